@@ -1,0 +1,16 @@
+# Finds LLVM, Clang and MLIR, and wraps each in an interface target.
+
+find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(WeftUsesLLVM INTERFACE)
+target_include_directories(WeftUsesLLVM SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(WeftUsesLLVM INTERFACE LLVM)
+
+add_library(WeftUsesMLIR INTERFACE)
+target_include_directories(WeftUsesMLIR SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/generated)
+target_link_libraries(WeftUsesMLIR INTERFACE MLIR WeftUsesLLVM)
+
+add_library(WeftUsesClang INTERFACE)
+target_link_libraries(WeftUsesClang INTERFACE ${LLVM_LIBRARY_DIR}/libclang-cpp.so WeftUsesLLVM)
