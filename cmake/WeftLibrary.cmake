@@ -2,11 +2,21 @@
 
 # Parsing LLVM's and MLIR's headers takes longer than compiling a typical file, so each set is
 # precompiled once.
+set(precompiledLLVM
+  <llvm/ADT/DenseMap.h> <llvm/ADT/STLExtras.h> <llvm/ADT/SetVector.h> <llvm/ADT/StringMap.h>
+  <llvm/Analysis/LoopInfo.h> <llvm/IR/Dominators.h> <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h>
+  <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/PassManager.h> <llvm/Support/Error.h>
+  <llvm/Support/FileSystem.h> <llvm/Support/FormatVariadic.h>)
+set(precompiledMLIR ${precompiledLLVM}
+  <mlir/Dialect/Arith/IR/Arith.h> <mlir/Dialect/Func/IR/FuncOps.h> <mlir/Dialect/Math/IR/Math.h>
+  <mlir/Dialect/SCF/IR/SCF.h> <mlir/Dialect/UB/IR/UBOps.h> <mlir/IR/Builders.h>
+  <mlir/IR/BuiltinOps.h> <mlir/IR/DialectImplementation.h> <mlir/IR/IRMapping.h>
+  <mlir/IR/Matchers.h> <mlir/IR/PatternMatch.h> <mlir/IR/TypeUtilities.h> <mlir/Pass/Pass.h>
+  <mlir/Pass/PassManager.h> <llvm/ADT/TypeSwitch.h>)
 foreach(framework LLVM MLIR)
   add_library(WeftPrecompiled${framework} OBJECT ${PROJECT_SOURCE_DIR}/cmake/Precompiled.cpp)
   target_link_libraries(WeftPrecompiled${framework} PRIVATE WeftUses${framework})
-  target_precompile_headers(WeftPrecompiled${framework} PRIVATE
-    ${PROJECT_SOURCE_DIR}/cmake/Precompiled${framework}.h)
+  target_precompile_headers(WeftPrecompiled${framework} PRIVATE ${precompiled${framework}})
   target_compile_options(WeftPrecompiled${framework} PRIVATE "SHELL:-Xclang -fno-pch-timestamp")
 endforeach()
 
