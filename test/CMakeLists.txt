@@ -1,0 +1,9 @@
+# The compiler's lit tests and the runtime's GoogleTest suites. The Makefile adds the rest.
+
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+add_test(NAME lit COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit --succinct --verbose --show-unsupported
+                          ${CMAKE_CURRENT_BINARY_DIR})
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/Runtime/CMakeLists.txt)
+  add_subdirectory(Runtime)
+endif()

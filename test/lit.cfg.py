@@ -1,0 +1,32 @@
+"""Configures lit. Run one test with `lit -v build/test/<Area>/<name>`."""
+
+import os
+from pathlib import Path
+
+import lit.formats
+
+source_dir = Path(__file__).resolve().parent
+build_dir = Path(config.weft_build_dir)
+
+config.name = "Weft"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".cu", ".ll", ".mlir", ".test", ".ttir"]
+# The conformance runner runs `programs`, on every back end.
+config.excludes = ["Inputs", "programs"]
+config.test_source_root = str(source_dir)
+config.test_exec_root = str(build_dir / "test")
+
+# No test may find a CUDA toolkit, or the user's kernel cache.
+for variable in ["LIBRARY_PATH", "LD_LIBRARY_PATH", "C_INCLUDE_PATH"]:
+    config.environment.pop(variable, None)
+config.environment["PATH"] = os.pathsep.join(
+    [str(build_dir / "bin"), config.llvm_tools_dir, "/usr/bin", "/bin"]
+)
+config.environment["WEFT_CACHE_DIR"] = str(build_dir / "test" / "kernel-cache")
+config.environment["WEFT_BACKEND"] = "cpu"
+
+config.substitutions.append(("%{build}", str(build_dir)))
+config.substitutions.append(("%{source}", str(source_dir.parent)))
+
+if Path("/dev/nvidiactl").exists():
+    config.available_features.add("gpu")
