@@ -1,0 +1,1 @@
+weft_library(WeftSupport USES LLVM SOURCES Installation.cpp SourceError.cpp Target.cpp)

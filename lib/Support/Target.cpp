@@ -1,0 +1,42 @@
+//===- Target.cpp - Read and print the names of targets -------------------===//
+//
+// Only the form of a name is checked here. Whether the device exists is for its back end to say.
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Support/Target.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace weft {
+
+std::optional<Target> Target::parse(std::string_view text) {
+  if (text == "cpu")
+    return Target{Kind::Cpu, ""};
+  auto [family, architecture] = llvm::StringRef(text).split(':');
+  if (architecture.empty())
+    return std::nullopt;
+  if (family == "cpu")
+    return Target{Kind::Cpu, architecture.str()};
+  if (family == "cuda" && architecture.size() <= 3 && llvm::all_of(architecture, llvm::isDigit))
+    return Target{Kind::Nvidia, architecture.str()};
+  if (family == "hip" && architecture.starts_with("gfx") && architecture.size() > 3 &&
+      llvm::all_of(architecture, llvm::isAlnum))
+    return Target{Kind::Amd, architecture.str()};
+  return std::nullopt;
+}
+
+std::string Target::str() const {
+  switch (kind) {
+  case Kind::Nvidia:
+    return "cuda:" + architecture;
+  case Kind::Amd:
+    return "hip:" + architecture;
+  case Kind::Cpu:
+    return architecture.empty() ? "cpu" : "cpu:" + architecture;
+  }
+  llvm_unreachable("unknown kind of target");
+}
+
+} // namespace weft
