@@ -1,0 +1,30 @@
+//===- Compile.h - From Triton IR to code for a CPU -----------------------===//
+#pragma once
+
+#include "weft/Support/Target.h"
+
+#include "mlir/IR/BuiltinOps.h"
+
+#include <cstdint>
+#include <string>
+
+namespace weft::cpu {
+
+enum class Output : uint8_t { LlvmIr, Assembly, Object, SharedObject };
+
+struct CompileOptions {
+  /// Its kind is `Cpu`.
+  Target target;
+  Output output = Output::SharedObject;
+  /// Instrument the kernel to report what would go wrong if Triton compiled it for an NVIDIA GPU.
+  bool check = false;
+  /// The `num_warps` of that GPU launch.
+  uint32_t warps = 4;
+};
+
+/// Compiles the one `tt.func` in `ttir`, which is left as it is, and returns the bytes of the
+/// output. The code exports what Format/CpuKernel.h describes. Errors go to the context's
+/// diagnostic engine.
+mlir::FailureOr<std::string> compile(mlir::ModuleOp ttir, const CompileOptions &options);
+
+} // namespace weft::cpu
