@@ -1,0 +1,90 @@
+"""The command line."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from .bench import DEFAULT_PEERS, PEERS, run_benchmarks
+from .conformance import CONFIGURATIONS, check_conformance
+from .process import StepError
+from .programs import find_programs
+from .workspace import Workspace
+
+ROOT = Path(__file__).resolve().parents[2]
+MAX_DEFAULT_JOBS = 16
+
+
+def names_from(choices: Sequence[str]) -> Callable[[str], list[str]]:
+    def parse(text: str) -> list[str]:
+        names = [name for name in dict.fromkeys(text.split(",")) if name]
+        for name in names:
+            if name not in choices:
+                raise argparse.ArgumentTypeError(f"'{name}' is not one of {', '.join(choices)}")
+        return names
+
+    return parse
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def make_parser(root: Path) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python3 -m scripts.harness")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, summary: str) -> Callable[..., object]:
+        add = commands.add_parser(
+            name,
+            help=summary,
+            description=summary,
+            formatter_class=argparse.ArgumentDefaultsHelpFormatter,
+        ).add_argument
+        jobs = min(len(os.sched_getaffinity(0)), MAX_DEFAULT_JOBS)
+        add("filters", nargs="*", metavar="TEXT", help="keep programs whose path contains any")
+        add("--prefix", type=Path, default=root / "build", help="a build tree or an installation")
+        add("--work", type=Path, default=root / "build/harness", help="for all that is written")
+        add("-j", "--jobs", type=positive, default=jobs, help="processes at once")
+        add("--timeout", type=float, default=120, help="seconds for one run")
+        return add
+
+    add = command("conformance", "Run the self-checking programs.")
+    add(
+        "--config",
+        type=names_from(CONFIGURATIONS),
+        default="cpu,cpu-plain,cpu-check",
+        help=f"any of {','.join(CONFIGURATIONS)}",
+    )
+
+    add = command("bench", "Time the benchmarks beside their peers.")
+    has_gpu = Path("/dev/nvidiactl").exists()
+    add("--size", choices=["cpu", "gpu"], default="gpu" if has_gpu else "cpu", help="and device")
+    add(
+        "--peers",
+        type=names_from(PEERS),
+        default=",".join(DEFAULT_PEERS),
+        help=f"any of {','.join(PEERS)}; those that this machine lacks are left out",
+    )
+    add("--output", type=Path, default=root / "build/reports", help="for Markdown, JSON and SVG")
+    return parser
+
+
+def main(argv: Sequence[str], root: Path = ROOT) -> int:
+    options = make_parser(root).parse_args(argv)
+    workspace = Workspace(root, options.prefix, options.work, options.jobs, options.timeout)
+    try:
+        programs = find_programs(workspace.root, options.filters)
+        if options.command == "conformance":
+            return check_conformance(workspace, programs, options.config)
+        return run_benchmarks(workspace, programs, options.size, options.peers, options.output)
+    except StepError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

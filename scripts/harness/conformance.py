@@ -1,0 +1,67 @@
+"""Runs the self-checking programs, and the benchmarks at test size, in each configuration."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+from .process import StepError, in_parallel
+from .programs import Program, expect_ok, read_measurement, read_unsupported
+from .tally import Verdict, expect_failure, judge, report
+from .workspace import Compiler, Workspace
+
+# The environment in which a program built by weftcc runs.
+WEFT_CONFIGURATIONS = {
+    "cpu": {"WEFT_BACKEND": "cpu"},
+    "cpu-plain": {"WEFT_BACKEND": "cpu", "WEFT_OPT": "0"},
+    "cpu-check": {"WEFT_BACKEND": "cpu", "WEFT_CHECK": "1"},
+    "triton": {"WEFT_BACKEND": "triton"},
+    "triton-plain": {"WEFT_BACKEND": "triton", "WEFT_OPT": "0"},
+}
+CONFIGURATIONS = [*WEFT_CONFIGURATIONS, "nvcc"]
+
+
+def check_conformance(
+    workspace: Workspace, programs: Sequence[Program], configurations: Sequence[str]
+) -> int:
+    unsupported = read_unsupported(workspace.root)
+    weft_configurations = [name for name in configurations if name != "nvcc"]
+    weftcc = workspace.weftcc() if weft_configurations else None
+    nvcc = None
+    if "nvcc" in configurations:
+        nvcc = workspace.nvcc()
+        if nvcc is None:
+            raise StepError("nvcc is not on the PATH")
+
+    def check(program: Program) -> list[Verdict]:
+        verdicts = []
+        if weftcc:
+            verdicts = _build_and_run(workspace, weftcc, program, weft_configurations)
+        if program.name in unsupported:
+            verdicts = [expect_failure(v, unsupported[program.name]) for v in verdicts]
+        if nvcc:
+            verdicts += _build_and_run(workspace, nvcc, program, ["nvcc"])
+        return verdicts
+
+    return report(chain.from_iterable(in_parallel(check, programs, workspace.jobs)))
+
+
+def _build_and_run(
+    workspace: Workspace, compiler: Compiler, program: Program, configurations: Sequence[str]
+) -> list[Verdict]:
+    try:
+        executable = workspace.build(compiler, program)
+    except StepError as error:
+        return [Verdict(f"{program.name} [build]", "failed", str(error))]
+    return [
+        judge(f"{program.name} [{name}]", partial(_run, workspace, program, executable, name))
+        for name in configurations
+    ]
+
+
+def _run(workspace: Workspace, program: Program, executable: Path, configuration: str) -> None:
+    variables = WEFT_CONFIGURATIONS.get(configuration, {})
+    if program.is_benchmark:
+        read_measurement(workspace.run([executable, "test"], variables))
+    else:
+        expect_ok(workspace.run([executable], variables))
