@@ -1,0 +1,41 @@
+/*===- cuda_runtime.h - What every CUDA file starts with ------------------===*
+ *
+ * The runtime API, for C, C++ and CUDA, and in CUDA the device library as well.
+ *
+ *===----------------------------------------------------------------------===*/
+#ifndef __CUDA_RUNTIME_H__
+#define __CUDA_RUNTIME_H__
+
+#include "channel_descriptor.h"
+#include "cuda_runtime_api.h"
+#include "driver_functions.h"
+#include "library_types.h"
+#include "vector_functions.h"
+
+#ifdef __cplusplus
+/* Programs include this header inside `extern "C"`. */
+extern "C++" {
+#include "weft/runtime_overloads.h"
+}
+#endif
+
+#ifdef __CUDA__
+#include "weft/launch_hooks.h"
+#include "weft/runtime_support.h"
+
+/* The device library declares its overloads before the C++ library declares the host's. */
+#include "weft/device.h"
+
+/* nvcc brings these in, and programs rely on that. */
+#include <assert.h>
+#include <ctype.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/types.h>
+#include <time.h>
+#endif
+
+#endif
