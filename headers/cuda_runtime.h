@@ -23,7 +23,6 @@ extern "C++" {
 #include "weft/launch_hooks.h"
 #include "weft/runtime_support.h"
 
-/* The device library declares its overloads before the C++ library declares the host's. */
 #include "weft/device.h"
 
 /* nvcc brings these in, and programs rely on that. */

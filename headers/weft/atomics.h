@@ -10,12 +10,14 @@
 #include "builtins.h"
 
 #define __WEFT_ATOMIC(suffix, scope, name, Value, builtin)                                         \
-  __WEFT_DEVICE __WEFT_SCOPE(scope) Value name##suffix(Value *address, Value operand) {            \
+  __WEFT_DEVICE __WEFT_SCOPE(scope)                                                                \
+  Value name##suffix(Value *address, Value operand) {                                              \
     return builtin(address, operand, __ATOMIC_RELAXED);                                            \
   }
 
 #define __WEFT_ATOMIC_EXCHANGE(suffix, scope, Value)                                               \
-  __WEFT_DEVICE __WEFT_SCOPE(scope) Value atomicExch##suffix(Value *address, Value value) {        \
+  __WEFT_DEVICE __WEFT_SCOPE(scope)                                                                \
+  Value atomicExch##suffix(Value *address, Value value) {                                          \
     __atomic_exchange(address, &value, &value, __ATOMIC_RELAXED);                                  \
     return value;                                                                                  \
   }

@@ -43,8 +43,10 @@ __WEFT_DEVICE Decomposed<Real> decompose(Real x) {
 /// `x` times 2 to the power `exponent`. Only the last multiplication can round.
 template <class Real>
 __WEFT_DEVICE Real scale(Real x, long exponent) {
-#pragma clang fp contract(off) reassociate(off)
-  auto clamp = [](long value, long limit) { return value < -limit ? -limit : value > limit ? limit : value; };
+  __WEFT_AS_WRITTEN;
+  auto clamp = [](long value, long limit) {
+    return value < -limit ? -limit : value > limit ? limit : value;
+  };
   Decomposed<Real> parts = decompose(x);
   int total = clamp(clamp(exponent, 1 << 16) + parts.exponent, 2 * (Format<Real>::bias - 2));
   return parts.fraction * powerOfTwo<Real>(total >> 1) * powerOfTwo<Real>(total - (total >> 1));

@@ -16,3 +16,6 @@
 #include "rounding.h"
 #include "thread.h"
 #include "warp.h"
+
+// Clang's wrapper of this header defines `new` and `delete` for the device.
+#include <new>

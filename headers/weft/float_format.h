@@ -7,6 +7,13 @@
 
 #include "qualifiers.h"
 
+/// Opens a function whose operations must each round, whatever the floating-point flags.
+#ifdef __clang__
+#define __WEFT_AS_WRITTEN _Pragma("clang fp contract(off) reassociate(off) reciprocal(off)")
+#else
+#define __WEFT_AS_WRITTEN
+#endif
+
 namespace __weft {
 
 template <class To, class From>

@@ -14,7 +14,9 @@ __WEFT_DEVICE int __clzll(long long x) { return __builtin_clzg((unsigned long lo
 __WEFT_DEVICE int __ffs(int x) { return __builtin_ffs(x); }
 __WEFT_DEVICE int __ffsll(long long x) { return __builtin_ffsll(x); }
 __WEFT_DEVICE unsigned __brev(unsigned x) { return __builtin_bitreverse32(x); }
-__WEFT_DEVICE unsigned long long __brevll(unsigned long long x) { return __builtin_bitreverse64(x); }
+__WEFT_DEVICE unsigned long long __brevll(unsigned long long x) {
+  return __builtin_bitreverse64(x);
+}
 __WEFT_HOST_DEVICE unsigned short __nv_bswap16(unsigned short x) { return __builtin_bswap16(x); }
 __WEFT_HOST_DEVICE unsigned __nv_bswap32(unsigned x) { return __builtin_bswap32(x); }
 __WEFT_HOST_DEVICE unsigned long long __nv_bswap64(unsigned long long x) {
@@ -81,7 +83,9 @@ __WEFT_DEVICE int __hadd(int x, int y) { return (x & y) + ((x ^ y) >> 1); }
 __WEFT_DEVICE int __rhadd(int x, int y) { return (x | y) - ((x ^ y) >> 1); }
 __WEFT_DEVICE unsigned __uhadd(unsigned x, unsigned y) { return (x & y) + ((x ^ y) >> 1); }
 __WEFT_DEVICE unsigned __urhadd(unsigned x, unsigned y) { return (x | y) - ((x ^ y) >> 1); }
-__WEFT_DEVICE unsigned __sad(int x, int y, unsigned sum) { return x < y ? sum + y - x : sum + x - y; }
+__WEFT_DEVICE unsigned __sad(int x, int y, unsigned sum) {
+  return x < y ? sum + y - x : sum + x - y;
+}
 __WEFT_DEVICE unsigned __usad(unsigned x, unsigned y, unsigned sum) {
   return x < y ? sum + y - x : sum + x - y;
 }
@@ -95,10 +99,10 @@ __WEFT_DEVICE long long llabs(long long x) { return __builtin_elementwise_abs(x)
 
 #define __WEFT_MIN_MAX(prefix, Result, Left, Right)                                                \
   __WEFT_HOST_DEVICE Result prefix##min(Left x, Right y) {                                         \
-    return __builtin_elementwise_min(Result(x), Result(y));                                        \
+    return __builtin_elementwise_min((Result)x, (Result)y);                                        \
   }                                                                                                \
   __WEFT_HOST_DEVICE Result prefix##max(Left x, Right y) {                                         \
-    return __builtin_elementwise_max(Result(x), Result(y));                                        \
+    return __builtin_elementwise_max((Result)x, (Result)y);                                        \
   }
 #define __WEFT_MIXED_MIN_MAX(Weaker, Stronger)                                                     \
   __WEFT_MIN_MAX(, Weaker, Weaker, Weaker)                                                         \

@@ -19,7 +19,7 @@
   extern "C" __WEFT_PURE_BUILTIN Real builtin(Real, Real);                                         \
   __WEFT_DEVICE Real name(Real x, Real y) { return builtin(x, y); }
 
-#define __WEFT_FUNCTION(ARITY, name)                                                               \
+#define __WEFT_BOTH_TYPES(ARITY, name)                                                             \
   ARITY(float, name##f, __weft_##name##_f32) ARITY(double, name, __weft_##name##_f64)
 
 // A function with an approximate form, such as `__expf`, which --use_fast_math makes the default.
@@ -33,7 +33,7 @@
   ARITY(float, name##f, __WEFT_DEFAULT_FORM(name)) ARITY(double, name, __weft_##name##_f64)
 
 // clang-format off
-#define __WEFT_UNARY(name) __WEFT_FUNCTION(__WEFT_UNARY_BUILTIN, name)
+#define __WEFT_UNARY(name) __WEFT_BOTH_TYPES(__WEFT_UNARY_BUILTIN, name)
 __WEFT_UNARY(rsqrt)   __WEFT_UNARY(cbrt)       __WEFT_UNARY(rcbrt)  __WEFT_UNARY(expm1)
 __WEFT_UNARY(log1p)   __WEFT_UNARY(sinpi)      __WEFT_UNARY(cospi)  __WEFT_UNARY(asin)
 __WEFT_UNARY(acos)    __WEFT_UNARY(atan)       __WEFT_UNARY(sinh)   __WEFT_UNARY(cosh)
@@ -43,30 +43,33 @@ __WEFT_UNARY(erfcinv) __WEFT_UNARY(normcdf)    __WEFT_UNARY(tgamma) __WEFT_UNARY
 __WEFT_UNARY(j0)      __WEFT_UNARY(j1)         __WEFT_UNARY(y0)     __WEFT_UNARY(y1)
 __WEFT_UNARY(normcdfinv) __WEFT_UNARY(cyl_bessel_i0) __WEFT_UNARY(cyl_bessel_i1)
 #undef __WEFT_UNARY
-// clang-format on
-__WEFT_FUNCTION(__WEFT_BINARY_BUILTIN, fmod)
-__WEFT_FUNCTION(__WEFT_BINARY_BUILTIN, remainder)
-__WEFT_FUNCTION(__WEFT_BINARY_BUILTIN, hypot)
-__WEFT_FUNCTION(__WEFT_BINARY_BUILTIN, rhypot)
-__WEFT_FUNCTION(__WEFT_BINARY_BUILTIN, atan2)
-__WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, exp)
-__WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, exp2)
-__WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, exp10)
-__WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, log)
-__WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, log2)
-__WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, log10)
-__WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, sin)
-__WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, cos)
-__WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, tan)
-__WEFT_APPROXIMABLE(__WEFT_BINARY_BUILTIN, pow)
-__WEFT_BINARY_BUILTIN(float, __fdividef, __weft_fast_divide_f32)
+    // clang-format on
+    __WEFT_BOTH_TYPES(__WEFT_BINARY_BUILTIN, fmod) __WEFT_BOTH_TYPES(__WEFT_BINARY_BUILTIN,
+                                                                     remainder)
+        __WEFT_BOTH_TYPES(__WEFT_BINARY_BUILTIN, hypot) __WEFT_BOTH_TYPES(__WEFT_BINARY_BUILTIN,
+                                                                          rhypot)
+            __WEFT_BOTH_TYPES(__WEFT_BINARY_BUILTIN,
+                              atan2) __WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, exp)
+                __WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, exp2)
+                    __WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, exp10)
+                        __WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, log)
+                            __WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, log2)
+                                __WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, log10)
+                                    __WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, sin)
+                                        __WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, cos)
+                                            __WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, tan)
+                                                __WEFT_APPROXIMABLE(__WEFT_BINARY_BUILTIN, pow)
+                                                    __WEFT_BINARY_BUILTIN(float, __fdividef,
+                                                                          __weft_fast_divide_f32)
 #undef __WEFT_APPROXIMABLE
 #undef __WEFT_DEFAULT_FORM
-#undef __WEFT_FUNCTION
+#undef __WEFT_BOTH_TYPES
 #undef __WEFT_BINARY_BUILTIN
 #undef __WEFT_UNARY_BUILTIN
 
-__WEFT_DEVICE float __tanhf(float x) { return tanhf(x); }
+                                                        __WEFT_DEVICE float __tanhf(float x) {
+  return tanhf(x);
+}
 __WEFT_DEVICE void __sincosf(float x, float *sine, float *cosine) {
   *sine = __sinf(x);
   *cosine = __cosf(x);
@@ -111,7 +114,9 @@ __WEFT_DEVICE double fdivide(double x, double y) { return x / y; }
     return __weft::decompose(x).fraction;                                                          \
   }                                                                                                \
   __WEFT_DEVICE int ilogb##f(Real x) {                                                             \
-    return x == 0 || x != x ? INT_MIN : __isinf##f(x) ? INT_MAX : __weft::decompose(x).exponent - 1; \
+    return x == 0 || x != x ? INT_MIN                                                              \
+           : __isinf##f(x)  ? INT_MAX                                                              \
+                            : __weft::decompose(x).exponent - 1;                                   \
   }                                                                                                \
   __WEFT_DEVICE Real logb##f(Real x) {                                                             \
     return x == 0 ? -__builtin_inf##f() : __finite##f(x) ? Real(ilogb##f(x)) : fabs##f(x);         \

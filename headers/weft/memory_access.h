@@ -1,7 +1,8 @@
 //===- memory_access.h - Cache hints, address spaces, memcpy and memset ---===//
 //
 // Back ends choose their own cache policy, so most hinted accesses are plain ones. `__ldcg`,
-// `__ldcv`, `__stcg` and `__stwt` are volatile, because programs use them to see other blocks' stores.
+// `__ldcv`, `__stcg` and `__stwt` are volatile, because programs use them to see other blocks'
+// stores.
 //
 //===----------------------------------------------------------------------===//
 #pragma once
@@ -29,7 +30,8 @@ __WEFT_DEVICE Value loadVolatile(const Value *address) {
   Value value;
 #pragma unroll
   for (size_t index = 0; index < sizeof(Value) / sizeof(Word); ++index)
-    reinterpret_cast<Word *>(&value)[index] = reinterpret_cast<const volatile Word *>(address)[index];
+    reinterpret_cast<Word *>(&value)[index] =
+        reinterpret_cast<const volatile Word *>(address)[index];
   return value;
 }
 

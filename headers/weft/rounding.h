@@ -8,14 +8,12 @@
 
 #include "math.h"
 
-#pragma float_control(push)
-#pragma clang fp contract(off) reassociate(off) reciprocal(off)
-
 namespace __weft {
 
 /// The exact value of `x + y` minus its rounded value, if that is finite.
 template <class Real>
 __WEFT_DEVICE Real additionError(Real x, Real y) {
+  __WEFT_AS_WRITTEN;
   bool ordered = magnitude(x) >= magnitude(y);
   Real larger = ordered ? x : y, smaller = ordered ? y : x;
   return smaller - ((x + y) - larger);
@@ -31,6 +29,7 @@ __WEFT_DEVICE Inexact<Real> withResidual(Real nearest, Real residual, bool finit
 
 template <class Real>
 __WEFT_DEVICE Inexact<Real> add(Real x, Real y) {
+  __WEFT_AS_WRITTEN;
   return withResidual(x + y, additionError(x, y), isFinite(x) && isFinite(y));
 }
 
@@ -38,6 +37,7 @@ __WEFT_DEVICE Inexact<Real> add(Real x, Real y) {
 
 template <class Real>
 __WEFT_DEVICE Inexact<Real> multiply(Real x, Real y) {
+  __WEFT_AS_WRITTEN;
   Decomposed<Real> left = decompose(x), right = decompose(y);
   Real scaled = scale(x * y, -left.exponent - right.exponent);
   Real residual = __builtin_elementwise_fma(left.fraction, right.fraction, -scaled);
@@ -46,6 +46,7 @@ __WEFT_DEVICE Inexact<Real> multiply(Real x, Real y) {
 
 template <class Real>
 __WEFT_DEVICE Inexact<Real> divide(Real x, Real y) {
+  __WEFT_AS_WRITTEN;
   Decomposed<Real> left = decompose(x), right = decompose(y);
   Real scaled = scale(x / y, right.exponent - left.exponent);
   Real residual = __builtin_elementwise_fma(-scaled, right.fraction, left.fraction);
@@ -54,14 +55,17 @@ __WEFT_DEVICE Inexact<Real> divide(Real x, Real y) {
 
 template <class Real>
 __WEFT_DEVICE Inexact<Real> squareRoot(Real x) {
+  __WEFT_AS_WRITTEN;
   Real root = __builtin_elementwise_sqrt(x);
   Decomposed<Real> parts = decompose(root);
-  Real residual = __builtin_elementwise_fma(-parts.fraction, parts.fraction, scale(x, -2 * parts.exponent));
+  Real residual =
+      __builtin_elementwise_fma(-parts.fraction, parts.fraction, scale(x, -2 * parts.exponent));
   return withResidual(root, residual, isFinite(x));
 }
 
 template <class Real>
 __WEFT_DEVICE Inexact<Real> multiplyAdd(Real x, Real y, Real z) {
+  __WEFT_AS_WRITTEN;
   Real nearest = __builtin_elementwise_fma(x, y, z);
   Decomposed<Real> left = decompose(x), right = decompose(y), addend = decompose(z);
   int exponent = left.exponent + right.exponent, gap = addend.exponent - exponent;
@@ -85,7 +89,10 @@ __WEFT_DEVICE Inexact<Real> multiplyAdd(Real x, Real y, Real z) {
       parts[added] += parts[index];
       parts[index] = error;
     }
-  Real residual = parts[3] != 0 ? parts[3] : parts[2] != 0 ? parts[2] : parts[1] != 0 ? parts[1] : parts[0];
+  Real residual = parts[3] != 0   ? parts[3]
+                  : parts[2] != 0 ? parts[2]
+                  : parts[1] != 0 ? parts[1]
+                                  : parts[0];
   return withResidual(nearest, residual, finite);
 }
 
@@ -100,21 +107,41 @@ __WEFT_DEVICE Inexact<Real> multiplyAdd(Real x, Real y, Real z) {
 
 // `letter` names the type in most intrinsics, and `fma` is the name of the one where it does not.
 #define __WEFT_NEAREST_ARITHMETIC(Type, letter, fma)                                               \
-  __WEFT_DEVICE Type __##letter##add_rn(Type x, Type y) { return x + y; }                          \
-  __WEFT_DEVICE Type __##letter##sub_rn(Type x, Type y) { return x - y; }                          \
-  __WEFT_DEVICE Type __##letter##mul_rn(Type x, Type y) { return x * y; }                          \
-  __WEFT_DEVICE Type __##letter##div_rn(Type x, Type y) { return x / y; }                          \
-  __WEFT_DEVICE Type __##letter##rcp_rn(Type x) { return 1 / x; }                                  \
-  __WEFT_DEVICE Type __##letter##sqrt_rn(Type x) { return __builtin_elementwise_sqrt(x); }         \
+  __WEFT_DEVICE Type __##letter##add_rn(Type x, Type y) {                                          \
+    __WEFT_AS_WRITTEN;                                                                             \
+    return x + y;                                                                                  \
+  }                                                                                                \
+  __WEFT_DEVICE Type __##letter##sub_rn(Type x, Type y) {                                          \
+    __WEFT_AS_WRITTEN;                                                                             \
+    return x - y;                                                                                  \
+  }                                                                                                \
+  __WEFT_DEVICE Type __##letter##mul_rn(Type x, Type y) {                                          \
+    __WEFT_AS_WRITTEN;                                                                             \
+    return x * y;                                                                                  \
+  }                                                                                                \
+  __WEFT_DEVICE Type __##letter##div_rn(Type x, Type y) {                                          \
+    __WEFT_AS_WRITTEN;                                                                             \
+    return x / y;                                                                                  \
+  }                                                                                                \
+  __WEFT_DEVICE Type __##letter##rcp_rn(Type x) {                                                  \
+    __WEFT_AS_WRITTEN;                                                                             \
+    return 1 / x;                                                                                  \
+  }                                                                                                \
+  __WEFT_DEVICE Type __##letter##sqrt_rn(Type x) {                                                 \
+    __WEFT_AS_WRITTEN;                                                                             \
+    return __builtin_elementwise_sqrt(x);                                                          \
+  }                                                                                                \
   __WEFT_DEVICE Type fma##_rn(Type x, Type y, Type z) { return __builtin_elementwise_fma(x, y, z); }
 
 // A sum is rounded down by negating one that is rounded up, so that `x - x` gives negative zero.
 #define __WEFT_DIRECTED_ARITHMETIC(Type, letter, fma, mode, sign, sumMode)                         \
   __WEFT_ROUNDED(Type, __##letter##add_##mode, (Type x, Type y),                                   \
                  sign __weft::add<Real>(sign x, sign y).round(__weft::Rounding::sumMode))          \
-  __WEFT_ROUNDED(Type, fma##_##mode, (Type x, Type y, Type z),                                     \
-                 sign __weft::multiplyAdd<Real>(sign x, y, sign z).round(__weft::Rounding::sumMode)) \
-  __WEFT_ROUNDED(Type, __##letter##sub_##mode, (Type x, Type y), __##letter##add_##mode<Real>(x, -y)) \
+  __WEFT_ROUNDED(                                                                                  \
+      Type, fma##_##mode, (Type x, Type y, Type z),                                                \
+      sign __weft::multiplyAdd<Real>(sign x, y, sign z).round(__weft::Rounding::sumMode))          \
+  __WEFT_ROUNDED(Type, __##letter##sub_##mode, (Type x, Type y),                                   \
+                 __##letter##add_##mode<Real>(x, -y))                                              \
   __WEFT_ROUNDED(Type, __##letter##mul_##mode, (Type x, Type y),                                   \
                  __weft::multiply<Real>(x, y).round(__weft::Rounding::mode))                       \
   __WEFT_ROUNDED(Type, __##letter##div_##mode, (Type x, Type y),                                   \
@@ -132,7 +159,10 @@ __WEFT_ARITHMETIC(float, f, __fmaf)
 __WEFT_ARITHMETIC(double, d, __fma)
 
 /// A float's reciprocal root is never so near a tie that rounding twice matters.
-__WEFT_DEVICE float __frsqrt_rn(float x) { return 1 / __builtin_elementwise_sqrt(double(x)); }
+__WEFT_DEVICE float __frsqrt_rn(float x) {
+  __WEFT_AS_WRITTEN;
+  return 1 / __builtin_elementwise_sqrt(double(x));
+}
 
 #define __WEFT_INTEGER_CONVERSIONS(Type, name, Integer, mode, toWhole)                             \
   __WEFT_DEVICE Integer __##Type##2##name##_##mode(Type x) { return toWhole(x); }                  \
@@ -149,7 +179,8 @@ __WEFT_DEVICE float __frsqrt_rn(float x) { return 1 / __builtin_elementwise_sqrt
   __WEFT_DEVICE float __double2float_##mode(double x) {                                            \
     return __weft::narrowToFloat(x).round(__weft::Rounding::mode);                                 \
   }                                                                                                \
-  __WEFT_ROUNDED(float, __fmaf_ieee_##mode, (float x, float y, float z), __fmaf_##mode(Real(x), y, z))
+  __WEFT_ROUNDED(float, __fmaf_ieee_##mode, (float x, float y, float z),                           \
+                 __fmaf_##mode(Real(x), y, z))
 __WEFT_CONVERSIONS(rn, __builtin_elementwise_rint)
 __WEFT_CONVERSIONS(rz, )
 __WEFT_CONVERSIONS(ru, __builtin_elementwise_ceil)
@@ -162,8 +193,6 @@ __WEFT_CONVERSIONS(rd, __builtin_elementwise_floor)
 #undef __WEFT_DIRECTED_ARITHMETIC
 #undef __WEFT_NEAREST_ARITHMETIC
 #undef __WEFT_ROUNDED
-
-#pragma float_control(pop)
 
 // Reinterpreting bits.
 

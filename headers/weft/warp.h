@@ -139,7 +139,8 @@ __WEFT_EXCHANGES(double, unsigned long)
 
 #define __WEFT_REDUCTION(Value, name, combined)                                                    \
   __WEFT_DEVICE Value __reduce_##name##_sync(unsigned members, Value value) {                      \
-    return __weft::reduceMembers(members, value, [](Value a, Value b) -> Value { return combined; }); \
+    return __weft::reduceMembers(members, value,                                                   \
+                                 [](Value a, Value b) -> Value { return combined; });              \
   }
 __WEFT_REDUCTION(int, add, unsigned(a) + b)
 __WEFT_REDUCTION(int, min, a < b ? a : b)

@@ -1,0 +1,2 @@
+/*===- device_atomic_functions.h - Part of cuda_runtime.h ------------------===*/
+#include "cuda_runtime.h"

@@ -1,0 +1,2 @@
+/*===- host_defines.h - The qualifiers -------------------------------------===*/
+#include "weft/qualifiers.h"

@@ -1,0 +1,2 @@
+/*===- sm_20_atomic_functions.h - Part of cuda_runtime.h -------------------===*/
+#include "cuda_runtime.h"

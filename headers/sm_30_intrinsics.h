@@ -1,0 +1,2 @@
+/*===- sm_30_intrinsics.h - Part of cuda_runtime.h -------------------------===*/
+#include "cuda_runtime.h"
