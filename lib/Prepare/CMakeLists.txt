@@ -1,0 +1,26 @@
+weft_library(WeftPrepare USES LLVM LINKS WeftFormat WeftSupport SOURCES
+  AlignAccesses.cpp
+  ApplyAssumptions.cpp
+  DataSegment.cpp
+  DefineBehavior.cpp
+  ExpandAtomics.cpp
+  ExpandIntrinsics.cpp
+  ExpandMemoryIntrinsics.cpp
+  Fields.cpp
+  FinishModule.cpp
+  InlineCalls.cpp
+  NormalizeControlFlow.cpp
+  PrepareKernel.cpp
+  Reachability.cpp
+  RuntimeCalls.cpp
+  SelectLocalElements.cpp
+  SeparateMergedLoads.cpp
+  SharedVariables.cpp
+  Simplifier.cpp
+  Slots.cpp
+  SplitAggregates.cpp
+  SplitVectors.cpp
+  UnrollLoops.cpp
+  VerifyPrepared.cpp
+  WidenOddIntegers.cpp
+  WorthPinning.cpp)

@@ -1,0 +1,107 @@
+//===- InlineCalls.cpp - Inline device functions --------------------------===//
+//
+// Small functions are inlined when the program is built. The rest are stored once, and inlined
+// into each variant, whether or not they are `__noinline__`.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Passes.h"
+
+#include "weft/Support/SourceError.h"
+
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/Analysis/CallGraph.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace weft::prepare {
+namespace {
+
+constexpr unsigned maxSmallInstructions = 64;
+constexpr uint64_t maxKernelInstructions = 500'000;
+
+Function *definedCallee(const CallBase &call) {
+  Function *callee = call.getCalledFunction();
+  return callee && !callee->isDeclaration() ? callee : nullptr;
+}
+
+InlineResult inlineCall(CallBase &call, InlineFunctionInfo &info) {
+  return InlineFunction(call, info, /*MergeAttributes=*/false, nullptr, /*InsertLifetime=*/false);
+}
+
+/// Measures before anything is inlined, so that an exponential call tree is refused quickly.
+class InlinedSizes {
+public:
+  Expected<uint64_t> measure(Function &function) {
+    sizes[&function] = inProgress;
+    uint64_t size = function.getInstructionCount();
+    for (CallBase *call : instructionsOf<CallBase>(function)) {
+      Function *callee = definedCallee(*call);
+      if (!callee)
+        continue;
+      if (!sizes.contains(callee))
+        if (Error error = measure(*callee).takeError())
+          return error;
+      if (sizes[callee] == inProgress)
+        return errorAt(*call,
+                       "recursive call to '" + demangle(callee->getName()) + "' is not supported");
+      size = std::min(size + sizes[callee], maxKernelInstructions + 1);
+    }
+    return sizes[&function] = size;
+  }
+
+private:
+  static constexpr uint64_t inProgress = 0;
+  DenseMap<const Function *, uint64_t> sizes;
+};
+
+} // namespace
+
+SmallVector<Function *> calleesFirst(Module &module) {
+  SmallVector<Function *> order;
+  CallGraph graph(module);
+  for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component)
+    for (CallGraphNode *node : *component)
+      if (Function *function = node->getFunction(); function && !function->isDeclaration())
+        order.push_back(function);
+  return order;
+}
+
+void inlineSmallCalls(Function &function) {
+  for (CallBase *call : instructionsOf<CallBase>(function)) {
+    Function *callee = definedCallee(*call);
+    InlineFunctionInfo info;
+    // A call that cannot be inlined stays, and `inlineAllCalls` reports it.
+    if (callee && callee != &function && !callee->isVarArg() &&
+        callee->getInstructionCount() <= maxSmallInstructions)
+      inlineCall(*call, info);
+  }
+}
+
+Error inlineAllCalls(Function &kernel) {
+  Expected<uint64_t> size = InlinedSizes().measure(kernel);
+  if (!size)
+    return size.takeError();
+  if (*size > maxKernelInstructions)
+    return errorAt(kernel, "kernel has more than " + Twine(maxKernelInstructions) +
+                               " instructions once its calls are inlined");
+
+  // Last call first, so that splitting a block at a call moves few instructions.
+  SmallVector<CallBase *> calls = instructionsOf<CallBase>(kernel);
+  while (!calls.empty()) {
+    CallBase *call = calls.pop_back_val();
+    Function *callee = definedCallee(*call);
+    if (!callee)
+      continue;
+    InlineFunctionInfo info;
+    if (InlineResult result = inlineCall(*call, info); !result.isSuccess())
+      return errorAt(*call, "cannot inline '" + demangle(callee->getName()) +
+                                "': " + result.getFailureReason());
+    append_range(calls, info.InlinedCallSites);
+  }
+  return Error::success();
+}
+
+} // namespace weft::prepare

@@ -1,0 +1,124 @@
+//===- Passes.h - The steps of finishModule and prepareKernel -------------===//
+//
+// Each group is one file. FinishModule.cpp and PrepareKernel.cpp give the order.
+//
+//===----------------------------------------------------------------------===//
+#pragma once
+
+#include "weft/Prepare/Prepare.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+
+namespace weft::prepare {
+
+constexpr unsigned sharedAddressSpace = 3;
+
+/// A snapshot of the instructions of one class, for rewrites that add instructions and blocks.
+template <class T = llvm::Instruction>
+llvm::SmallVector<T *> instructionsOf(llvm::Function &function) {
+  llvm::SmallVector<T *> found;
+  for (llvm::Instruction &instruction : llvm::instructions(function))
+    if (auto *match = llvm::dyn_cast<T>(&instruction))
+      found.push_back(match);
+  return found;
+}
+
+/// Erases `old`, whose uses and name go to `replacement`.
+inline void replaceInstruction(llvm::Instruction &old, llvm::Value *replacement) {
+  if (llvm::isa<llvm::Instruction>(replacement) && !replacement->hasName())
+    replacement->takeName(&old);
+  old.replaceAllUsesWith(replacement);
+  old.eraseFromParent();
+}
+
+inline bool isKernel(const llvm::Function &function) {
+  return function.getCallingConv() == llvm::CallingConv::PTX_Kernel && !function.isDeclaration();
+}
+
+// Reachability.cpp
+/// Erases aliases, and whatever neither a kernel nor the host can reach.
+void dropUnreached(llvm::Module &module);
+/// Copies a kernel and all that it reaches into a new module.
+PreparedKernel cloneKernel(const llvm::Function &kernel);
+
+// RuntimeCalls.cpp
+llvm::Error lowerRuntimeCalls(llvm::Module &module);
+/// The marker that ends a thread, which `exitThreads` turns into a return once all is inlined.
+llvm::FunctionCallee declareThreadExit(llvm::Module &module);
+void exitThreads(llvm::Function &kernel);
+
+// DefineBehavior.cpp
+void defineBehavior(llvm::Function &function);
+/// Whether `instruction` only gives a local variable the zero that the source did not ask for.
+bool isImplicitZeroing(const llvm::Instruction &instruction);
+/// Replaces the undefined values and freezes that LLVM's passes have introduced.
+void zeroUndefinedValues(llvm::Function &kernel);
+
+// DataSegment.cpp
+llvm::Error layOutDataSegment(llvm::Module &module, ModuleImage &image);
+
+// Slots.cpp
+/// A signature in which every byte of every parameter has a slot.
+KernelSignature describeParameters(const llvm::Function &kernel);
+/// Replaces the kernel by one that takes the signature's slots.
+llvm::Function *takeSlots(llvm::Function &kernel, const KernelSignature &signature);
+/// Drops the slots that hold padding which the prepared kernel never reads.
+void dropUnreadPadding(const llvm::Function &kernel, const llvm::Function &prepared,
+                       KernelSignature &signature);
+
+// WorthPinning.cpp
+class Simplifier;
+void markSlotsWorthPinning(llvm::Function &prepared, KernelSignature &signature,
+                           Simplifier &simplifier);
+
+// SharedVariables.cpp
+void mergeDynamicSharedVariables(llvm::Module &module);
+uint64_t staticSharedBytes(const llvm::Module &module);
+
+// ApplyAssumptions.cpp
+void applyAssumptions(llvm::Function &kernel, const Assumptions &assumptions);
+
+// InlineCalls.cpp
+/// The module's defined functions, each after those that it calls.
+llvm::SmallVector<llvm::Function *> calleesFirst(llvm::Module &module);
+void inlineSmallCalls(llvm::Function &function);
+llvm::Error inlineAllCalls(llvm::Function &kernel);
+
+// ExpandMemoryIntrinsics.cpp
+/// Expands the short copies whose element types can be told from their pointers.
+void expandTypedCopies(llvm::Function &function);
+/// Expands the short copies and fills, except those that SROA or instcombine handle better whole.
+void expandShortMemoryIntrinsics(llvm::Function &kernel);
+void expandAllMemoryIntrinsics(llvm::Function &kernel);
+
+// UnrollLoops.cpp
+/// Returns whether a loop was unrolled, after which more may qualify.
+bool unrollLoops(llvm::Function &kernel, Simplifier &simplifier);
+
+// SelectLocalElements.cpp
+/// Whether `local` is small enough for `access` to become selects if its index stays dynamic.
+bool isSelectable(const llvm::AllocaInst &local, const llvm::Instruction &access);
+/// Returns whether an array was rewritten, which SROA can then promote.
+bool selectLocalElements(llvm::Function &kernel);
+
+// The rewrites to scalars, each in the file of its name.
+void expandAtomics(llvm::Function &kernel);
+void splitAggregates(llvm::Function &kernel);
+void splitVectors(llvm::Function &kernel, Simplifier &simplifier);
+void expandIntrinsics(llvm::Function &kernel);
+void alignAccesses(llvm::Function &kernel);
+void widenOddIntegers(llvm::Function &kernel);
+void separateMergedLoads(llvm::Function &kernel);
+
+// NormalizeControlFlow.cpp
+/// Gives every loop a preheader, one latch and exits of its own, in LCSSA form.
+void normalizeLoops(llvm::Function &kernel, Simplifier &simplifier);
+void normalizeControlFlow(llvm::Function &kernel, Simplifier &simplifier);
+
+// VerifyPrepared.cpp
+/// Checks the form that `PreparedKernel` promises, and words a violation for the user.
+llvm::Error verifyPrepared(const llvm::Function &kernel);
+
+} // namespace weft::prepare

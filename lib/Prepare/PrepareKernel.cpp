@@ -1,0 +1,129 @@
+//===- PrepareKernel.cpp - From the stored image to one launch variant ----===//
+//
+// Three stages: make one function, optimise it, and reduce it to what the importer takes.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Passes.h"
+#include "Simplifier.h"
+
+#include "weft/Prepare/Prepare.h"
+#include "weft/Support/SourceError.h"
+
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/ReplaceConstant.h"
+#include "llvm/Transforms/Scalar/ADCE.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Utils/Mem2Reg.h"
+
+using namespace llvm;
+using namespace weft::prepare;
+
+namespace weft {
+namespace {
+
+Error makeOneFunction(Function &kernel, Simplifier &simplifier) {
+  if (Error error = inlineAllCalls(kernel))
+    return error;
+  exitThreads(kernel);
+  // Before SROA, which would move a `float2` as one 64-bit integer.
+  simplifier.run(kernel, PromotePass());
+  expandShortMemoryIntrinsics(kernel);
+  // Before any pass that asks whether two addresses may alias.
+  mergeDynamicSharedVariables(*kernel.getParent());
+  return Error::success();
+}
+
+void optimize(Function &kernel, Simplifier &simplifier) {
+  // Vectors and aggregates are split early, so that instcombine can clean up after that.
+  simplifier.tidy(kernel);
+  splitAggregates(kernel);
+  splitVectors(kernel, simplifier);
+  do
+    simplifier.optimize(kernel);
+  while (unrollLoops(kernel, simplifier) || selectLocalElements(kernel));
+}
+
+void reduceToScalars(Function &kernel, Simplifier &simplifier) {
+  // Each step may produce what a later one removes. Instcombine must not run again.
+  separateMergedLoads(kernel);
+  expandAllMemoryIntrinsics(kernel);
+  expandAtomics(kernel);
+  splitVectors(kernel, simplifier);
+  expandIntrinsics(kernel);
+  splitAggregates(kernel);
+  alignAccesses(kernel);
+  widenOddIntegers(kernel);
+  zeroUndefinedValues(kernel);
+  simplifier.run(kernel, EarlyCSEPass(), ADCEPass());
+}
+
+void expandConstantExpressions(Function &kernel) {
+  SetVector<Constant *> expressions;
+  for (Instruction &instruction : instructions(kernel))
+    for (Value *operand : instruction.operands())
+      if (auto *expression = dyn_cast<ConstantExpr>(operand))
+        expressions.insert(expression);
+  if (expressions.empty())
+    return;
+  convertUsersOfConstantsToInstructions(expressions.getArrayRef(), &kernel,
+                                        /*RemoveDeadConstants=*/false, /*IncludeSelf=*/true);
+  expandConstantExpressions(kernel);
+}
+
+void eraseUnusedGlobals(Function &kernel) {
+  Module &module = *kernel.getParent();
+  for (Function &function : module)
+    if (&function != &kernel)
+      function.deleteBody();
+  for (GlobalVariable &variable : module.globals())
+    if (variable.getAddressSpace() != sharedAddressSpace) {
+      variable.setInitializer(nullptr);
+      variable.setLinkage(GlobalValue::ExternalLinkage);
+    }
+  for (GlobalValue *global : to_vector(make_pointer_range(module.global_values()))) {
+    global->removeDeadConstantUsers();
+    if (global != &kernel && global->use_empty())
+      global->eraseFromParent();
+  }
+}
+
+} // namespace
+
+Expected<PreparedKernel> prepareKernel(const Module &module, const KernelSignature &signature,
+                                       const Assumptions &assumptions) {
+  const Function *original = module.getFunction(signature.name);
+  if (!original || !isKernel(*original))
+    return make_error<SourceError>(
+        SourceMessage{module.getSourceFileName(), 0, 0,
+                      "no kernel named '" + demangle(signature.name) + "'"},
+        std::vector<SourceMessage>());
+
+  PreparedKernel prepared = cloneKernel(*original);
+  prepared.signature = signature;
+  prepared.function = takeSlots(*prepared.function, signature);
+  Function &kernel = *prepared.function;
+
+  // LLVM believes that a barrier cannot change memory behind a `noalias` pointer, but other
+  // threads do, through the same pointer. So it does not see those attributes.
+  AttributeList attributes = kernel.getAttributes();
+  kernel.setAttributes({});
+
+  Simplifier simplifier;
+  if (Error error = makeOneFunction(kernel, simplifier))
+    return error;
+  applyAssumptions(kernel, assumptions);
+  optimize(kernel, simplifier);
+  reduceToScalars(kernel, simplifier);
+  normalizeControlFlow(kernel, simplifier);
+  zeroUndefinedValues(kernel);
+  expandConstantExpressions(kernel);
+  eraseUnusedGlobals(kernel);
+  kernel.setAttributes(attributes);
+
+  if (Error error = verifyPrepared(kernel))
+    return error;
+  return prepared;
+}
+
+} // namespace weft

@@ -1,0 +1,81 @@
+//===- WorthPinning.cpp - Find the integers whose values would pay to know -===//
+//
+// Those are the ones in a divisor, and in a trip count that is the same for every thread, such as
+// a filter's radius. An element count, as in `i < n` or a grid-stride loop, is neither.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Passes.h"
+#include "Simplifier.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
+
+using namespace llvm;
+
+namespace weft::prepare {
+namespace {
+
+bool isBlockShape(const Instruction &instruction) {
+  const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  return call &&
+         is_contained({Intrinsic::nvvm_read_ptx_sreg_ntid_x, Intrinsic::nvvm_read_ptx_sreg_ntid_y,
+                       Intrinsic::nvvm_read_ptx_sreg_ntid_z},
+                      call->getIntrinsicID());
+}
+
+/// Marks the arguments that `values` are computed from, if knowing those makes them constant.
+void markSources(ArrayRef<Value *> values, KernelSignature &signature) {
+  SetVector<Value *> sources(values.begin(), values.end());
+  for (size_t i = 0; i < sources.size(); ++i) {
+    if (!sources[i]->getType()->isIntegerTy())
+      return;
+    auto *instruction = dyn_cast<Instruction>(sources[i]);
+    if (!instruction || isBlockShape(*instruction))
+      continue;
+    if (isa<MinMaxIntrinsic>(instruction))
+      sources.insert_range(cast<CallInst>(instruction)->args());
+    else if (isa<BinaryOperator, CastInst, ICmpInst, SelectInst, PHINode>(instruction))
+      sources.insert_range(instruction->operand_values());
+    else
+      return;
+  }
+  for (Value *source : sources)
+    if (auto *argument = dyn_cast<Argument>(source))
+      signature.slots[argument->getArgNo()].worthPinning = true;
+}
+
+/// What decides how often a loop runs. SCEV sees that `row` cancels in `row - r ... row + r`.
+SmallVector<Value *> tripCountInputs(Loop &loop, ScalarEvolution &evolution) {
+  SmallVector<Value *> inputs;
+  const SCEV *trips = evolution.getExitCount(&loop, loop.getHeader());
+  if (!isa<SCEVCouldNotCompute>(trips)) {
+    auto collect = [&](const SCEV *term) {
+      if (const auto *unknown = dyn_cast<SCEVUnknown>(term))
+        inputs.push_back(unknown->getValue());
+      return false;
+    };
+    SCEVExprContains(trips, collect);
+  } else if (loop.isLoopExiting(loop.getHeader())) {
+    inputs.push_back(cast<BranchInst>(loop.getHeader()->getTerminator())->getCondition());
+  }
+  return inputs;
+}
+
+} // namespace
+
+void markSlotsWorthPinning(Function &prepared, KernelSignature &signature, Simplifier &simplifier) {
+  for (Instruction &instruction : instructions(prepared))
+    if (instruction.isIntDivRem())
+      markSources(instruction.getOperand(1), signature);
+
+  FunctionAnalysisManager &analyses = simplifier.freshAnalyses();
+  auto &evolution = analyses.getResult<ScalarEvolutionAnalysis>(prepared);
+  for (Loop *loop : analyses.getResult<LoopAnalysis>(prepared).getLoopsInPreorder())
+    markSources(tripCountInputs(*loop, evolution), signature);
+}
+
+} // namespace weft::prepare
