@@ -23,3 +23,6 @@ add_subdirectory(tools)
 add_subdirectory(headers)
 add_subdirectory(runtime)
 add_subdirectory(test)
+
+include(cmake/Toolkit.cmake)
+include(cmake/Archive.cmake)

@@ -4,13 +4,17 @@ find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
+# Programs use the shared libraries, unless they have this property and name static ones instead.
+set(shared $<NOT:$<BOOL:$<TARGET_PROPERTY:WEFT_LINKS_STATICALLY>>>)
+
 add_library(WeftUsesLLVM INTERFACE)
 target_include_directories(WeftUsesLLVM SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(WeftUsesLLVM INTERFACE LLVM)
+target_link_libraries(WeftUsesLLVM INTERFACE $<${shared}:LLVM>)
 
 add_library(WeftUsesMLIR INTERFACE)
 target_include_directories(WeftUsesMLIR SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/generated)
-target_link_libraries(WeftUsesMLIR INTERFACE MLIR WeftUsesLLVM)
+target_link_libraries(WeftUsesMLIR INTERFACE $<${shared}:MLIR> WeftUsesLLVM)
 
 add_library(WeftUsesClang INTERFACE)
-target_link_libraries(WeftUsesClang INTERFACE ${LLVM_LIBRARY_DIR}/libclang-cpp.so WeftUsesLLVM)
+target_link_libraries(WeftUsesClang INTERFACE
+  $<${shared}:${LLVM_LIBRARY_DIR}/libclang-cpp.so> WeftUsesLLVM)

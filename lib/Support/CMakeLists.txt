@@ -1,1 +1,2 @@
-weft_library(WeftSupport USES LLVM SOURCES Installation.cpp SourceError.cpp Target.cpp)
+weft_library(WeftSupport USES LLVM
+  SOURCES Installation.cpp OutputFiles.cpp SourceError.cpp Subprocess.cpp Target.cpp)

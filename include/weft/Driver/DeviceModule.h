@@ -1,0 +1,28 @@
+//===- DeviceModule.h - The device code of one program or file ------------===//
+#pragma once
+
+#include "weft/Driver/Lowering.h"
+#include "weft/Format/ModuleImage.h"
+
+namespace weft {
+
+/// Reads the value of `--fp-order`.
+std::optional<FpOrder> parseFpOrder(llvm::StringRef text);
+
+/// The order of sums travels in the bitcode, so that it holds for kernels compiled at launch.
+void setFpOrder(llvm::Module &module, FpOrder order);
+FpOrder getFpOrder(const llvm::Module &module);
+
+/// An image together with its parsed bitcode.
+struct DeviceModule {
+  ModuleImage image;
+  std::unique_ptr<llvm::Module> code;
+
+  /// From Clang's output.
+  static llvm::Expected<DeviceModule> finish(llvm::Module &module);
+  /// From a serialised image; `origin` names it in errors.
+  static llvm::Expected<DeviceModule> read(llvm::StringRef bytes, llvm::StringRef origin,
+                                           llvm::LLVMContext &context);
+};
+
+} // namespace weft

@@ -1,0 +1,47 @@
+//===- KernelCompiler.h - Take a kernel through the stages ----------------===//
+#pragma once
+
+#include "weft/Driver/DeviceModule.h"
+
+#include "mlir/IR/MLIRContext.h"
+
+namespace weft {
+
+/// The stage to stop after, in order. Those after `Ttir` come from the CPU back end.
+enum class Stage : uint8_t { Llvm, Simt, Ttir, CpuLlvm, Assembly, Object, SharedObject };
+
+struct KernelOptions {
+  Stage stage = Stage::Ttir;
+  LoweringOptions lowering;
+  /// The processor for the CPU back end.
+  Target processor = {Target::Kind::Cpu, ""};
+  /// Instrument the CPU's code to check Triton IR that was made for a GPU.
+  bool check = false;
+};
+
+struct CompiledKernel {
+  std::string bytes;
+  /// Present from `Stage::Ttir` on, unless the input was Triton IR. It lacks `globals`.
+  std::optional<Manifest> manifest;
+};
+
+/// MLIR's diagnostics are printed as they arise, and come back as a `ReportedError`.
+class KernelCompiler {
+public:
+  KernelCompiler();
+
+  llvm::Expected<CompiledKernel> compile(const DeviceModule &module, const KernelSignature &kernel,
+                                         const KernelOptions &options);
+
+  /// Starts from a file of Triton IR, so `options.stage` is `Stage::Ttir` or later.
+  llvm::Expected<CompiledKernel> compileTritonFile(llvm::StringRef path,
+                                                   const KernelOptions &options);
+
+  /// Finds the constructs in `module`'s kernels that Weft refuses however they are launched.
+  llvm::Error checkSupported(const DeviceModule &module);
+
+private:
+  mlir::MLIRContext context;
+};
+
+} // namespace weft

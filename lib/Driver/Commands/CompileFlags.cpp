@@ -1,0 +1,185 @@
+//===- CompileFlags.cpp - The command line of `weft compile` --------------===//
+//
+// Scripts and the runtime rely on these flags: one may be added, but none removed or changed.
+//
+//===----------------------------------------------------------------------===//
+
+#include "CompileFlags.h"
+
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Process.h"
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+struct OutputKind {
+  StringLiteral name;
+  Stage stage;
+  StringLiteral extension;
+};
+
+constexpr OutputKind outputKinds[] = {
+    {"llvm", Stage::Llvm, "ll"},       {"simt", Stage::Simt, "mlir"},
+    {"ttir", Stage::Ttir, "ttir"},     {"cpu-llvm", Stage::CpuLlvm, "ll"},
+    {"asm", Stage::Assembly, "s"},     {"obj", Stage::Object, "o"},
+    {"so", Stage::SharedObject, "so"},
+};
+
+/// Names that are kept for back ends that this release lacks.
+constexpr StringLiteral reservedOutputKinds[] = {"triton-py", "opencl", "sass", "cubin"};
+constexpr StringLiteral reservedTargets[] = {"portable", "riscv64", "aarch64"};
+
+Error refuseValue(StringRef flag, StringRef value, ArrayRef<StringLiteral> reserved,
+                  StringRef choices) {
+  return createStringError(formatv(is_contained(reserved, value)
+                                       ? "'{0} {1}' is not available in this release; use {2}"
+                                       : "unknown value '{1}' for '{0}'; use {2}",
+                                   flag, value, choices));
+}
+
+Expected<BlockShape> parseBlockShape(StringRef text) {
+  SmallVector<StringRef> extents;
+  text.split(extents, ',');
+  BlockShape shape = {1, 1, 1};
+  bool wellFormed = extents.size() <= shape.size();
+  for (auto [digits, extent] : zip(extents, shape))
+    wellFormed &= !digits.trim().getAsInteger(10, extent);
+  std::optional<std::string> problem = wellFormed
+                                           ? findBlockShapeProblem(shape, 1024)
+                                           : "expected 'open', or one to three numbers as in 16,16";
+  if (problem)
+    return createStringError("invalid block shape '" + text + "': " + *problem);
+  return shape;
+}
+
+Expected<Assumptions> readAssumptionsFile(StringRef path) {
+  auto file = MemoryBuffer::getFile(path);
+  if (!file)
+    return createFileError(path, file.getError());
+  std::string reason;
+  if (std::optional<Assumptions> assumptions = parseAssumptions((*file)->getBuffer(), reason))
+    return *assumptions;
+  return createFileError(path, createStringError(reason));
+}
+
+} // namespace
+
+CompileFlags::CompileFlags(cl::SubCommand &command)
+    : input(cl::Positional, cl::sub(command), cl::desc("<file.cu|file.weftmod|file.ttir>")),
+      output("o", cl::sub(command), cl::value_desc("path"), cl::init("-"),
+             cl::desc("The output file or, without --kernel, folder (default: standard output)")),
+      kernel("kernel", cl::sub(command), cl::value_desc("name"),
+             cl::desc("A plain, qualified or mangled name (default: every kernel)")),
+      emit("emit", cl::sub(command), cl::value_desc("kind"), cl::init("ttir"),
+           cl::desc("llvm, simt, ttir (default), module; for a CPU cpu-llvm, asm, obj, so")),
+      target("target", cl::sub(command), cl::value_desc("device"),
+             cl::desc("cuda:90 (default for ttir), hip:gfx942, cpu, cpu:haswell and the like")),
+      block("block", cl::sub(command), cl::value_desc("x[,y[,z]]"),
+            cl::desc("Assume this block shape, or 'open' for any (default: as launched)")),
+      assume("assume", cl::sub(command), cl::value_desc("file.json"),
+             cl::desc("Assume what this file says, in the form of a manifest's \"assumptions\"")),
+      fpOrder("fp-order", cl::sub(command), cl::value_desc("fast|strict"),
+              cl::desc("Let any plain floating-point sum be reordered, or none")),
+      align("align", cl::sub(command), cl::value_desc("bytes"), cl::init(1),
+            cl::desc("Assume that pointer arguments have this alignment")),
+      noAlias("no-alias", cl::sub(command),
+              cl::desc("Assume that pointer arguments reach disjoint memory")),
+      smallGrid("small-grid", cl::sub(command),
+                cl::desc("Assume at most 2^30 threads along each axis of the launch")),
+      noOpt("no-opt", cl::sub(command), cl::desc("Use the plain lowering, as WEFT_OPT=0 does")),
+      check("check", cl::sub(command),
+            cl::desc("Build a GPU's Triton IR for the CPU, with checks for missing barriers")),
+      explain("explain", cl::sub(command),
+              cl::desc("Print a remark for each optimisation that was made or blocked")),
+      source(command) {}
+
+Error CompileFlags::readOutputKind(CompileRequest &request) const {
+  request.emitModule = emit == "module";
+  if (!request.emitModule) {
+    const auto *kind = find_if(outputKinds, [&](auto &kind) { return kind.name == emit; });
+    if (kind == std::end(outputKinds))
+      return refuseValue("--emit", emit, reservedOutputKinds,
+                         "llvm, simt, ttir, module, cpu-llvm, asm, obj or so");
+    request.options.stage = kind->stage;
+    request.extension = kind->extension;
+  }
+  if (output.empty())
+    return createStringError("'-o' needs a path");
+  if (output == "-" && (request.emitModule || request.options.stage >= Stage::Object))
+    return createStringError("'--emit " + emit + "' is not text, so it needs '-o' and a path");
+  return Error::success();
+}
+
+Error CompileFlags::readTarget(KernelOptions &options) const {
+  bool emitsCpuCode = options.stage > Stage::Ttir;
+  std::optional<Target> named = emitsCpuCode ? options.processor : Target();
+  if (target.getNumOccurrences() != 0)
+    named = Target::parse(target);
+  if (!named)
+    return refuseValue("--target", target, reservedTargets,
+                       "a name like cuda:90, hip:gfx942, cpu or cpu:haswell");
+  bool isCpu = named->kind == Target::Kind::Cpu;
+
+  options.check = check;
+  if (check && (!emitsCpuCode || named->kind == Target::Kind::Amd))
+    return createStringError("'--check' builds an NVIDIA GPU's Triton IR for the CPU, so it needs "
+                             "'--emit' cpu-llvm, asm, obj or so, and a cpu or cuda target");
+  if (emitsCpuCode && !isCpu && !check)
+    return createStringError("'--emit " + emit + "' is code for a CPU, but the target is '" +
+                             target + "'");
+  if (isCpu)
+    options.processor = *named;
+  options.lowering.target = check && isCpu ? Target() : *named;
+  return Error::success();
+}
+
+Error CompileFlags::readAssumptions(AssumptionFlags &flags) const {
+  if (!assume.empty())
+    if (Error error = readAssumptionsFile(assume).moveInto(flags.stated))
+      return error;
+  flags.inferBlock = assume.empty() && block.getNumOccurrences() == 0;
+  if (block == "open")
+    flags.stated.block.reset();
+  else if (block.getNumOccurrences() != 0)
+    if (Error error = parseBlockShape(block).moveInto(flags.stated.block))
+      return error;
+  if (!isPowerOf2_32(align))
+    return createStringError("'--align' takes a power of two");
+  flags.pointerAlignment = align;
+  flags.noAlias = noAlias;
+  flags.stated.smallGrid |= smallGrid;
+  return Error::success();
+}
+
+Expected<CompileRequest> CompileFlags::read() const {
+  if (input.empty())
+    return createStringError("no input file; see 'weft compile --help'");
+  CompileRequest request;
+  request.input = input;
+  request.output = output;
+  request.kernel = kernel;
+  request.otherInputs = {assume};
+  request.options.lowering.optimize = !noOpt && sys::Process::GetEnv("WEFT_OPT") != "0";
+  request.options.lowering.explain = explain;
+  if (Error error = source.read().moveInto(request.frontend))
+    return error;
+  if (Error error = readOutputKind(request))
+    return error;
+  if (Error error = readTarget(request.options))
+    return error;
+  if (Error error = readAssumptions(request.assumptions))
+    return error;
+
+  if (request.frontend.fastMath)
+    request.fpOrder = FpOrder::Fast;
+  if (fpOrder.getNumOccurrences() != 0) {
+    request.fpOrder = parseFpOrder(fpOrder);
+    if (!request.fpOrder)
+      return refuseValue("--fp-order", fpOrder, {}, "fast, strict or default");
+  }
+  return request;
+}
+
+} // namespace weft

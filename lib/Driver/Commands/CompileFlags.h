@@ -1,0 +1,26 @@
+//===- CompileFlags.h - The command line of `weft compile` ----------------===//
+#pragma once
+
+#include "Compile.h"
+#include "SourceFlags.h"
+
+namespace weft {
+
+/// Declares the flags while it lives. Call `read` once the command line has been parsed.
+class CompileFlags {
+public:
+  explicit CompileFlags(llvm::cl::SubCommand &command);
+  llvm::Expected<CompileRequest> read() const;
+
+private:
+  llvm::Error readOutputKind(CompileRequest &request) const;
+  llvm::Error readTarget(KernelOptions &options) const;
+  llvm::Error readAssumptions(AssumptionFlags &flags) const;
+
+  llvm::cl::opt<std::string> input, output, kernel, emit, target, block, assume, fpOrder;
+  llvm::cl::opt<unsigned> align;
+  llvm::cl::opt<bool> noAlias, smallGrid, noOpt, check, explain;
+  SourceFlags source;
+};
+
+} // namespace weft

@@ -1,0 +1,80 @@
+//===- Weft.cpp - The `weft` program --------------------------------------===//
+//
+// Each command is a subcommand of LLVM's option library, which keeps its flags apart from the
+// thousands that LLVM declares at the top level. Those are never parsed.
+//
+//===----------------------------------------------------------------------===//
+
+#include "CompileFlags.h"
+#include "weft/Driver/Diagnostics.h"
+#include "weft/Driver/Programs.h"
+
+#include "llvm/Config/llvm-config.h"
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+constexpr StringLiteral overview = R"(Weft compiles CUDA kernels to Triton IR, and to code for CPUs.
+
+USAGE: weft <command> [options]
+
+COMMANDS:
+  compile    Compile the kernels of one file
+
+Run 'weft <command> --help' for a command's options. To build a whole program, use 'weftcc' as you
+would use nvcc.
+)";
+
+constexpr const char *compileExamples = R"(
+EXAMPLES:
+  weft compile saxpy.cu
+      Print the Triton IR of every kernel.
+  weft compile mm.cu --kernel 'matmul<float>' --block 16,16 --align 16 -o matmul.ttir
+      Write one kernel, with its manifest in matmul.json.
+  weft compile mm.cu --target hip:gfx942 -o kernels
+      Write every kernel and its manifest into a folder.
+  weft compile mm.cu --kernel transpose --emit asm --target cpu:haswell
+      Print a kernel's AVX2 code.
+)";
+
+void printVersion(raw_ostream &os) {
+  os << "weft " WEFT_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
+}
+
+/// Exits after `--help`, and with a message if a flag is unknown or malformed.
+void parse(ArrayRef<const char *> arguments) {
+  cl::SetVersionPrinter(printVersion);
+  cl::ParseCommandLineOptions(static_cast<int>(arguments.size()), arguments.data());
+}
+
+Error runCompile(ArrayRef<const char *> arguments) {
+  static cl::SubCommand command("compile", "Compile the kernels of one file");
+  static CompileFlags flags(command);
+  static const cl::extrahelp examples(compileExamples);
+  parse(arguments);
+  Expected<CompileRequest> request = flags.read();
+  return request ? compile(*request) : request.takeError();
+}
+
+Error run(ArrayRef<const char *> arguments) {
+  if (arguments.size() < 2)
+    return createStringError("no command; see 'weft --help'");
+  StringRef command = arguments[1];
+  if (command == "compile")
+    return runCompile(arguments);
+  if (is_contained({"--help", "-h", "help"}, command))
+    outs() << overview;
+  else if (command == "--version")
+    printVersion(outs());
+  else
+    return createStringError("unknown command '" + command + "'; see 'weft --help'");
+  return Error::success();
+}
+
+} // namespace
+
+int runWeft(ArrayRef<const char *> arguments) { return reportErrors(run(arguments), "weft"); }
+
+} // namespace weft

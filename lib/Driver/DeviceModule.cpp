@@ -1,0 +1,61 @@
+//===- DeviceModule.cpp - The device code of one program or file ----------===//
+//
+// Kernels are always compiled from an image's bitcode, never from the module that produced it, so
+// that `weft compile` on a source file gives what a launch would.
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Driver/DeviceModule.h"
+
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+
+using namespace llvm;
+
+namespace weft {
+
+constexpr StringLiteral fpOrderFlag = "weft.fp_order";
+
+std::optional<FpOrder> parseFpOrder(StringRef text) {
+  return StringSwitch<std::optional<FpOrder>>(text)
+      .Case("fast", FpOrder::Fast)
+      .Case("strict", FpOrder::Strict)
+      .Case("default", FpOrder::Default)
+      .Default(std::nullopt);
+}
+
+void setFpOrder(Module &module, FpOrder order) {
+  StringRef name = order == FpOrder::Fast     ? "fast"
+                   : order == FpOrder::Strict ? "strict"
+                                              : "default";
+  module.setModuleFlag(Module::Error, fpOrderFlag, MDString::get(module.getContext(), name));
+}
+
+FpOrder getFpOrder(const Module &module) {
+  auto *name = dyn_cast_or_null<MDString>(module.getModuleFlag(fpOrderFlag));
+  return parseFpOrder(name ? name->getString() : "").value_or(FpOrder::Default);
+}
+
+static Expected<DeviceModule> load(ModuleImage image, StringRef origin, LLVMContext &context) {
+  auto code = parseBitcodeFile(MemoryBufferRef(image.bitcode, origin), context);
+  if (!code)
+    return createFileError(origin, code.takeError());
+  return DeviceModule{std::move(image), std::move(*code)};
+}
+
+Expected<DeviceModule> DeviceModule::finish(Module &module) {
+  Expected<ModuleImage> image = finishModule(module);
+  if (!image)
+    return image.takeError();
+  return load(std::move(*image), module.getSourceFileName(), module.getContext());
+}
+
+Expected<DeviceModule> DeviceModule::read(StringRef bytes, StringRef origin, LLVMContext &context) {
+  std::string reason;
+  std::optional<ModuleImage> image = parseModuleImage(bytes, reason);
+  if (!image)
+    return createFileError(origin, createStringError(reason));
+  return load(std::move(*image), origin, context);
+}
+
+} // namespace weft

@@ -1,0 +1,122 @@
+//===- KernelCompiler.cpp - Take a kernel through the stages --------------===//
+//
+//   stored LLVM IR -> prepared LLVM IR -> simt -> Triton IR -> code for a CPU
+//
+// A kernel is small and builds run many compilers at once, so MLIR gets no threads.
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Driver/KernelCompiler.h"
+
+#include "weft/Driver/Diagnostics.h"
+#include "weft/Support/ReportedError.h"
+#include "weft/Target/CPU/Compile.h"
+
+#include "mlir/Parser/Parser.h"
+#include "llvm/Support/SourceMgr.h"
+
+using llvm::Error;
+using llvm::Expected;
+
+namespace weft {
+namespace {
+
+Error reported() { return llvm::make_error<ReportedError>(); }
+
+std::string print(mlir::ModuleOp module, bool withLocations) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  module->print(os, mlir::OpPrintingFlags().enableDebugInfo(withLocations));
+  return text;
+}
+
+cpu::Output cpuOutput(Stage stage) {
+  switch (stage) {
+  case Stage::CpuLlvm:
+    return cpu::Output::LlvmIr;
+  case Stage::Assembly:
+    return cpu::Output::Assembly;
+  case Stage::Object:
+    return cpu::Output::Object;
+  default:
+    return cpu::Output::SharedObject;
+  }
+}
+
+Expected<CompiledKernel> finishTriton(mlir::ModuleOp ttir, std::optional<Manifest> manifest,
+                                      const KernelOptions &options) {
+  if (options.stage == Stage::Ttir) {
+    keepOnlySourceLines(ttir);
+    return CompiledKernel{print(ttir, /*withLocations=*/true), std::move(manifest)};
+  }
+  cpu::CompileOptions cpuOptions;
+  cpuOptions.target = options.processor;
+  cpuOptions.output = cpuOutput(options.stage);
+  cpuOptions.check = options.check;
+  if (manifest)
+    cpuOptions.warps = manifest->warps;
+  std::optional<std::string> code = cpu::compile(ttir, cpuOptions);
+  if (!code)
+    return reported();
+  return CompiledKernel{std::move(*code), std::move(manifest)};
+}
+
+} // namespace
+
+KernelCompiler::KernelCompiler() : context(mlir::MLIRContext::Threading::DISABLED) {
+  mlir::DialectRegistry registry;
+  registerDialects(registry);
+  context.appendDialectRegistry(registry);
+  context.loadAllAvailableDialects();
+  printDiagnosticsAtSourceLines(context);
+}
+
+Expected<CompiledKernel> KernelCompiler::compile(const DeviceModule &module,
+                                                 const KernelSignature &kernel,
+                                                 const KernelOptions &options) {
+  Expected<PreparedKernel> prepared =
+      prepareKernel(*module.code, kernel, options.lowering.assumptions);
+  if (!prepared)
+    return prepared.takeError();
+  if (options.stage == Stage::Llvm) {
+    CompiledKernel result;
+    llvm::raw_string_ostream(result.bytes) << *prepared->module;
+    return result;
+  }
+
+  mlir::OwningOpRef<mlir::ModuleOp> simt = buildSimt(*prepared, context, options.lowering);
+  if (!simt)
+    return reported();
+  if (options.stage == Stage::Simt)
+    return CompiledKernel{print(*simt, /*withLocations=*/false), std::nullopt};
+
+  std::optional<LoweredKernel> lowered = lowerToTriton(std::move(simt), options.lowering);
+  if (!lowered)
+    return reported();
+  return finishTriton(*lowered->ttir, std::move(lowered->manifest), options);
+}
+
+Expected<CompiledKernel> KernelCompiler::compileTritonFile(llvm::StringRef path,
+                                                           const KernelOptions &options) {
+  auto file = llvm::MemoryBuffer::getFile(path);
+  if (!file)
+    return llvm::createFileError(path, file.getError());
+  llvm::StringRef text = (*file)->getBuffer();
+  text.consume_front("\xEF\xBB\xBF");
+  auto ttir = mlir::parseSourceString<mlir::ModuleOp>(text, &context, path);
+  if (!ttir)
+    return reported();
+  return finishTriton(*ttir, std::nullopt, options);
+}
+
+Error KernelCompiler::checkSupported(const DeviceModule &module) {
+  KernelOptions options;
+  options.stage = Stage::Simt;
+  options.lowering.fpOrder = getFpOrder(*module.code);
+  Error errors = Error::success();
+  for (const KernelSignature &kernel : module.image.kernels)
+    errors = joinErrors(std::move(errors), compile(module, kernel, options).takeError());
+  return errors;
+}
+
+} // namespace weft

@@ -1,0 +1,162 @@
+//===- CudaSource.cpp - Run Clang in this process -------------------------===//
+//
+// Clang's driver expands each command line, which finds the system's headers; the actions are then
+// run here, so that modules and objects stay in memory. The device side needs no NVPTX back end.
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Frontend/CudaSource.h"
+
+#include "ClangCommand.h"
+#include "LaunchSpelling.h"
+#include "weft/Support/ReportedError.h"
+
+#include "clang/CodeGen/CodeGenAction.h"
+#include "clang/Driver/CreateInvocationFromArgs.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/Utils.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/TargetSelect.h"
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+using Compiler = std::unique_ptr<clang::CompilerInstance>;
+
+Expected<Compiler> createCompiler(ArrayRef<std::string> command, StringRef image = {}) {
+  auto imageFile = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
+  imageFile->addFile(imagePath, 0, MemoryBuffer::getMemBufferCopy(image));
+  auto files =
+      makeIntrusiveRefCnt<vfs::OverlayFileSystem>(joinLaunchBrackets(vfs::getRealFileSystem()));
+  files->pushOverlay(imageFile);
+
+  clang::DiagnosticOptions diagnosticOptions;
+  clang::CreateInvocationOptions options;
+  options.Diags = clang::CompilerInstance::createDiagnostics(*files, diagnosticOptions);
+  auto arguments = map_to_vector(command, [](const std::string &text) { return text.c_str(); });
+  std::shared_ptr<clang::CompilerInvocation> invocation =
+      clang::createInvocation(arguments, options);
+  if (!invocation || options.Diags->hasErrorOccurred())
+    return make_error<ReportedError>();
+  // Clang leaks its syntax tree to exit sooner, but one run of Weft may compile many files.
+  invocation->getFrontendOpts().DisableFree = false;
+  invocation->getCodeGenOpts().DisableFree = false;
+
+  auto compiler = std::make_unique<clang::CompilerInstance>(std::move(invocation));
+  compiler->createVirtualFileSystem(files);
+  compiler->createDiagnostics();
+  // Clang's closing count of errors would name a GPU that the user did not choose.
+  compiler->setVerboseOutputStream(nulls());
+  return compiler;
+}
+
+Error run(clang::CompilerInstance &compiler, clang::FrontendAction &action) {
+  return compiler.ExecuteAction(action) ? Error::success() : make_error<ReportedError>();
+}
+
+Expected<std::unique_ptr<Module>> emitModule(clang::CompilerInstance &compiler,
+                                             LLVMContext &context) {
+  clang::EmitLLVMOnlyAction action(&context);
+  if (Error error = run(compiler, action))
+    return error;
+  return action.takeModule();
+}
+
+/// The headers that the device side includes, which the host side may not.
+class IncludeRecorder : public clang::DependencyCollector {
+public:
+  explicit IncludeRecorder(std::vector<std::string> &includes) : includes(includes) {}
+
+  void finishedMainFile(clang::DiagnosticsEngine &) override { includes = getDependencies().vec(); }
+
+private:
+  std::vector<std::string> &includes;
+};
+
+void addDependencies(clang::CompilerInstance &compiler, ArrayRef<std::string> files) {
+  for (const std::string &file : files)
+    compiler.getDependencyOutputOpts().ExtraDeps.emplace_back(file, clang::EDK_DepFileEntry);
+}
+
+class PreprocessAction : public clang::PreprocessorFrontendAction {
+public:
+  explicit PreprocessAction(std::string &text) : os(text) {}
+
+  void ExecuteAction() override {
+    clang::PreprocessorOutputOptions options = getCompilerInstance().getPreprocessorOutputOpts();
+    options.ShowCPP = true;
+    clang::DoPrintPreprocessedInput(getCompilerInstance().getPreprocessor(), &os, options);
+  }
+
+private:
+  raw_string_ostream os;
+};
+
+} // namespace
+
+Expected<CudaSource> CudaSource::open(StringRef path, const FrontendOptions &options) {
+  if (auto file = MemoryBuffer::getFile(path); !file)
+    return createFileError(path, file.getError());
+  Expected<ClangCommands> commands = buildClangCommands(path, options);
+  if (!commands)
+    return commands.takeError();
+  CudaSource source;
+  source.deviceCommand = std::move(commands->device);
+  source.hostCommand = std::move(commands->host);
+  return source;
+}
+
+Expected<std::unique_ptr<Module>> CudaSource::compileDevice(LLVMContext &context) {
+  Expected<Compiler> compiler = createCompiler(deviceCommand);
+  if (!compiler)
+    return compiler.takeError();
+  (*compiler)->addDependencyCollector(std::make_shared<IncludeRecorder>(deviceIncludes));
+  return emitModule(**compiler, context);
+}
+
+Expected<std::unique_ptr<Module>> CudaSource::compileHost(LLVMContext &context) {
+  std::vector<std::string> command = hostCommand;
+  append_values(command, "-w", "-O1", "-Xclang", "-disable-llvm-passes");
+  Expected<Compiler> compiler = createCompiler(command);
+  if (!compiler)
+    return compiler.takeError();
+  return emitModule(**compiler, context);
+}
+
+Expected<std::string> CudaSource::emitHostObject(StringRef image) {
+  InitializeNativeTarget();
+  InitializeNativeTargetAsmPrinter();
+  InitializeNativeTargetAsmParser();
+  Expected<Compiler> compiler = createCompiler(hostCommand, image);
+  if (!compiler)
+    return compiler.takeError();
+  addDependencies(**compiler, deviceIncludes);
+  SmallString<0> object;
+  (*compiler)->setOutputStream(std::make_unique<raw_svector_ostream>(object));
+  clang::EmitObjAction action;
+  if (Error error = run(**compiler, action))
+    return error;
+  return std::string(object);
+}
+
+Expected<std::string> CudaSource::preprocess() {
+  std::string text;
+  for (const std::vector<std::string> *command : {&deviceCommand, &hostCommand}) {
+    Expected<Compiler> compiler = createCompiler(*command);
+    if (!compiler)
+      return compiler.takeError();
+    if (command == &deviceCommand)
+      (*compiler)->addDependencyCollector(std::make_shared<IncludeRecorder>(deviceIncludes));
+    else
+      addDependencies(**compiler, deviceIncludes);
+    PreprocessAction action(text);
+    if (Error error = run(**compiler, action))
+      return error;
+  }
+  return text;
+}
+
+} // namespace weft
