@@ -7,9 +7,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from .bench import DEFAULT_PEERS, PEERS, run_benchmarks
+from .cache_miss import measure_cache_misses
 from .conformance import CONFIGURATIONS, check_conformance
 from .process import StepError
 from .programs import find_programs
+from .triton_check import SAMPLE_ONE_IN, check_triton
 from .workspace import Workspace
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -69,7 +71,18 @@ def make_parser(root: Path) -> argparse.ArgumentParser:
         default=",".join(DEFAULT_PEERS),
         help=f"any of {','.join(PEERS)}; those that this machine lacks are left out",
     )
-    add("--output", type=Path, default=root / "build/reports", help="for Markdown, JSON and SVG")
+    reports = root / "build/reports"
+    add("--output", type=Path, default=reports, help="for Markdown, JSON and SVG")
+
+    add = command("cache-miss", "Measure the time and memory that compiling one kernel takes.")
+    add("--output", type=Path, default=reports, help="for the table")
+
+    add = command("triton", "Compile every kernel with real Triton, for NVIDIA and AMD.")
+    for flag, summary in [
+        ("--python", "a Python that has Triton; may be repeated"),
+        ("--sampled-python", f"the same, for one program in {SAMPLE_ONE_IN}"),
+    ]:
+        add(flag, type=Path, action="append", default=[], help=summary)
     return parser
 
 
@@ -80,6 +93,10 @@ def main(argv: Sequence[str], root: Path = ROOT) -> int:
         programs = find_programs(workspace.root, options.filters)
         if options.command == "conformance":
             return check_conformance(workspace, programs, options.config)
+        if options.command == "triton":
+            return check_triton(workspace, programs, options.python, options.sampled_python)
+        if options.command == "cache-miss":
+            return measure_cache_misses(workspace, programs, options.output)
         return run_benchmarks(workspace, programs, options.size, options.peers, options.output)
     except StepError as error:
         print(f"error: {error}", file=sys.stderr)

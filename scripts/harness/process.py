@@ -30,27 +30,21 @@ class Finished:
 
 
 def run(
-    command: Sequence[str | Path],
-    environment: Mapping[str, str],
-    timeout_seconds: float,
-    stdin: str = "",
+    command: Sequence[str | Path], environment: Mapping[str, str], timeout_seconds: float
 ) -> Finished:
     """Runs `command` with no shell, and raises `StepError` unless it exits with 0 in time."""
     name = Path(command[0]).name
     # Files, unlike pipes, cannot be held open by a grandchild that outlives the command.
     with (
-        tempfile.TemporaryFile("w+") as input_file,
         tempfile.TemporaryFile("w+", errors="replace") as stdout_file,
         tempfile.TemporaryFile("w+", errors="replace") as stderr_file,
     ):
-        input_file.write(stdin)
-        input_file.seek(0)
         start = time.monotonic()
         try:
             child = subprocess.Popen(
                 command,
                 env=environment,
-                stdin=input_file,
+                stdin=subprocess.DEVNULL,
                 stdout=stdout_file,
                 stderr=stderr_file,
                 start_new_session=True,

@@ -1,0 +1,75 @@
+# The project's commands. Each installs what it lacks and builds first; see docs/testing.md.
+
+# Options and filters for the harness: make bench ARGS="--peers nvcc ml/"
+ARGS :=
+HARNESS := python3 -m scripts.harness
+OLDEST_TRITON := .venv-triton-3.6
+NEWEST_TRITON := .venv-triton-3.9
+
+# conformance/ and benchmarks/ are kept as they came, and lit tests check lines and columns.
+FORMATTED := git ls-files -z '*.h' '*.c' '*.cpp' '*.cu' '*.cuh' ':!conformance' ':!benchmarks' \
+  ':!test/[A-Z]*.cu' ':!test/*/Inputs/*' | xargs -0
+
+.PHONY: build demo test lint format check-triton bench package debian-packages
+.NOTPARALLEL:
+
+build: debian-packages
+	cmake --preset default --log-level=WARNING
+	cmake --build build
+
+debian-packages:
+	scripts/install-packages.sh
+
+.venv/installed: scripts/requirements/dev.txt | debian-packages
+	$(create-environment)
+
+.venv-triton-%/installed: scripts/requirements/triton-%.txt | debian-packages
+	$(create-environment)
+
+define create-environment
+python3 -m venv --clear $(@D)
+$(@D)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+touch $@
+endef
+
+# On a GPU, kernels run through Triton. WEFT_PYTHON names a Python that has it.
+ifneq ($(wildcard /dev/nvidiactl),)
+ifndef WEFT_PYTHON
+export WEFT_PYTHON := $(CURDIR)/$(OLDEST_TRITON)/bin/python
+demo bench: $(OLDEST_TRITON)/installed
+endif
+endif
+
+demo: build
+	build/bin/weft compile examples/vector_add.cu --kernel vectorAdd --emit ttir
+	build/bin/weftcc examples/vector_add.cu -o build/vector_add
+	WEFT_LOG=1 build/vector_add
+
+test: build .venv/installed
+	ctest --test-dir build --output-on-failure --no-tests=error
+	.venv/bin/pytest --quiet
+	$(HARNESS) conformance $(ARGS)
+
+# clang-tidy needs the headers that the build generates.
+lint: build .venv/installed
+	$(FORMATTED) clang-format-22 --dry-run --Werror
+	.venv/bin/ruff format --check
+	.venv/bin/ruff check
+	.venv/bin/mypy
+	run-clang-tidy-22 -p build -quiet -hide-progress -source-filter '(?!.*/build/).*'
+
+format: .venv/installed
+	$(FORMATTED) clang-format-22 -i
+	.venv/bin/ruff format
+
+# With SAMPLE=1, the oldest Triton gets only a sample of the programs.
+check-triton: build $(OLDEST_TRITON)/installed $(NEWEST_TRITON)/installed
+	$(HARNESS) triton --python $(NEWEST_TRITON)/bin/python \
+	  --$(if $(SAMPLE),sampled-)python $(OLDEST_TRITON)/bin/python $(ARGS)
+
+bench: build
+	$(HARNESS) bench $(ARGS)
+
+# Writes build/weft.tar.xz, which runs from any folder and needs no LLVM.
+package: build
+	cmake --build build --target archive
