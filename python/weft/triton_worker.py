@@ -1,0 +1,120 @@
+"""Compiles Weft's Triton IR to GPU binaries, which needs Triton but no GPU.
+
+`compile_ttir` is the compile step. Run as a script, this file serves the runtime library over the
+socket on its standard input: it sends one JSON line that describes the Triton it found, then
+answers each JSON line that names a file and a target, until the socket closes.
+"""
+
+import json
+import os
+import signal
+import socket
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Release:
+    """What Weft has to know about one Triton release."""
+
+    # For each pointer that Triton appends to a kernel's parameters, the metadata key of its size.
+    hidden_arguments: tuple[str, ...] = ("global_scratch_size", "profile_scratch_size")
+
+
+RELEASES = {
+    (3, 6): Release(),
+    (3, 7): Release(),
+    (3, 8): Release(),
+    (3, 9): Release(),
+}
+
+
+@dataclass(frozen=True)
+class Binary:
+    """A compiled kernel, and what a launcher needs besides Weft's manifest."""
+
+    code: bytes
+    entry: str
+    threads: int
+    shared_bytes: int
+    # For each hidden trailing argument, the bytes that one program needs behind it.
+    hidden_scratch_bytes: list[int]
+
+
+def installed_release() -> Release:
+    """Imports Triton. Raises ImportError if it is missing, or is a release that is not listed."""
+    import triton
+
+    major, minor = triton.__version__.split(".")[:2]
+    release = RELEASES.get((int(major), int(minor)))
+    if release is None:
+        raise ImportError(f"Triton {triton.__version__} is not supported")
+    return release
+
+
+def compile_ttir(ttir: Path, target: str) -> Binary:
+    """Compiles `ttir`, whose manifest is beside it, for a target like `cuda:90` or `hip:gfx942`."""
+    release = installed_release()
+    import triton
+    from triton.backends.compiler import GPUTarget
+
+    backend, architecture = target.split(":")
+    if backend == "cuda":
+        gpu = GPUTarget(backend, int(architecture), 32)
+    else:
+        gpu = GPUTarget(backend, architecture, 64 if architecture.startswith("gfx9") else 32)
+    options = json.loads(ttir.with_suffix(".json").read_bytes())["triton_options"]
+
+    # Weft has its own cache, so Triton's would only grow.
+    with tempfile.TemporaryDirectory() as directory, triton.knobs.cache.scope():
+        triton.knobs.cache.dir = directory
+        kernel = triton.compile(str(ttir), target=gpu, options=options)
+    metadata = kernel.metadata._asdict()
+    return Binary(
+        code=kernel.kernel,
+        entry=metadata["name"],
+        threads=metadata["num_warps"] * gpu.warp_size,
+        shared_bytes=metadata["shared"],
+        hidden_scratch_bytes=[metadata.get(key) or 0 for key in release.hidden_arguments],
+    )
+
+
+def start_triton() -> dict[str, Any]:
+    try:
+        installed_release()
+    except ImportError as error:
+        return {"error": str(error)}
+    import triton
+
+    # Triton spends a second hashing its own files, to key a cache that this process throws away.
+    triton.runtime.cache.triton_key = lambda: ""
+    return {"version": triton.__version__, "file": triton.__file__}
+
+
+def answer(request: dict[str, str]) -> dict[str, Any]:
+    try:
+        binary = compile_ttir(Path(request["ttir"]), request["target"])
+        Path(request["output"]).write_bytes(binary.code)
+    except Exception as error:  # Triton raises many kinds, and the runtime reports them all alike.
+        return {"error": f"{type(error).__name__}: {error}"}
+    return {key: value for key, value in vars(binary).items() if key != "code"}
+
+
+def serve() -> None:
+    # Ctrl-C is for the user's program, whose exit closes the socket.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    channel = socket.socket(fileno=0)
+    try:
+        channel.sendall(json.dumps(start_triton()).encode() + b"\n")
+        for line in channel.makefile("rb"):
+            channel.sendall(json.dumps(answer(json.loads(line))).encode() + b"\n")
+    except ConnectionError:
+        pass
+    # Tearing down Triton is slow, and whoever reads the program's stderr would wait for it.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    serve()
