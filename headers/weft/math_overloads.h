@@ -91,6 +91,7 @@ template <class Left, class Right, class Addend>
 __WEFT_DEVICE __weft::IfArithmetic<double, Left, Right, Addend> fma(Left x, Right y, Addend z) {
   return fma(double(x), double(y), double(z));
 }
+__WEFT_DEVICE float rhypot(float x, float y) { return rhypotf(x, y); }
 __WEFT_DEVICE float modf(float x, float *whole) { return modff(x, whole); }
 __WEFT_DEVICE float remquo(float x, float y, int *quotient) { return remquof(x, y, quotient); }
 __WEFT_DEVICE float jn(int order, float x) { return jnf(order, x); }

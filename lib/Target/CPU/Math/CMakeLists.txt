@@ -1,0 +1,3 @@
+weft_library(WeftVectorMath
+  SOURCES Exponential.cpp Lanes.cpp Logarithm.cpp Special.cpp Trigonometric.cpp VectorMath.cpp
+  USES LLVM)

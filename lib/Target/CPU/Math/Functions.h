@@ -1,0 +1,66 @@
+//===- Functions.h - The math functions, as IR ----------------------------===//
+//
+// Each takes float or double lanes unless its name ends in F32 or F64. A float function that is
+// hard to get right in its own precision works in double, and rounds once at the end.
+//
+//===----------------------------------------------------------------------===//
+#pragma once
+
+#include "Lanes.h"
+
+namespace weft::math {
+
+// Exponential.cpp
+Lanes exp(Lanes x);
+Lanes exp2(Lanes x);
+Lanes exp10F32(Lanes x);
+Lanes expm1F32(Lanes x);
+Lanes sinhF32(Lanes x);
+Lanes coshF32(Lanes x);
+Lanes tanh(Lanes x);
+/// e to the power `x + correction`, where the correction is a rounding error of `x`.
+Lanes expCorrected(Lanes x, Lanes correction);
+/// 2 to the power `x`, a double that may be more precise than a float, as a float.
+Lanes exp2ToSingle(Lanes x);
+
+// Logarithm.cpp
+Lanes log(Lanes x);
+Lanes log2(Lanes x);
+Lanes log10(Lanes x);
+Lanes log1p(Lanes x);
+Lanes asinhF32(Lanes x);
+Lanes acoshF32(Lanes x);
+Lanes atanhF32(Lanes x);
+Lanes pow(Lanes x, Lanes y);
+Lanes cbrtF32(Lanes x);
+Lanes rcbrtF32(Lanes x);
+
+// Trigonometric.cpp
+Lanes sin(Lanes x);
+Lanes cos(Lanes x);
+Lanes tanF32(Lanes x);
+Lanes sinpi(Lanes x);
+Lanes cospi(Lanes x);
+Lanes asinF32(Lanes x);
+Lanes acosF32(Lanes x);
+Lanes atanF32(Lanes x);
+Lanes atan2F32(Lanes y, Lanes x);
+
+// Special.cpp
+Lanes erfF32(Lanes x);
+Lanes erfcF32(Lanes x);
+Lanes erfcxF32(Lanes x);
+Lanes normcdfF32(Lanes x);
+
+/// Functions that the C library lacks, on one scalar of a type wider than the result's.
+namespace wide {
+Lanes erfcx(Lanes x);
+Lanes erfinv(Lanes x);
+Lanes erfcinv(Lanes x);
+Lanes normcdf(Lanes x);
+Lanes normcdfinv(Lanes x);
+Lanes besselI0(Lanes x);
+Lanes besselI1(Lanes x);
+} // namespace wide
+
+} // namespace weft::math
