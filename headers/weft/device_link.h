@@ -16,8 +16,8 @@ struct __WeftImageWrapper {
 
 struct __WeftLinkedModule {
   explicit __WeftLinkedModule(const void *image)
-      : wrapper{0x466243b1, 1, image, nullptr}, handle(__weftRegisterModule(&wrapper)) {}
-  ~__WeftLinkedModule() { __weftUnregisterModule(handle); }
+      : wrapper{0x466243b1, 1, image, nullptr}, handle(__cudaAddModule(&wrapper)) {}
+  ~__WeftLinkedModule() { __cudaRemoveModule(handle); }
 
   __WeftImageWrapper wrapper;
   void **handle;

@@ -17,6 +17,7 @@
 #include "clang/Frontend/Utils.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
 
 using namespace llvm;
@@ -70,7 +71,10 @@ class IncludeRecorder : public clang::DependencyCollector {
 public:
   explicit IncludeRecorder(std::vector<std::string> &includes) : includes(includes) {}
 
-  void finishedMainFile(clang::DiagnosticsEngine &) override { includes = getDependencies().vec(); }
+  void finishedMainFile(clang::DiagnosticsEngine &) override {
+    // The first is the main file.
+    includes = getDependencies().drop_front().vec();
+  }
 
 private:
   std::vector<std::string> &includes;
@@ -80,6 +84,17 @@ void addDependencies(clang::CompilerInstance &compiler, ArrayRef<std::string> fi
   for (const std::string &file : files)
     compiler.getDependencyOutputOpts().ExtraDeps.emplace_back(file, clang::EDK_DepFileEntry);
 }
+
+/// With `-rdc` Clang exports `__fatbinwrap<id>` for NVIDIA's linker. The id comes from the file's
+/// name alone, so two objects from files of one name could not be linked together.
+struct HideImageWrapper : PassInfoMixin<HideImageWrapper> {
+  PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
+    for (GlobalAlias &alias : module.aliases())
+      if (alias.getName().starts_with("__fatbinwrap"))
+        alias.setLinkage(GlobalValue::InternalLinkage);
+    return PreservedAnalyses::none();
+  }
+};
 
 class PreprocessAction : public clang::PreprocessorFrontendAction {
 public:
@@ -134,6 +149,10 @@ Expected<std::string> CudaSource::emitHostObject(StringRef image) {
   if (!compiler)
     return compiler.takeError();
   addDependencies(**compiler, deviceIncludes);
+  (*compiler)->getCodeGenOpts().PassBuilderCallbacks.emplace_back([](PassBuilder &builder) {
+    builder.registerPipelineStartEPCallback(
+        [](ModulePassManager &passes, OptimizationLevel) { passes.addPass(HideImageWrapper()); });
+  });
   SmallString<0> object;
   (*compiler)->setOutputStream(std::make_unique<raw_svector_ostream>(object));
   clang::EmitObjAction action;

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Check.h"
 #include "CompileFlags.h"
 #include "weft/Driver/Diagnostics.h"
 #include "weft/Driver/Programs.h"
@@ -22,6 +23,7 @@ USAGE: weft <command> [options]
 
 COMMANDS:
   compile    Compile the kernels of one file
+  check      List which kernels of a project run on which back end
 
 Run 'weft <command> --help' for a command's options. To build a whole program, use 'weftcc' as you
 would use nvcc.
@@ -58,12 +60,24 @@ Error runCompile(ArrayRef<const char *> arguments) {
   return request ? compile(*request) : request.takeError();
 }
 
+Error runCheck(ArrayRef<const char *> arguments) {
+  static cl::SubCommand command("check", "List which kernels of a project run on which back end");
+  static cl::list<std::string> paths(cl::Positional, cl::OneOrMore, cl::sub(command),
+                                     cl::desc("<file.cu|folder|compile_commands.json>..."));
+  static SourceFlags flags(command);
+  parse(arguments);
+  Expected<FrontendOptions> options = flags.read();
+  return options ? check(paths, *options) : options.takeError();
+}
+
 Error run(ArrayRef<const char *> arguments) {
   if (arguments.size() < 2)
     return createStringError("no command; see 'weft --help'");
   StringRef command = arguments[1];
   if (command == "compile")
     return runCompile(arguments);
+  if (command == "check")
+    return runCheck(arguments);
   if (is_contained({"--help", "-h", "help"}, command))
     outs() << overview;
   else if (command == "--version")
