@@ -36,7 +36,7 @@ endef
 ifneq ($(wildcard /dev/nvidiactl),)
 ifndef WEFT_PYTHON
 export WEFT_PYTHON := $(CURDIR)/$(OLDEST_TRITON)/bin/python
-demo bench: $(OLDEST_TRITON)/installed
+demo test bench: $(OLDEST_TRITON)/installed
 endif
 endif
 

@@ -30,3 +30,5 @@ config.substitutions.append(("%{source}", str(source_dir.parent)))
 
 if Path("/dev/nvidiactl").exists():
     config.available_features.add("gpu")
+    if "WEFT_PYTHON" in os.environ:
+        config.environment["WEFT_PYTHON"] = os.environ["WEFT_PYTHON"]
