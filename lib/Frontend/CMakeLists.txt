@@ -1,5 +1,6 @@
 weft_library(WeftFrontend USES LLVM
-  SOURCES ClangCommand.cpp CudaSource.cpp LaunchShapes.cpp LaunchSpelling.cpp NvccConventions.cpp
+  SOURCES ClangCommand.cpp CudaSource.cpp HiddenToolkit.cpp LaunchShapes.cpp LaunchSpelling.cpp
+    NvccConventions.cpp
   LINKS WeftSupport WeftUsesClang)
 
 # Clang looks for its own headers here, relative to the running program.

@@ -28,6 +28,7 @@ constexpr StringLiteral silencedDiagnostics[] = {
     "c++11-narrowing",
     "deprecated-ofast",
     "ignored-optimization-argument",
+    "implicit-const-int-float-conversion",
     "invalid-constexpr",
     "missing-template-arg-list-after-template-kw",
     "pass-failed",

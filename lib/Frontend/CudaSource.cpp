@@ -8,6 +8,7 @@
 #include "weft/Frontend/CudaSource.h"
 
 #include "ClangCommand.h"
+#include "HiddenToolkit.h"
 #include "LaunchSpelling.h"
 #include "weft/Support/ReportedError.h"
 
@@ -30,8 +31,8 @@ using Compiler = std::unique_ptr<clang::CompilerInstance>;
 Expected<Compiler> createCompiler(ArrayRef<std::string> command, StringRef image = {}) {
   auto imageFile = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   imageFile->addFile(imagePath, 0, MemoryBuffer::getMemBufferCopy(image));
-  auto files =
-      makeIntrusiveRefCnt<vfs::OverlayFileSystem>(joinLaunchBrackets(vfs::getRealFileSystem()));
+  auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(
+      joinLaunchBrackets(hideToolkitLinks(vfs::getRealFileSystem(), "/usr/local/include")));
   files->pushOverlay(imageFile);
 
   clang::DiagnosticOptions diagnosticOptions;
