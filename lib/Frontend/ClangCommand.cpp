@@ -79,6 +79,7 @@ Arguments commonArguments(StringRef path, const FrontendOptions &options, String
       formatv("-D__CUDACC_VER_MINOR__={0}", cudaMinorVersion),
       "-D__CUDACC_VER_BUILD__=0",
       formatv("-D__CUDA_ARCH_LIST__={0}", options.computeCapability * 10),
+      "-D__NVCC__",
       "-D__WEFT__",
       "-isystem" + installedPath("include"),
       "-include",

@@ -16,6 +16,7 @@
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/Utils.h"
+#include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -55,13 +56,47 @@ Expected<Compiler> createCompiler(ArrayRef<std::string> command, StringRef image
   return compiler;
 }
 
+/// Programs test `__NVCC__` to learn that they are CUDA, and CMake to know the compiler. To system
+/// headers such as CCCL's it promises nvcc's own extensions, so they must not see it.
+class HideNvccMacro : public clang::PPCallbacks {
+public:
+  explicit HideNvccMacro(clang::Preprocessor &preprocessor)
+      : macro(preprocessor.getIdentifierInfo("__NVCC__")) {}
+
+  void FileChanged(clang::SourceLocation, FileChangeReason, clang::SrcMgr::CharacteristicKind kind,
+                   clang::FileID) override {
+    if (clang::SrcMgr::isSystem(kind)) {
+      hidden |= macro->hasMacroDefinition();
+      macro->setHasMacroDefinition(false);
+    } else if (std::exchange(hidden, false)) {
+      macro->setHasMacroDefinition(true);
+    }
+  }
+
+private:
+  clang::IdentifierInfo *macro;
+  bool hidden = false;
+};
+
+template <typename Action>
+class AsNvcc : public Action {
+public:
+  using Action::Action;
+
+  bool BeginSourceFileAction(clang::CompilerInstance &compiler) override {
+    clang::Preprocessor &preprocessor = compiler.getPreprocessor();
+    preprocessor.addPPCallbacks(std::make_unique<HideNvccMacro>(preprocessor));
+    return Action::BeginSourceFileAction(compiler);
+  }
+};
+
 Error run(clang::CompilerInstance &compiler, clang::FrontendAction &action) {
   return compiler.ExecuteAction(action) ? Error::success() : make_error<ReportedError>();
 }
 
 Expected<std::unique_ptr<Module>> emitModule(clang::CompilerInstance &compiler,
                                              LLVMContext &context) {
-  clang::EmitLLVMOnlyAction action(&context);
+  AsNvcc<clang::EmitLLVMOnlyAction> action(&context);
   if (Error error = run(compiler, action))
     return error;
   return action.takeModule();
@@ -156,7 +191,7 @@ Expected<std::string> CudaSource::emitHostObject(StringRef image) {
   });
   SmallString<0> object;
   (*compiler)->setOutputStream(std::make_unique<raw_svector_ostream>(object));
-  clang::EmitObjAction action;
+  AsNvcc<clang::EmitObjAction> action;
   if (Error error = run(**compiler, action))
     return error;
   return std::string(object);
@@ -172,7 +207,7 @@ Expected<std::string> CudaSource::preprocess() {
       (*compiler)->addDependencyCollector(std::make_shared<IncludeRecorder>(deviceIncludes));
     else
       addDependencies(**compiler, deviceIncludes);
-    PreprocessAction action(text);
+    AsNvcc<PreprocessAction> action(text);
     if (Error error = run(**compiler, action))
       return error;
   }

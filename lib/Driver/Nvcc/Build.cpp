@@ -113,9 +113,6 @@ private:
   Expected<CudaSource> open(const Input &input, const Arguments &dependencies) const {
     FrontendOptions options = frontendOptions(request);
     append_range(options.hostArguments, dependencies);
-    // CMake knows a compiler by this macro. Libraries would take it to mean nvcc's own extensions.
-    if (sys::path::filename(input.path) == "CMakeCUDACompilerId.cu")
-      options.arguments.emplace_back("-D__NVCC__");
     return CudaSource::open(input.path, options);
   }
 
