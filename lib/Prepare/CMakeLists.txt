@@ -1,17 +1,30 @@
 weft_library(WeftPrepare USES LLVM LINKS WeftFormat WeftSupport SOURCES
   AlignAccesses.cpp
   ApplyAssumptions.cpp
+  Builtins.cpp
   DataSegment.cpp
   DefineBehavior.cpp
   ExpandAtomics.cpp
   ExpandIntrinsics.cpp
   ExpandMemoryIntrinsics.cpp
   Fields.cpp
+  FindWaitingLoops.cpp
   FinishModule.cpp
   InlineCalls.cpp
+  LowerIndirectCalls.cpp
   NormalizeControlFlow.cpp
   PrepareKernel.cpp
+  Ptx/Emitter.cpp
+  Ptx/FloatInstructions.cpp
+  Ptx/IntegerInstructions.cpp
+  Ptx/MatrixInstructions.cpp
+  Ptx/MemoryInstructions.cpp
+  Ptx/MoveInstructions.cpp
+  Ptx/Syntax.cpp
+  Ptx/TranslateInlinePtx.cpp
+  Ptx/WarpInstructions.cpp
   Reachability.cpp
+  RemoveRecursion.cpp
   RuntimeCalls.cpp
   SelectLocalElements.cpp
   SeparateMergedLoads.cpp
@@ -20,7 +33,9 @@ weft_library(WeftPrepare USES LLVM LINKS WeftFormat WeftSupport SOURCES
   Slots.cpp
   SplitAggregates.cpp
   SplitVectors.cpp
+  SplitWideIntegers.cpp
   UnrollLoops.cpp
   VerifyPrepared.cpp
   WidenOddIntegers.cpp
-  WorthPinning.cpp)
+  WorthPinning.cpp
+  YieldInWaitingLoops.cpp)

@@ -23,8 +23,6 @@ void dropAttributes(Function &function) {
   for (Attribute::AttrKind kind :
        {Attribute::NoReturn, Attribute::OptimizeNone, Attribute::NoInline})
     function.removeFnAttr(kind);
-  // Linkage no longer matters, and a weak definition could not be looked into.
-  function.setLinkage(GlobalValue::ExternalLinkage);
   if (!isKernel(function))
     for (Argument &argument : function.args())
       argument.removeAttr(Attribute::NoAlias);

@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Builtins.h"
 #include "Passes.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -23,17 +24,6 @@ constexpr std::array libraryFunctions = {
     Intrinsic::log10, Intrinsic::pow,  Intrinsic::sin,   Intrinsic::cos,   Intrinsic::tan,
     Intrinsic::asin,  Intrinsic::acos, Intrinsic::atan,  Intrinsic::atan2, Intrinsic::sinh,
     Intrinsic::cosh,  Intrinsic::tanh};
-
-/// The library has no 16-bit forms, so those go through `float`.
-Value *callLibrary(IRBuilder<> &builder, StringRef name, ArrayRef<Value *> operands) {
-  Type *type = operands.front()->getType();
-  Type *wide = type->isDoubleTy() ? type : builder.getFloatTy();
-  FunctionCallee function = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-      ("__weft_" + name + (wide->isDoubleTy() ? "_f64" : "_f32")).str(),
-      FunctionType::get(wide, SmallVector<Type *>(operands.size(), wide), false));
-  auto widened = map_to_vector(operands, [&](Value *x) { return builder.CreateFPExt(x, wide); });
-  return builder.CreateFPTrunc(builder.CreateCall(function, widened), type);
-}
 
 Value *bitsOf(IRBuilder<> &builder, Value *real) {
   return builder.CreateBitCast(real, builder.getIntNTy(real->getType()->getScalarSizeInBits()));
@@ -133,7 +123,7 @@ Value *expand(IRBuilder<> &builder, IntrinsicInst &call) {
   SmallVector<Value *> x(call.args());
   Type *type = call.getType();
   if (is_contained(libraryFunctions, id))
-    return callLibrary(builder, Intrinsic::getBaseName(id).rsplit('.').second, x);
+    return emitMathCall(builder, Intrinsic::getBaseName(id).rsplit('.').second, x);
   if (auto *checked = dyn_cast<BinaryOpIntrinsic>(&call))
     return expandChecked(builder, *checked);
   if (auto *compare = dyn_cast<CmpIntrinsic>(&call))
@@ -166,7 +156,7 @@ Value *expand(IRBuilder<> &builder, IntrinsicInst &call) {
   case Intrinsic::llround:
     return builder.CreateFPToSI(builder.CreateUnaryIntrinsic(Intrinsic::round, x[0]), type);
   case Intrinsic::powi:
-    return callLibrary(builder, "pow", {x[0], builder.CreateSIToFP(x[1], type)});
+    return emitMathCall(builder, "pow", {x[0], builder.CreateSIToFP(x[1], type)});
   case Intrinsic::canonicalize:
   case Intrinsic::arithmetic_fence:
     return x[0];
@@ -195,7 +185,7 @@ void expandIntrinsics(Function &kernel) {
     else if (auto *call = dyn_cast<IntrinsicInst>(instruction))
       expanded = expand(builder, *call);
     else if (instruction->getOpcode() == Instruction::FRem)
-      expanded = callLibrary(builder, "fmod", to_vector(instruction->operand_values()));
+      expanded = emitMathCall(builder, "fmod", to_vector(instruction->operand_values()));
     else if (isa<PtrToAddrInst>(instruction))
       expanded = builder.CreatePtrToInt(instruction->getOperand(0), instruction->getType());
     if (expanded)

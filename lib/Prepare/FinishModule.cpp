@@ -37,6 +37,26 @@ void simplifyFunctions(Module &module, Simplifier &simplifier) {
   }
 }
 
+/// Leaves only direct calls, to functions that can be inlined and to builtins.
+Error lowerToPlainCode(Module &module, Simplifier &simplifier) {
+  // First, since the functions that these calls need are otherwise unreached.
+  if (Error error = lowerRuntimeCalls(module))
+    return error;
+  // Any of the later steps may add a trap.
+  constexpr StringLiteral trap = "__weft_trap";
+  dropUnreached(module, trap);
+  if (Error error = translateInlinePtx(module))
+    return error;
+  // Before indirect calls are lowered, since inlining makes many of them direct.
+  simplifyFunctions(module, simplifier);
+  dropUnreached(module, trap);
+  lowerIndirectCalls(module);
+  if (Error error = removeRecursion(module, simplifier))
+    return error;
+  dropUnreached(module);
+  return Error::success();
+}
+
 /// Also finds, while the program is being built, whatever in the kernel Weft cannot run.
 Expected<KernelSignature> describeKernel(const Function &kernel, Simplifier &simplifier) {
   KernelSignature signature = describeParameters(kernel);
@@ -62,14 +82,9 @@ Expected<KernelSignature> describeKernel(const Function &kernel, Simplifier &sim
 } // namespace
 
 Expected<ModuleImage> finishModule(Module &module) {
-  // First, since the functions that these calls need are otherwise unreached.
-  if (Error error = lowerRuntimeCalls(module))
-    return error;
-  dropUnreached(module);
   Simplifier simplifier;
-  simplifyFunctions(module, simplifier);
-  simplifier.freshAnalyses();
-  dropUnreached(module);
+  if (Error error = lowerToPlainCode(module, simplifier))
+    return error;
 
   ModuleImage image;
   if (Error error = layOutDataSegment(module, image))

@@ -1,7 +1,7 @@
 //===- InlineCalls.cpp - Inline device functions --------------------------===//
 //
 // Small functions are inlined when the program is built. The rest are stored once, and inlined
-// into each variant, whether or not they are `__noinline__`.
+// into each variant, whether or not they are `__noinline__`. By then no recursion is left.
 //
 //===----------------------------------------------------------------------===//
 
@@ -32,30 +32,16 @@ InlineResult inlineCall(CallBase &call, InlineFunctionInfo &info) {
 }
 
 /// Measures before anything is inlined, so that an exponential call tree is refused quickly.
-class InlinedSizes {
-public:
-  Expected<uint64_t> measure(Function &function) {
-    sizes[&function] = inProgress;
-    uint64_t size = function.getInstructionCount();
-    for (CallBase *call : instructionsOf<CallBase>(function)) {
-      Function *callee = definedCallee(*call);
-      if (!callee)
-        continue;
-      if (!sizes.contains(callee))
-        if (Error error = measure(*callee).takeError())
-          return error;
-      if (sizes[callee] == inProgress)
-        return errorAt(*call,
-                       "recursive call to '" + demangle(callee->getName()) + "' is not supported");
-      size = std::min(size + sizes[callee], maxKernelInstructions + 1);
-    }
-    return sizes[&function] = size;
-  }
-
-private:
-  static constexpr uint64_t inProgress = 0;
+uint64_t inlinedSize(Function &kernel) {
   DenseMap<const Function *, uint64_t> sizes;
-};
+  for (Function *function : calleesFirst(*kernel.getParent())) {
+    uint64_t size = function->getInstructionCount();
+    for (CallBase *call : instructionsOf<CallBase>(*function))
+      size += sizes.lookup(call->getCalledFunction());
+    sizes[function] = std::min(size, maxKernelInstructions + 1);
+  }
+  return sizes[&kernel];
+}
 
 } // namespace
 
@@ -81,10 +67,7 @@ void inlineSmallCalls(Function &function) {
 }
 
 Error inlineAllCalls(Function &kernel) {
-  Expected<uint64_t> size = InlinedSizes().measure(kernel);
-  if (!size)
-    return size.takeError();
-  if (*size > maxKernelInstructions)
+  if (inlinedSize(kernel) > maxKernelInstructions)
     return errorAt(kernel, "kernel has more than " + Twine(maxKernelInstructions) +
                                " instructions once its calls are inlined");
 

@@ -11,7 +11,13 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 
+namespace llvm {
+class Loop;
+} // namespace llvm
+
 namespace weft::prepare {
+
+class Simplifier;
 
 constexpr unsigned sharedAddressSpace = 3;
 
@@ -38,15 +44,14 @@ inline bool isKernel(const llvm::Function &function) {
 }
 
 // Reachability.cpp
-/// Erases aliases, and whatever neither a kernel nor the host can reach.
-void dropUnreached(llvm::Module &module);
+/// Erases aliases, and whatever no kernel, the host nor the function `alsoKept` can reach.
+void dropUnreached(llvm::Module &module, llvm::StringRef alsoKept = {});
 /// Copies a kernel and all that it reaches into a new module.
 PreparedKernel cloneKernel(const llvm::Function &kernel);
 
 // RuntimeCalls.cpp
 llvm::Error lowerRuntimeCalls(llvm::Module &module);
-/// The marker that ends a thread, which `exitThreads` turns into a return once all is inlined.
-llvm::FunctionCallee declareThreadExit(llvm::Module &module);
+/// Turns each `threadExit` marker into a return.
 void exitThreads(llvm::Function &kernel);
 
 // DefineBehavior.cpp
@@ -55,6 +60,11 @@ void defineBehavior(llvm::Function &function);
 bool isImplicitZeroing(const llvm::Instruction &instruction);
 /// Replaces the undefined values and freezes that LLVM's passes have introduced.
 void zeroUndefinedValues(llvm::Function &kernel);
+
+// The rewrites of a whole module, each in the file of its name.
+llvm::Error translateInlinePtx(llvm::Module &module);
+void lowerIndirectCalls(llvm::Module &module);
+llvm::Error removeRecursion(llvm::Module &module, Simplifier &simplifier);
 
 // DataSegment.cpp
 llvm::Error layOutDataSegment(llvm::Module &module, ModuleImage &image);
@@ -69,7 +79,6 @@ void dropUnreadPadding(const llvm::Function &kernel, const llvm::Function &prepa
                        KernelSignature &signature);
 
 // WorthPinning.cpp
-class Simplifier;
 void markSlotsWorthPinning(llvm::Function &prepared, KernelSignature &signature,
                            Simplifier &simplifier);
 
@@ -110,12 +119,17 @@ void splitVectors(llvm::Function &kernel, Simplifier &simplifier);
 void expandIntrinsics(llvm::Function &kernel);
 void alignAccesses(llvm::Function &kernel);
 void widenOddIntegers(llvm::Function &kernel);
+void splitWideIntegers(llvm::Function &kernel);
 void separateMergedLoads(llvm::Function &kernel);
 
 // NormalizeControlFlow.cpp
 /// Gives every loop a preheader, one latch and exits of its own, in LCSSA form.
 void normalizeLoops(llvm::Function &kernel, Simplifier &simplifier);
 void normalizeControlFlow(llvm::Function &kernel, Simplifier &simplifier);
+
+// FindWaitingLoops.cpp and YieldInWaitingLoops.cpp, which both assume normal control flow.
+llvm::SmallVector<llvm::Loop *> findWaitingLoops(llvm::Function &kernel, Simplifier &simplifier);
+void yieldInWaitingLoops(llvm::Function &kernel, Simplifier &simplifier);
 
 // VerifyPrepared.cpp
 /// Checks the form that `PreparedKernel` promises, and words a violation for the user.

@@ -54,6 +54,7 @@ void reduceToScalars(Function &kernel, Simplifier &simplifier) {
   splitAggregates(kernel);
   alignAccesses(kernel);
   widenOddIntegers(kernel);
+  splitWideIntegers(kernel);
   zeroUndefinedValues(kernel);
   simplifier.run(kernel, EarlyCSEPass(), ADCEPass());
 }
@@ -116,6 +117,8 @@ Expected<PreparedKernel> prepareKernel(const Module &module, const KernelSignatu
   optimize(kernel, simplifier);
   reduceToScalars(kernel, simplifier);
   normalizeControlFlow(kernel, simplifier);
+  // Last, since any simplification of branches could move code back out of its loops.
+  yieldInWaitingLoops(kernel, simplifier);
   zeroUndefinedValues(kernel);
   expandConstantExpressions(kernel);
   eraseUnusedGlobals(kernel);

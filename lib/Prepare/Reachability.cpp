@@ -59,7 +59,7 @@ GlobalValue *declareCopy(const GlobalValue &global, Module &module) {
 
 } // namespace
 
-void dropUnreached(Module &module) {
+void dropUnreached(Module &module, StringRef alsoKept) {
   for (GlobalAlias &alias : make_early_inc_range(module.aliases())) {
     alias.replaceAllUsesWith(alias.getAliasee());
     alias.eraseFromParent();
@@ -72,6 +72,8 @@ void dropUnreached(Module &module) {
     roots.push_back(&kernel);
   for (const GlobalVariable &variable : make_filter_range(module.globals(), isVisibleToHost))
     roots.push_back(&variable);
+  if (const Function *kept = module.getFunction(alsoKept))
+    roots.push_back(kept);
   auto reached = reachedFrom(roots);
 
   for (GlobalObject *global : to_vector(make_pointer_range(module.global_objects()))) {

@@ -7,6 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Builtins.h"
 #include "Passes.h"
 
 #include "weft/Support/SourceError.h"
@@ -19,8 +20,6 @@ using namespace llvm;
 
 namespace weft::prepare {
 namespace {
-
-constexpr StringLiteral threadExit = "__weft_exit_thread";
 
 SmallVector<CallInst *> callsTo(Module &module, StringRef name) {
   SmallVector<CallInst *> calls;
@@ -41,27 +40,19 @@ Error lowerPrintf(CallInst &call) {
     return errorAt(call, "'vprintf' is not supported in device code; call 'printf'");
 
   IRBuilder<> builder(&call);
-  FunctionCallee print = call.getModule()->getOrInsertFunction(
-      "__weft_printf", builder.getInt32Ty(), builder.getPtrTy(), builder.getPtrTy(),
-      builder.getInt32Ty());
-  replaceInstruction(call, builder.CreateCall(print, {call.getArgOperand(0), arguments,
-                                                      builder.getInt32(argumentBytes)}));
+  replaceInstruction(
+      call, emitBuiltin(builder, "printf", builder.getInt32Ty(),
+                        {call.getArgOperand(0), arguments, builder.getInt32(argumentBytes)}));
   return Error::success();
 }
 
 void lowerTrap(CallInst &call) {
   IRBuilder<> builder(&call);
-  Module &module = *call.getModule();
-  builder.CreateCall(module.getOrInsertFunction("__weft_trap", builder.getVoidTy()));
-  builder.CreateCall(declareThreadExit(module));
+  emitTrap(builder);
   call.eraseFromParent();
 }
 
 } // namespace
-
-FunctionCallee declareThreadExit(Module &module) {
-  return module.getOrInsertFunction(threadExit, Type::getVoidTy(module.getContext()));
-}
 
 Error lowerRuntimeCalls(Module &module) {
   for (CallInst *call : callsTo(module, "vprintf"))

@@ -51,10 +51,10 @@ bool isThreadId(StringRef name) {
 
 Error verifyCall(const CallBase &call) {
   if (call.isInlineAsm())
-    return unsupported(call, "inline assembly");
+    return unsupported(call, "'asm goto'");
   const Function *callee = call.getCalledFunction();
   if (!callee)
-    return unsupported(call, "a call through a function pointer");
+    return unsupported(call, "calling a function as if it had another type");
   StringRef name = callee->getName();
   if (callee->getIntrinsicID() == Intrinsic::nvvm_barrier_cta_sync_aligned_all)
     return Error::success();

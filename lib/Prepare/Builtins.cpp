@@ -1,0 +1,84 @@
+//===- Builtins.cpp - Recognise and call the builtins of docs/builtins.md -===//
+//
+// The declarations made here have the types of those in headers/weft/builtins.h.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Builtins.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace weft::prepare {
+namespace {
+
+StringRef calleeName(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  return call && call->getCalledFunction() ? call->getCalledFunction()->getName() : "";
+}
+
+Module &moduleOf(IRBuilder<> &builder) { return *builder.GetInsertBlock()->getModule(); }
+
+} // namespace
+
+bool isBlockBarrier(const Instruction &instruction) {
+  return is_contained<StringRef>(
+      {Intrinsic::getBaseName(Intrinsic::nvvm_barrier_cta_sync_aligned_all),
+       "__weft_barrier_count"},
+      calleeName(instruction));
+}
+
+bool isWarpOperation(const Instruction &instruction) {
+  return is_contained<StringRef>({"__weft_shuffle", "__weft_ballot", "__weft_warp_barrier"},
+                                 calleeName(instruction));
+}
+
+Value *emitBuiltin(IRBuilder<> &builder, const Twine &name, Type *result,
+                   ArrayRef<Value *> arguments) {
+  auto *type = FunctionType::get(
+      result, map_to_vector(arguments, [](Value *argument) { return argument->getType(); }), false);
+  CallInst *call = builder.CreateCall(
+      moduleOf(builder).getOrInsertFunction(("__weft_" + name).str(), type), arguments);
+  if (isWarpOperation(*call) || isBlockBarrier(*call))
+    call->setConvergent();
+  return call;
+}
+
+Value *emitLaneId(IRBuilder<> &builder) {
+  return emitBuiltin(builder, "lane_id", builder.getInt32Ty());
+}
+
+Value *emitShuffle(IRBuilder<> &builder, Value *word, Value *lane) {
+  return emitBuiltin(builder, "shuffle", builder.getInt32Ty(), {word, lane});
+}
+
+Value *emitBallot(IRBuilder<> &builder, Value *condition) {
+  return emitBuiltin(builder, "ballot", builder.getInt32Ty(), condition);
+}
+
+Value *emitMathCall(IRBuilder<> &builder, StringRef name, ArrayRef<Value *> operands) {
+  Type *type = operands.front()->getType();
+  Type *wide = type->isDoubleTy() ? type : builder.getFloatTy();
+  auto widened = map_to_vector(operands, [&](Value *x) { return builder.CreateFPExt(x, wide); });
+  return builder.CreateFPTrunc(
+      emitBuiltin(builder, name + (wide->isDoubleTy() ? "_f64" : "_f32"), wide, widened), type);
+}
+
+void emitThreadExit(IRBuilder<> &builder) {
+  builder.CreateCall(moduleOf(builder).getOrInsertFunction(threadExit, builder.getVoidTy()));
+}
+
+void emitTrap(IRBuilder<> &builder) {
+  // A call that may be inlined must have a location.
+  DISubprogram *scope = builder.GetInsertBlock()->getParent()->getSubprogram();
+  if (scope && !builder.getCurrentDebugLocation())
+    builder.SetCurrentDebugLocation(DILocation::get(builder.getContext(), 0, 0, scope));
+  emitBuiltin(builder, "trap", builder.getVoidTy());
+  emitThreadExit(builder);
+}
+
+} // namespace weft::prepare

@@ -1,0 +1,162 @@
+//===- FindWaitingLoops.cpp - Find the loops in which a thread may wait for another -===//
+//
+// Such a loop ends only when a location that it reads again and again changes. Reporting too many
+// loops costs speed and never changes a result, so only well-known patterns are ruled out.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Builtins.h"
+#include "Passes.h"
+#include "Simplifier.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+
+namespace weft::prepare {
+namespace {
+
+/// The address of a volatile or atomic read, or null.
+Value *watchedAddress(Instruction &instruction) {
+  if (auto *update = dyn_cast<AtomicRMWInst>(&instruction))
+    return update->getPointerOperand();
+  if (auto *swap = dyn_cast<AtomicCmpXchgInst>(&instruction))
+    return swap->getPointerOperand();
+  auto *load = dyn_cast<LoadInst>(&instruction);
+  return load && !load->isSimple() ? load->getPointerOperand() : nullptr;
+}
+
+/// Everything that `value` may be a copy of, through phis, selects and casts.
+SetVector<Value *> originsOf(Value *value) {
+  SetVector<Value *> origins;
+  origins.insert(value);
+  for (size_t i = 0; i < origins.size(); ++i)
+    if (isa<PHINode, SelectInst, BitCastInst, ExtractValueInst>(origins[i]))
+      origins.insert_range(
+          drop_begin(cast<User>(origins[i])->operand_values(), isa<SelectInst>(origins[i])));
+  return origins;
+}
+
+class WaitDetector {
+public:
+  WaitDetector(const LoopInfo &loops, const DominatorTree &dominators)
+      : loops(loops), dominators(dominators) {}
+
+  bool waits(const Loop &loop) const {
+    return any_of(exitInputs(loop), [&](Instruction *input) {
+      Value *address = watchedAddress(*input);
+      return address && mayRepeat(address, loop) && !isTicketDraw(*input, loop) &&
+             !isPartOfRetry(*input);
+    });
+  }
+
+private:
+  /// The loop's instructions that decide whether it ends, through data or through branches.
+  SetVector<Instruction *> exitInputs(const Loop &loop) const {
+    SetVector<Instruction *> inputs;
+    auto addBranchesAbove = [&](BasicBlock *block) {
+      for (DomTreeNode *node = dominators[block]; loop.contains(node->getBlock());
+           node = node->getIDom())
+        inputs.insert(node->getBlock()->getTerminator());
+    };
+    for (BasicBlock *block : loop.blocks())
+      if (loop.isLoopExiting(block))
+        addBranchesAbove(block);
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      for (Value *operand : inputs[i]->operands())
+        if (!loop.isLoopInvariant(operand))
+          inputs.insert(cast<Instruction>(operand));
+      if (auto *phi = dyn_cast<PHINode>(inputs[i]); phi && phi->getParent() != loop.getHeader())
+        for_each(phi->blocks(), addBranchesAbove);
+    }
+    return inputs;
+  }
+
+  /// False for a walk along a list or a hash table, which moves on in every trip.
+  static bool mayRepeat(Value *address, const Loop &loop) {
+    SetVector<Value *> inputs;
+    inputs.insert(address);
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (loop.isLoopInvariant(inputs[i]))
+        continue;
+      auto *phi = dyn_cast<PHINode>(inputs[i]);
+      if (!phi || phi->getParent() != loop.getHeader())
+        inputs.insert_range(cast<User>(inputs[i])->operand_values());
+      else if (mayStandStill(*phi, loop))
+        return true;
+    }
+    return none_of(inputs, [&](Value *input) {
+      return isa<PHINode>(input) && cast<PHINode>(input)->getParent() == loop.getHeader();
+    });
+  }
+
+  /// Whether a trip may leave a loop variable as it was, as `i += ready[i]` does.
+  static bool mayStandStill(PHINode &variable, const Loop &loop) {
+    using namespace PatternMatch;
+    Value *next = variable.getIncomingValueForBlock(loop.getLoopLatch());
+    Value *step = nullptr;
+    if (match(next, m_c_Add(m_Specific(&variable), m_Value(step))))
+      return !loop.isLoopInvariant(step);
+    return originsOf(next).contains(&variable);
+  }
+
+  /// A counter that the loop only ever moves one way reaches its limit without help.
+  static bool isTicketDraw(Instruction &read, const Loop &loop) {
+    auto *update = dyn_cast<AtomicRMWInst>(&read);
+    if (!update || !is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub}, update->getOperation()))
+      return false;
+    return none_of(update->getPointerOperand()->users(), [&](User *user) {
+      auto *other = dyn_cast<Instruction>(user);
+      return other && other != update && loop.contains(other) && other->mayWriteToMemory();
+    });
+  }
+
+  /// A compare-and-swap that every trip attempts, expecting what it last saw, fails only when
+  /// another thread has made progress.
+  bool isRetry(AtomicCmpXchgInst &swap) const {
+    const Loop *loop = loops.getLoopFor(swap.getParent());
+    if (!loop || !dominators.dominates(swap.getParent(), loop->getLoopLatch()))
+      return false;
+    return any_of(originsOf(swap.getCompareOperand()), [&](Value *origin) {
+      return origin == &swap || (getLoadStorePointerOperand(origin) == swap.getPointerOperand() &&
+                                 !loop->isLoopInvariant(origin));
+    });
+  }
+
+  bool isPartOfRetry(Instruction &read) const {
+    if (auto *swap = dyn_cast<AtomicCmpXchgInst>(&read))
+      return isRetry(*swap);
+    return isa<LoadInst>(read) && any_of(watchedAddress(read)->users(), [&](User *user) {
+             auto *swap = dyn_cast<AtomicCmpXchgInst>(user);
+             return swap && swap->getFunction() == read.getFunction() && isRetry(*swap) &&
+                    originsOf(swap->getCompareOperand()).contains(&read) &&
+                    loops.getLoopDepth(swap->getParent()) >= loops.getLoopDepth(read.getParent());
+           });
+  }
+
+  const LoopInfo &loops;
+  const DominatorTree &dominators;
+};
+
+bool hasBlockBarrier(const Loop &loop) {
+  return any_of(loop.blocks(), [](BasicBlock *block) { return any_of(*block, isBlockBarrier); });
+}
+
+} // namespace
+
+SmallVector<Loop *> findWaitingLoops(Function &kernel, Simplifier &simplifier) {
+  FunctionAnalysisManager &analyses = simplifier.freshAnalyses();
+  auto &loops = analyses.getResult<LoopAnalysis>(kernel);
+  auto &evolution = analyses.getResult<ScalarEvolutionAnalysis>(kernel);
+  WaitDetector detector(loops, analyses.getResult<DominatorTreeAnalysis>(kernel));
+  // In a loop with a barrier, the other threads of the block already get their turn.
+  return filter_to_vector(loops.getLoopsInPreorder(), [&](Loop *loop) {
+    return !hasBlockBarrier(*loop) && detector.waits(*loop) &&
+           isa<SCEVCouldNotCompute>(evolution.getSymbolicMaxBackedgeTakenCount(loop));
+  });
+}
+
+} // namespace weft::prepare

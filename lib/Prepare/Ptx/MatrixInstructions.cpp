@@ -1,0 +1,160 @@
+//===- MatrixInstructions.cpp - PTX's warp-wide matrix instructions -------===//
+//
+// A matrix is spread over a warp in 8x8 tiles of 16-bit elements, or 8x4 of 32-bit ones, one
+// register per tile and lane. Lane `4 * group + member` holds word `member` of row `group`.
+// These instructions become shuffles and ordinary arithmetic, not tensor-core operations.
+//
+//===----------------------------------------------------------------------===//
+
+#include "../Builtins.h"
+#include "../Passes.h"
+#include "Emitter.h"
+
+using namespace llvm;
+
+namespace weft::prepare::ptx {
+namespace {
+
+struct LanePosition {
+  explicit LanePosition(Emitter &e) {
+    Value *lane = emitLaneId(e);
+    group = e.CreateLShr(lane, 2);
+    member = e.CreateAnd(lane, 3);
+  }
+  Value *group;
+  Value *member;
+};
+
+/// `ldmatrix` and `stmatrix`. Lane `8 * tile + row` supplies the address of that row.
+void moveTiles(Emitter &e) {
+  bool isStore = e.opcode == "stmatrix";
+  e.ignore({"sync", "aligned", "m8n8"});
+  StringRef tiles = e.takeOneOf({"x1", "x2", "x4"});
+  if (tiles.empty() || e.types[0].bits() != 16)
+    return e.fail("only 8x8 tiles of 16-bit elements are implemented");
+  bool transposes = e.take("trans");
+  PointerType *shared = e.getPtrTy(sharedAddressSpace);
+  Value *supplied = e.readAddress(isStore ? 0 : 1, !e.takeOneOf({"shared", "shared::cta"}).empty());
+  supplied = e.CreatePtrToInt(e.CreateAddrSpaceCast(supplied, shared), e.getInt32Ty());
+  LanePosition lane(e);
+
+  // A lane's word is one piece of a row, or two halves from neighbouring rows.
+  unsigned pieces = transposes ? 2 : 1;
+  IntegerType *pieceType = e.getIntNTy(32 / pieces);
+  auto *wordType = FixedVectorType::get(pieceType, pieces);
+  for (auto [tile, operand] : enumerate(e.elements(isStore ? 1 : 0, tiles.back() - '0'))) {
+    Value *word = isStore ? e.read(operand, wordType) : PoisonValue::get(wordType);
+    for (unsigned piece = 0; piece < pieces; ++piece) {
+      Value *row = transposes ? e.CreateOr(e.CreateShl(lane.member, 1), piece) : lane.group;
+      Value *start = emitShuffle(e, supplied, e.CreateOr(row, 8 * tile));
+      Value *address = e.CreateInBoundsGEP(pieceType, e.CreateIntToPtr(start, shared),
+                                           transposes ? lane.group : lane.member);
+      if (isStore)
+        e.CreateStore(e.CreateExtractElement(word, piece), address);
+      else
+        word = e.CreateInsertElement(word, e.CreateLoad(pieceType, address), piece);
+    }
+    if (!isStore)
+      e.write(operand, word);
+  }
+}
+
+/// The elements in the register of one lane, as the type in which products are summed.
+SmallVector<Value *> fetchElements(Emitter &e, Value *word, Value *lane, const PtxType &type) {
+  Value *bits = emitShuffle(e, word, lane);
+  if (type.name == "tf32")
+    bits = e.CreateAnd(bits, 0xffffe000);
+  SmallVector<Value *> elements;
+  for (unsigned at = 0; at < 32; at += type.bits()) {
+    Value *element =
+        e.CreateBitCast(e.CreateTrunc(e.CreateLShr(bits, at), e.getIntNTy(type.bits())), type.type);
+    elements.push_back(type.isFloat() ? e.CreateFPExt(element, e.getFloatTy())
+                                      : e.CreateIntCast(element, e.getInt32Ty(), type.isSigned()));
+  }
+  return elements;
+}
+
+/// A lane's four sums: columns `2 * member` and the next, of rows `group` and `group + 8`.
+SmallVector<Value *> readSums(Emitter &e, const PtxType &type) {
+  bool isPacked = type.bits() == 16;
+  SmallVector<Value *> sums;
+  for (const Operand &operand : e.elements(3, isPacked ? 2 : 4)) {
+    if (!isPacked) {
+      sums.push_back(e.read(operand, type.type));
+      continue;
+    }
+    Value *pair = e.read(operand, FixedVectorType::get(type.type, 2));
+    for (uint64_t i = 0; i < 2; ++i)
+      sums.push_back(e.CreateFPExt(e.CreateExtractElement(pair, i), e.getFloatTy()));
+  }
+  return sums;
+}
+
+void writeSums(Emitter &e, const PtxType &type, ArrayRef<Value *> sums) {
+  bool isPacked = type.bits() == 16;
+  for (auto [index, operand] : enumerate(e.elements(0, isPacked ? 2 : 4))) {
+    if (!isPacked) {
+      e.write(operand, sums[index]);
+      continue;
+    }
+    Value *pair = e.CreateVectorSplat(2, e.CreateFPTrunc(sums[2 * index], type.type));
+    e.write(operand,
+            e.CreateInsertElement(pair, e.CreateFPTrunc(sums[2 * index + 1], type.type), 1));
+  }
+}
+
+/// `mma.sync.m16n8kK`: D = A * B + C, with A by rows and B by columns.
+void multiplyAccumulate(Emitter &e) {
+  e.ignore({"sync", "aligned"});
+  const PtxType &typeA = e.types[1];
+  const PtxType &typeB = e.types[2];
+  unsigned depth = 0;
+  StringRef shape = e.takeOneOf({"m16n8k4", "m16n8k8", "m16n8k16", "m16n8k32"});
+  bool isFloat = typeA.isFloat();
+  auto isFactor = [&](const PtxType &type) {
+    return isFloat ? type.name == typeA.name && (type.bits() == 16 || type.name == "tf32")
+                   : type.bits() == 8;
+  };
+  auto isSum = [&](const PtxType &type) {
+    return isFloat ? type.name == "f32" || type.name == "f16" : type.name == "s32";
+  };
+  if (shape.drop_front(shape.empty() ? 0 : 6).getAsInteger(10, depth) || !isFactor(typeA) ||
+      !isFactor(typeB) || !isSum(e.types[0]) || !isSum(e.types[3]) || !e.take("row") ||
+      !e.take("col") || depth * typeA.bits() % 128 != 0)
+    return e.fail(
+        "only the shapes 'm16n8kK' of f16, bf16, tf32 and 8-bit integers are implemented");
+
+  unsigned tiles = depth * typeA.bits() / 128;
+  ArrayRef<Operand> a = e.elements(1, 2 * tiles);
+  ArrayRef<Operand> b = e.elements(2, tiles);
+  SmallVector<Value *> sums = readSums(e, e.types[3]);
+  if (!e.problem.empty())
+    return;
+  LanePosition lane(e);
+  for (unsigned tile = 0; tile < tiles; ++tile)
+    for (unsigned word = 0; word < 4; ++word) {
+      std::array<SmallVector<Value *>, 2> rows, columns;
+      for (unsigned i = 0; i < 2; ++i) {
+        Value *rowHolder = e.CreateOr(e.CreateShl(lane.group, 2), word);
+        rows[i] = fetchElements(e, e.read(a[2 * tile + i], e.getInt32Ty()), rowHolder, typeA);
+        Value *columnHolder = e.CreateOr(e.CreateShl(lane.member, 3), 4 * i + word);
+        columns[i] = fetchElements(e, e.read(b[tile], e.getInt32Ty()), columnHolder, typeB);
+      }
+      for (auto [index, sum] : enumerate(sums))
+        for (auto [x, y] : zip(rows[index / 2], columns[index % 2]))
+          sum = isFloat ? e.CreateFMA(x, y, sum) : e.CreateAdd(sum, e.CreateMul(x, y));
+    }
+  writeSums(e, e.types[0], sums);
+}
+
+constexpr Row rows[] = {
+    {"ldmatrix", Unsigned, 1, 2, 2, moveTiles},
+    {"stmatrix", Unsigned, 1, 2, 2, moveTiles},
+    {"mma", Integer | Float, 4, 4, 4, multiplyAccumulate},
+};
+
+} // namespace
+
+ArrayRef<Row> matrixInstructions() { return rows; }
+
+} // namespace weft::prepare::ptx
