@@ -109,6 +109,10 @@ Arguments deviceArguments(const FrontendOptions &options) {
       // CUDA code passes unset values to shuffles, and LLVM would delete the branch that sets them.
       "-Xclang",
       "-no-enable-noundef-analysis",
+      "-ftrivial-auto-var-init=zero",
+      // Lifetime markers route every `break` and `return` through a switch.
+      "-Xclang",
+      "-disable-lifetime-markers",
       // CUDA code reads one array at several types.
       "-fno-strict-aliasing",
       options.fuseMultiplyAdd ? "-ffp-contract=fast-honor-pragmas" : "-ffp-contract=off",
