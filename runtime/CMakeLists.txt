@@ -1,0 +1,33 @@
+# The library that built programs link. It contains no LLVM, and opens drivers at run time.
+
+# The tests link these objects directly.
+add_library(WeftRuntime OBJECT
+  Api/Devices.cpp Api/Errors.cpp Api/Graphs.cpp Api/Hooks.cpp Api/Kernels.cpp Api/Memory.cpp
+  Api/Properties.cpp Api/Streams.cpp Api/Symbols.cpp Api/Textures.cpp Api/Transfers.cpp
+  Compile/Cache.cpp Compile/Compiler.cpp Compile/Digest.cpp Compile/Files.cpp
+  Compile/Subprocess.cpp Compile/TritonWorker.cpp
+  Core/Allocations.cpp Core/Backend.cpp Core/Context.cpp Core/DataSegment.cpp Core/Error.cpp
+  Core/Kernel.cpp Core/Launch.cpp Core/PrintfFormat.cpp Core/Registry.cpp Core/Reports.cpp
+  Core/Settings.cpp Core/Specialisation.cpp Core/Timeline.cpp
+  Cpu/CpuDevice.cpp Cpu/CpuProgram.cpp Cpu/Faults.cpp Cpu/Pages.cpp Cpu/Processor.cpp
+  Cpu/ThreadPool.cpp
+  Graph/Capture.cpp Graph/Graph.cpp
+  Nvidia/Driver.cpp Nvidia/NvidiaDevice.cpp Nvidia/NvidiaProgram.cpp)
+target_include_directories(WeftRuntime PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(WeftRuntime SYSTEM PUBLIC ${PROJECT_SOURCE_DIR}/headers)
+target_compile_options(WeftRuntime PRIVATE -O2 -fvisibility=hidden "SHELL:-Xclang -fno-pch-timestamp")
+target_precompile_headers(WeftRuntime PRIVATE <algorithm> <atomic> <chrono> <deque> <filesystem>
+  <functional> <map> <memory> <mutex> <shared_mutex> <span> <thread> <unordered_map>)
+target_link_libraries(WeftRuntime PUBLIC WeftFormat Threads::Threads ${CMAKE_DL_LIBS}
+                                  PRIVATE nlohmann_json::nlohmann_json)
+
+add_library(weftrt SHARED)
+target_link_libraries(weftrt PRIVATE WeftRuntime)
+# Its threads and signal handler outlive a `dlclose`, so it is never unloaded.
+target_link_options(weftrt PRIVATE LINKER:-z,nodelete LINKER:--no-undefined
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
+install(TARGETS weftrt LIBRARY DESTINATION lib)
+
+set(worker ${PROJECT_SOURCE_DIR}/python/weft/triton_worker.py)
+configure_file(${worker} ${PROJECT_BINARY_DIR}/share/weft/triton_worker.py COPYONLY)
+install(FILES ${worker} DESTINATION share/weft)

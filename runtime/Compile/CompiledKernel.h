@@ -1,0 +1,45 @@
+//===- CompiledKernel.h - What a device asks for, and what it gets --------===//
+#pragma once
+
+#include "weft/Format/Manifest.h"
+
+#include <filesystem>
+
+namespace weft::runtime {
+
+struct CompileTarget {
+  enum class Product : uint8_t {
+    /// A shared object with the interface of weft/Format/CpuKernel.h.
+    CpuLibrary,
+    /// The same, made from a GPU's Triton IR, with checks.
+    CheckedCpuLibrary,
+    /// What Triton makes of Weft's Triton IR.
+    GpuBinary,
+  };
+
+  Product product;
+  /// As `weft compile --target` spells it.
+  std::string name;
+  /// What else the code depends on, for cache keys.
+  std::string hardware;
+};
+
+/// What Triton decides about a launch.
+struct TritonMetadata {
+  std::string entry;
+  uint32_t threads = 0;
+  uint32_t sharedBytes = 0;
+  /// For each pointer that Triton appends to the arguments, the bytes that one program needs.
+  std::vector<uint64_t> hiddenScratchBytes;
+};
+
+struct CompiledKernel {
+  Manifest manifest;
+  std::string code;
+  /// A file that starts with `code`.
+  std::filesystem::path file;
+  /// Only for a GPU binary.
+  TritonMetadata triton;
+};
+
+} // namespace weft::runtime

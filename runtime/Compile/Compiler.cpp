@@ -1,0 +1,161 @@
+//===- Compiler.cpp - Getting the code of one variant ---------------------===//
+//
+// The compiler runs as a child process, which keeps LLVM out of the program: PyTorch and OpenCL
+// drivers bring their own.
+//
+//===----------------------------------------------------------------------===//
+#include "Compile/Compiler.h"
+
+#include "Compile/Cache.h"
+#include "Compile/Digest.h"
+#include "Compile/Files.h"
+#include "Compile/Subprocess.h"
+#include "Compile/TritonWorker.h"
+#include "Core/Settings.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <cxxabi.h>
+
+namespace fs = std::filesystem;
+
+namespace weft::runtime {
+namespace {
+
+enum Section : uint8_t { Code, ManifestJson, TritonMetadataJson };
+
+constexpr std::string_view entryFormat = "weft kernel 1";
+
+class Request {
+public:
+  Request(const CompileTarget &target, Module &module, const std::string &kernel,
+          const Assumptions &assumptions)
+      : target(target), module(module), kernel(kernel), assumptions(toJson(assumptions)) {}
+
+  bool usesTriton() const { return target.product == CompileTarget::Product::GpuBinary; }
+
+  /// Covers everything that the code depends on.
+  std::string key() const {
+    std::string flags;
+    for (const std::string &flag : options())
+      flags += flag + ' ';
+    std::string triton = usesTriton() ? tritonWorker().version() : "";
+    return digestOf({entryFormat, fileStamp(compiler), triton, target.hardware, flags,
+                     module.digest(), assumptions});
+  }
+
+  Cache::Sections build(const fs::path &work) const {
+    try {
+      return usesTriton() ? buildForGpu(work) : runCompiler(work / "kernel.so");
+    } catch (const Failure &failure) {
+      fail(failure.code, "cannot compile kernel '" + demangle(kernel) + "' for " + target.name +
+                             ": " + failure.message + "\n  its files are in " + work.string());
+    }
+  }
+
+private:
+  std::vector<std::string> options() const {
+    std::vector<std::string> flags = {"--kernel",  kernel,   "--target",
+                                      target.name, "--emit", usesTriton() ? "ttir" : "so"};
+    if (target.product == CompileTarget::Product::CheckedCpuLibrary)
+      flags.emplace_back("--check");
+    if (!settings().optimise)
+      flags.emplace_back("--no-opt");
+    return flags;
+  }
+
+  /// Returns the contents of `output` and of the manifest beside it.
+  Cache::Sections runCompiler(const fs::path &output) const {
+    fs::path image = output.parent_path() / "module.weftmod";
+    fs::path assumed = output.parent_path() / "assumptions.json";
+    writeFile(image, module.bytes());
+    writeFile(assumed, assumptions);
+    std::vector<std::string> command = {compiler, "compile", image, "--assume",
+                                        assumed,  "-o",      output};
+    std::ranges::copy(options(), std::back_inserter(command));
+
+    std::optional<pid_t> child = spawn(command);
+    if (!child)
+      fail(cudaErrorNoKernelImageForDevice,
+           "cannot run '" + compiler.string() + "': " + std::strerror(errno));
+    std::optional<std::string> ending = awaitFailure(*child);
+    std::optional<std::string> code = readFile(output);
+    std::optional<std::string> manifest = readFile(fs::path(output).replace_extension(".json"));
+    if (ending || !code || !manifest) {
+      std::string shown;
+      for (const std::string &word : command)
+        shown += " " + word;
+      fail(cudaErrorNoKernelImageForDevice,
+           "the compiler failed (" + ending.value_or("no output") + ")\n  it was run as" + shown);
+    }
+    return {std::move(*code), std::move(*manifest)};
+  }
+
+  Cache::Sections buildForGpu(const fs::path &work) const {
+    tritonWorker().start();
+    fs::path ttir = work / "kernel.ttir", binary = work / "kernel.bin";
+    Cache::Sections sections = runCompiler(ttir);
+    sections.push_back(tritonWorker().compile(ttir, target.name, binary));
+    // The IR is only for people to read.
+    fs::rename(ttir, kernelCache().fileOf(key() + ".ttir"));
+    sections[Code] = readFile(binary).value();
+    return sections;
+  }
+
+  const fs::path compiler = installedFile("bin/weft");
+  const CompileTarget &target;
+  Module &module;
+  const std::string &kernel;
+  const std::string assumptions;
+};
+
+std::string describeShape(const Assumptions &assumptions) {
+  if (!assumptions.block)
+    return "any block";
+  auto [x, y, z] = *assumptions.block;
+  return "block " + std::to_string(x) + "," + std::to_string(y) + "," + std::to_string(z);
+}
+
+} // namespace
+
+CompiledKernel obtainKernel(const CompileTarget &target, Module &module, const std::string &kernel,
+                            const Assumptions &assumptions) {
+  auto start = std::chrono::steady_clock::now();
+  Request request(target, module, kernel, assumptions);
+  std::string name = request.key() + ".kernel";
+  bool built = false;
+  Cache::Sections sections = kernelCache().findOrBuild(name, [&](const fs::path &work) {
+    built = true;
+    return request.build(work);
+  });
+
+  std::string error;
+  std::optional<Manifest> manifest = parseManifest(sections.at(ManifestJson), error);
+  if (!manifest)
+    fail(cudaErrorInvalidKernelImage, error);
+  CompiledKernel compiled = {
+      std::move(*manifest), std::move(sections[Code]), kernelCache().fileOf(name), {}};
+  if (request.usesTriton())
+    compiled.triton = parseTritonMetadata(sections.at(TritonMetadataJson));
+
+  if (settings().log) {
+    auto milliseconds = (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1);
+    report((built ? "compiled " : "loaded ") + demangle(kernel) + " for " + target.name + ", " +
+           describeShape(assumptions) + ", in " + std::to_string(milliseconds) +
+           " ms: " + compiled.manifest.summary + " [" + compiled.file.stem().string() + "]");
+  }
+  return compiled;
+}
+
+std::string demangle(const std::string &name) {
+  // An `extern "C"` name like `f` would be read as a type.
+  char *demangled = name.starts_with("_Z")
+                        ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr)
+                        : nullptr;
+  std::string result = demangled ? demangled : name;
+  std::free(demangled);
+  return result;
+}
+
+} // namespace weft::runtime

@@ -1,0 +1,16 @@
+//===- Compiler.h - Getting the code of one variant -----------------------===//
+#pragma once
+
+#include "Compile/CompiledKernel.h"
+#include "Core/Registry.h"
+
+namespace weft::runtime {
+
+/// Returns the variant from the cache, and first compiles it if it is not there.
+CompiledKernel obtainKernel(const CompileTarget &target, Module &module, const std::string &kernel,
+                            const Assumptions &assumptions);
+
+/// A kernel's name as its author wrote it.
+std::string demangle(const std::string &name);
+
+} // namespace weft::runtime

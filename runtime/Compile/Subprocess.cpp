@@ -1,0 +1,54 @@
+//===- Subprocess.cpp - Child processes that stay out of the program's way ===//
+#include "Compile/Subprocess.h"
+
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace weft::runtime {
+
+std::optional<pid_t> spawn(std::vector<std::string> command, std::optional<int> input) {
+  std::vector<char *> arguments(command.size() + 1);
+  for (size_t index = 0; index < command.size(); ++index)
+    arguments[index] = command[index].data();
+
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  if (input)
+    posix_spawn_file_actions_adddup2(&files, *input, STDIN_FILENO);
+  else
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
+  posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+
+  // The child waits for children of its own, which it could not if it inherited an ignored SIGCHLD.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t restored;
+  sigemptyset(&restored);
+  sigaddset(&restored, SIGCHLD);
+  posix_spawnattr_setsigdefault(&attributes, &restored);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+
+  pid_t child = 0;
+  int error = posix_spawnp(&child, arguments[0], &files, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  errno = error;
+  return error ? std::nullopt : std::optional(child);
+}
+
+std::optional<std::string> awaitFailure(pid_t child) {
+  int status = 0;
+  if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0 || status == 0)
+    return std::nullopt;
+  if (WIFSIGNALED(status))
+    return strsignal(WTERMSIG(status));
+  return "exit status " + std::to_string(WEXITSTATUS(status));
+}
+
+} // namespace weft::runtime

@@ -1,0 +1,93 @@
+//===- Backend.cpp - Choosing and starting the back end -------------------===//
+//
+// The choice is made once. A back end that the user named either starts or fails every call.
+//
+//===----------------------------------------------------------------------===//
+#include "Compile/TritonWorker.h"
+#include "Core/Context.h"
+#include "Core/Immortal.h"
+#include "Core/Settings.h"
+#include "Cpu/CpuDevice.h"
+#include "Nvidia/NvidiaDevice.h"
+
+namespace weft::runtime {
+namespace {
+
+Devices openDevices() {
+  if (settings().backend == Settings::Backend::Cpu)
+    return openCpuDevices();
+  bool named = settings().backend == Settings::Backend::Triton;
+  Devices gpus;
+  try {
+    gpus = openNvidiaDevices();
+    tritonWorker().version();
+    return gpus;
+  } catch (const Failure &failure) {
+    if (named)
+      throw;
+    if (!gpus.empty())
+      report("warning: running on the CPU, because " + failure.message);
+    else if (settings().log)
+      report("running on the CPU, because " + failure.message);
+    return openCpuDevices();
+  }
+}
+
+struct Backend {
+  Backend();
+
+  std::vector<std::unique_ptr<Context>> contexts;
+  cudaError_t startError = cudaSuccess;
+};
+
+std::atomic<const Backend *> startedBackend = nullptr;
+thread_local int selectedOrdinal = 0;
+
+Backend::Backend() {
+  try {
+    for (std::unique_ptr<Device> &device : openDevices())
+      if (contexts.size() < maxDevices)
+        contexts.push_back(std::make_unique<Context>(contexts.size(), std::move(device)));
+    startedBackend = this;
+  } catch (...) {
+    startError = recordFailure();
+  }
+}
+
+const std::vector<std::unique_ptr<Context>> &contexts() {
+  const Backend &backend = immortal<Backend>();
+  check(backend.startError);
+  return backend.contexts;
+}
+
+} // namespace
+
+int Context::count() { return static_cast<int>(contexts().size()); }
+
+Context &Context::at(int ordinal) {
+  require(ordinal >= 0 && ordinal < count(), cudaErrorInvalidDevice);
+  return *contexts()[ordinal];
+}
+
+Context &Context::selected() { return *contexts()[selectedOrdinal]; }
+
+Context &Context::current() {
+  Context &context = selected();
+  context.checkHealth();
+  context.device.activate();
+  return context;
+}
+
+void Context::select(int ordinal) {
+  at(ordinal).device.activate();
+  selectedOrdinal = ordinal;
+}
+
+std::span<const std::unique_ptr<Context>> Context::started() {
+  const Backend *backend = startedBackend.load();
+  if (!backend)
+    return {};
+  return backend->contexts;
+}
+
+} // namespace weft::runtime

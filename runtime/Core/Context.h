@@ -1,0 +1,88 @@
+//===- Context.h - The runtime's state for one device ---------------------===//
+#pragma once
+
+#include "Core/Allocations.h"
+#include "Core/DataSegment.h"
+#include "Core/Error.h"
+#include "Core/Reports.h"
+#include "Core/Timeline.h"
+
+#include <span>
+
+namespace weft::runtime {
+
+/// The attributes that launches are checked against.
+struct LaunchLimits {
+  explicit LaunchLimits(Device &device);
+
+  std::array<uint32_t, 3> grid, block;
+  uint32_t blockThreads, sharedBytes, sharedBytesOptIn, reservedSharedBytes;
+  uint32_t multiprocessors, multiprocessorBlocks, multiprocessorThreads, multiprocessorSharedBytes;
+};
+
+class Context {
+public:
+  /// These start the back end on first use, and fail if it cannot start.
+  static int count();
+  static Context &at(int ordinal);
+  /// This thread's device, whatever state it is in.
+  static Context &selected();
+  /// This thread's device, ready for work. Fails if an earlier error has poisoned it.
+  static Context &current();
+  static void select(int ordinal);
+  /// Does not start the back end.
+  static std::span<const std::unique_ptr<Context>> started();
+
+  Context(int ordinal, std::unique_ptr<Device> device);
+
+  /// Makes every later call fail with `error`, until `reset`.
+  void poison(cudaError_t error);
+  void checkHealth() const;
+  /// Frees the program's memory and gives its variables their initial values.
+  void reset();
+
+  /// Waits for all work, and delivers what kernels have reported.
+  void synchronize();
+  /// Delivers what kernels have reported, after a wait for some of the work.
+  void afterWait();
+
+  void *allocate(MemoryKind kind, size_t bytes, Allocation::Owner owner, unsigned hostFlags = 0);
+  /// Frees an allocation that has been removed from the table.
+  void release(const Allocation &allocation);
+  void releaseOwn(void *start);
+
+  /// These wait for no work of the program's.
+  void upload(void *to, const void *from, size_t bytes);
+  void download(void *to, const void *from, size_t bytes);
+  void clear(void *to, size_t bytes);
+
+  /// Loads the module's variables on first use.
+  DataSegment &segment(Module &module);
+  /// The heap behind device `malloc`, created on first use.
+  void *heap();
+
+  const int ordinal;
+  const std::unique_ptr<Device> ownedDevice;
+  Device &device;
+  const LaunchLimits limits;
+  Timeline timeline;
+  Reports reports;
+
+  /// Indexed by `cudaLimit`.
+  std::array<std::atomic<size_t>, cudaLimitPersistingL2CacheSize + 1> resourceLimits;
+  std::atomic<unsigned> flags = cudaDeviceMapHost;
+  std::atomic<cudaFuncCache> cachePreference = cudaFuncCachePreferNone;
+
+private:
+  cudaStream_t ownStream();
+
+  std::atomic<cudaError_t> stickyError = cudaSuccess;
+  std::once_flag streamCreated;
+  cudaStream_t stream = nullptr;
+  /// Guards what follows. Loading a segment may create the heap.
+  std::recursive_mutex loading;
+  std::map<Module *, DataSegment> segments;
+  void *heapStart = nullptr;
+};
+
+} // namespace weft::runtime

@@ -1,0 +1,58 @@
+//===- DataSegment.cpp - A module's variables on one device ---------------===//
+#include "Core/DataSegment.h"
+
+#include "Core/Context.h"
+#include "weft/runtime_state.h"
+
+namespace weft::runtime {
+
+DataSegment::DataSegment(Context &context, Module &module) : context(context), module(module) {
+  uint64_t sizeBytes = module.image().dataSizeBytes;
+  if (sizeBytes == 0)
+    return;
+  memory = static_cast<char *>(
+      context.allocate(MemoryKind::Device, sizeBytes, Allocation::Owner::Runtime));
+  output = addressOf("__weft_output");
+  failure = addressOf("__weft_failure");
+  if (output) {
+    outputBufferBytes =
+        roundUp(context.resourceLimits[cudaLimitPrintfFifoSize], sizeof(__weft_output_record));
+    outputBuffer =
+        context.allocate(MemoryKind::Device, outputBufferBytes, Allocation::Owner::Runtime);
+  }
+  initialise();
+}
+
+char *DataSegment::addressOf(std::string_view name) const {
+  const DataSymbol *symbol = module.findSymbol(name);
+  return symbol ? memory + symbol->offsetBytes : nullptr;
+}
+
+void DataSegment::initialise() {
+  if (!memory)
+    return;
+  const ModuleImage &image = module.image();
+  std::string data = image.data;
+  for (uint64_t offset : image.relocations) {
+    uintptr_t address = 0;
+    data.resize(std::max(data.size(), offset + sizeof address));
+    std::memcpy(&address, &data[offset], sizeof address);
+    address += reinterpret_cast<uintptr_t>(memory);
+    std::memcpy(&data[offset], &address, sizeof address);
+  }
+  if (!data.empty())
+    context.upload(memory, data.data(), data.size());
+  if (data.size() < image.dataSizeBytes)
+    context.clear(memory + data.size(), image.dataSizeBytes - data.size());
+
+  if (output) {
+    __weft_output_state state = {static_cast<unsigned char *>(outputBuffer), outputBufferBytes, 0};
+    context.upload(output, &state, sizeof state);
+  }
+  if (char *heapPointer = addressOf("__weft_heap")) {
+    void *heap = context.heap();
+    context.upload(heapPointer, &heap, sizeof heap);
+  }
+}
+
+} // namespace weft::runtime

@@ -1,0 +1,34 @@
+//===- DataSegment.h - A module's variables on one device -----------------===//
+#pragma once
+
+#include "Core/Registry.h"
+
+namespace weft::runtime {
+
+class Context;
+
+class DataSegment {
+public:
+  DataSegment(Context &context, Module &module);
+
+  /// Gives every variable its initial value, and connects those of weft/runtime_state.h.
+  void initialise();
+
+  /// Null if the module has no variables.
+  char *start() const { return memory; }
+  /// The module's `__weft_output` and `__weft_failure`, if it has them.
+  char *outputState() const { return output; }
+  char *failureState() const { return failure; }
+  bool canReport() const { return output || failure; }
+
+private:
+  char *addressOf(std::string_view symbol) const;
+
+  Context &context;
+  Module &module;
+  char *memory = nullptr, *output = nullptr, *failure = nullptr;
+  void *outputBuffer = nullptr;
+  size_t outputBufferBytes = 0;
+};
+
+} // namespace weft::runtime

@@ -1,0 +1,56 @@
+//===- Error.h - How failures reach the program ---------------------------===//
+//
+// Inside the runtime a failure is an exception. Every API function is an `apiCall`, which turns it
+// into CUDA's error code.
+//
+//===----------------------------------------------------------------------===//
+#pragma once
+
+#include "driver_types.h"
+
+#include <string>
+
+namespace weft::runtime {
+
+struct Failure {
+  cudaError_t code;
+  /// For the user, when the code alone would leave them guessing.
+  std::string message;
+};
+
+[[noreturn]] void fail(cudaError_t code, std::string message = {});
+
+inline void require(bool condition, cudaError_t code = cudaErrorInvalidValue) {
+  if (!condition) [[unlikely]]
+    fail(code);
+}
+
+inline void check(cudaError_t result) { require(result == cudaSuccess, result); }
+
+/// The object behind one of the program's pointer arguments, which must not be null.
+template <typename T>
+T &checked(T *pointer) {
+  require(pointer != nullptr);
+  return *pointer;
+}
+
+/// Writes one line to stderr.
+void report(const std::string &message);
+
+/// What `cudaGetLastError` returns to this thread.
+cudaError_t &lastError();
+
+/// Reports the exception being handled, and makes it this thread's last error.
+cudaError_t recordFailure();
+
+template <typename Body>
+cudaError_t apiCall(Body body) {
+  try {
+    body();
+    return cudaSuccess;
+  } catch (...) {
+    return recordFailure();
+  }
+}
+
+} // namespace weft::runtime

@@ -1,0 +1,116 @@
+//===- Kernel.cpp - One kernel on one device, and its variants ------------===//
+//
+// A warm launch builds a key, finds its variant and fills in arguments. It allocates nothing and
+// takes only locks that launches share.
+//
+//===----------------------------------------------------------------------===//
+#include "Core/Kernel.h"
+
+#include "Compile/Compiler.h"
+
+#include <algorithm>
+
+namespace weft::runtime {
+
+Kernel &Kernel::find(Context &context, const void *stub) {
+  Registry::Entry *entry = registry().find(stub);
+  require(entry != nullptr, cudaErrorInvalidDeviceFunction);
+  std::atomic<Kernel *> &slot = entry->kernels[context.ordinal];
+  Kernel *kernel = slot.load();
+  if (kernel)
+    return *kernel;
+  const KernelSignature *signature = entry->module.findKernel(entry->name);
+  if (!signature)
+    fail(cudaErrorInvalidDeviceFunction,
+         "kernel '" + demangle(entry->name) + "' has no device code");
+  auto created = std::make_unique<Kernel>(context, entry->module, *signature);
+  return slot.compare_exchange_strong(kernel, created.get()) ? *created.release() : *kernel;
+}
+
+Kernel::Kernel(Context &context, Module &module, const KernelSignature &signature)
+    : context(context), module(module), signature(signature),
+      maxDynamicSharedBytes(context.limits.sharedBytes -
+                            std::min(context.limits.sharedBytes, signature.staticSharedBytes)),
+      segment(context.segment(module)), specialiser(signature, allocations()) {}
+
+void Kernel::validate(const Launch &launch) const {
+  const LaunchLimits &limits = context.limits;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    uint32_t blocks = axes(launch.grid)[axis], threads = axes(launch.block)[axis];
+    require(blocks >= 1 && blocks <= limits.grid[axis] && threads >= 1 &&
+                threads <= limits.block[axis],
+            cudaErrorInvalidConfiguration);
+  }
+  require(launch.blockThreads() <= limits.blockThreads, cudaErrorInvalidConfiguration);
+  require(launch.blockThreads() <= signature.maxThreadsPerBlock);
+  require(launch.sharedBytes <= maxDynamicSharedBytes.load());
+  require(launch.parameters || signature.parameterSizesBytes.empty());
+  if (launch.cooperative)
+    require(uint64_t{launch.grid.x} * launch.grid.y * launch.grid.z <=
+                uint64_t{limits.multiprocessors} *
+                    residentBlocks(launch.blockThreads(), launch.sharedBytes),
+            cudaErrorCooperativeLaunchTooLarge);
+}
+
+unsigned Kernel::residentBlocks(uint64_t blockThreads, size_t sharedBytes) const {
+  if (blockThreads > signature.maxThreadsPerBlock || sharedBytes > maxDynamicSharedBytes.load())
+    return 0;
+  const LaunchLimits &limits = context.limits;
+  uint64_t blockBytes = sharedBytes + signature.staticSharedBytes + limits.reservedSharedBytes;
+  return std::min({uint64_t{limits.multiprocessorBlocks},
+                   limits.multiprocessorThreads / roundUp(blockThreads, 32),
+                   limits.multiprocessorSharedBytes / std::max<uint64_t>(blockBytes, 1)});
+}
+
+void Kernel::launch(const Launch &launch) {
+  LaunchKey key = specialiser.keyFor(launch);
+  Program *program = variant(key, maxSpecialisedVariants, launch.stream);
+  if (!program)
+    program = variant(key.shapeOnly(), maxShapedVariants, launch.stream);
+  // A variant that splits blocks or swaps axes may need a larger grid than the device has.
+  if (!program || !program->plan.fits(launch.grid, context.limits.grid)) {
+    program = variant(LaunchKey(), variants.size(), launch.stream);
+    if (!program->plan.fits(launch.grid, context.limits.grid))
+      fail(cudaErrorInvalidConfiguration,
+           "kernel '" + demangle(signature.name) + "' needs more programs than a grid can hold");
+  }
+
+  if (!segment.canReport() || !program->plan.uses(Argument::Kind::Globals))
+    return program->launch(launch, segment.start());
+  context.reports.watch(segment, [&] { program->launch(launch, segment.start()); });
+}
+
+Program *Kernel::variant(const LaunchKey &key, unsigned limit, cudaStream_t stream) {
+  for (unsigned index = 0;; ++index) {
+    if (index == variantCount.load()) {
+      if (index >= limit)
+        return nullptr;
+      std::lock_guard lock(compiling);
+      if (index == variantCount.load()) {
+        variants[index] = {key, compile(key, stream)};
+        ++variantCount;
+      }
+    }
+    if (variants[index].key == key)
+      return variants[index].program.get();
+  }
+}
+
+std::unique_ptr<Program> Kernel::compile(const LaunchKey &key, cudaStream_t stream) {
+  std::unique_ptr<Program> program;
+  try {
+    context.timeline.pause(stream, [&] {
+      program = context.device.load(obtainKernel(context.device.compileTarget(), module,
+                                                 signature.name, specialiser.assumptionsFor(key)));
+    });
+  } catch (const Failure &failure) {
+    // Many programs never check a launch. They must not go on to read results that were never
+    // computed.
+    if (failure.code != cudaErrorInvalidResourceHandle)
+      context.poison(failure.code);
+    throw;
+  }
+  return program;
+}
+
+} // namespace weft::runtime

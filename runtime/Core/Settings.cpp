@@ -1,0 +1,80 @@
+//===- Settings.cpp - The environment variables that steer the runtime ----===//
+#include "Core/Settings.h"
+
+#include "Core/Error.h"
+#include "Core/Immortal.h"
+
+#include <charconv>
+#include <cstdlib>
+#include <sched.h>
+#include <thread>
+
+namespace weft::runtime {
+namespace {
+
+constexpr unsigned maxThreads = 4096;
+
+[[noreturn]] void reject(const char *name, const std::string &expected) {
+  fail(cudaErrorInitializationError,
+       std::string(name) + " is '" + environmentVariable(name) + "'; expected " + expected);
+}
+
+unsigned readNumber(const char *name, unsigned least, unsigned most, unsigned unset) {
+  std::string text = environmentVariable(name);
+  if (text.empty())
+    return unset;
+  unsigned value = 0;
+  const char *end = text.data() + text.size();
+  auto parsed = std::from_chars(text.data(), end, value);
+  if (parsed.ec != std::errc() || parsed.ptr != end || value < least || value > most)
+    reject(name, "a number from " + std::to_string(least) + " to " + std::to_string(most));
+  return value;
+}
+
+bool readSwitch(const char *name, bool unset) { return readNumber(name, 0, 1, unset) == 1; }
+
+Settings::Backend readBackend() {
+  std::string name = environmentVariable("WEFT_BACKEND");
+  if (name.empty())
+    return Settings::Backend::Automatic;
+  if (name == "cpu")
+    return Settings::Backend::Cpu;
+  if (name == "triton")
+    return Settings::Backend::Triton;
+  reject("WEFT_BACKEND", "'cpu' or 'triton', the back ends that this version has");
+}
+
+unsigned usableProcessors() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return std::thread::hardware_concurrency(); // There are more than a `cpu_set_t` can hold.
+  return CPU_COUNT(&allowed);
+}
+
+} // namespace
+
+std::string environmentVariable(const char *name) {
+  const char *value = std::getenv(name);
+  return value ? value : "";
+}
+
+Settings::Settings()
+    : backend(readBackend()), optimise(readSwitch("WEFT_OPT", true)),
+      check(readSwitch("WEFT_CHECK", false)), log(readSwitch("WEFT_LOG", false)),
+      threads(readNumber("WEFT_NUM_THREADS", 1, maxThreads, usableProcessors())),
+      cacheDirectory(environmentVariable("WEFT_CACHE_DIR")),
+      python(environmentVariable("WEFT_PYTHON")) {
+  if (python.empty())
+    python = "python3";
+  if (!check)
+    return;
+  if (backend == Backend::Triton)
+    fail(cudaErrorInitializationError,
+         "WEFT_CHECK=1 runs on the CPU, but WEFT_BACKEND is 'triton'");
+  backend = Backend::Cpu;
+  threads = 1;
+}
+
+const Settings &settings() { return immortal<Settings>(); }
+
+} // namespace weft::runtime

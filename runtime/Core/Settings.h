@@ -1,0 +1,32 @@
+//===- Settings.h - The environment variables that steer the runtime ------===//
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace weft::runtime {
+
+struct Settings {
+  enum class Backend : uint8_t { Automatic, Cpu, Triton };
+
+  /// Reads the environment, and fails on a value that makes no sense.
+  Settings();
+
+  Backend backend;
+  bool optimise;
+  bool check;
+  bool log;
+  /// The CPU back end's threads, the calling one included.
+  unsigned threads;
+  /// Empty for the default place.
+  std::string cacheDirectory;
+  std::string python;
+};
+
+/// The settings as they were when first asked for.
+const Settings &settings();
+
+/// Empty if the variable is not set.
+std::string environmentVariable(const char *name);
+
+} // namespace weft::runtime

@@ -1,0 +1,140 @@
+//===- Specialisation.cpp - What a launch lets the compiler assume --------===//
+#include "Core/Specialisation.h"
+
+#include <algorithm>
+
+namespace weft::runtime {
+namespace {
+
+/// An integer slot's byte in a key.
+enum IntegerFact : uint8_t { AnyInteger, MultipleOf4, MultipleOf16, EqualToOne };
+
+/// A pointer slot's byte holds this bit, and below it zero or one more than the alias class.
+constexpr uint8_t alignedPointer = 0x80;
+static_assert(LaunchKey::maxSlots < alignedPointer);
+
+/// The launch sizes that call for different tiles, as logarithms.
+constexpr std::array minThreadsSteps = {21, 18, 15, 0};
+
+IntegerFact classify(int64_t value) {
+  if (value == 1)
+    return EqualToOne;
+  if (value % 16 == 0)
+    return MultipleOf16;
+  return value % 4 == 0 ? MultipleOf4 : AnyInteger;
+}
+
+int64_t signExtend(uint64_t word, uint32_t sizeBytes) {
+  unsigned unusedBits = 64 - 8 * sizeBytes;
+  return static_cast<int64_t>(word << unusedBits) >> unusedBits;
+}
+
+LaunchKey describeShape(const Launch &launch) {
+  LaunchKey key;
+  key.smallGrid = true;
+  double threads = 1; // The count can exceed 64 bits, and only its magnitude matters.
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    uint64_t extent = uint64_t{axes(launch.grid)[axis]} * axes(launch.block)[axis];
+    key.block[axis] = axes(launch.block)[axis];
+    key.smallGrid &= extent <= 1 << 30;
+    threads *= static_cast<double>(extent);
+  }
+  key.minThreadsBits =
+      1 + *std::ranges::find_if(minThreadsSteps, [&](int step) { return threads >= 1 << step; });
+  return key;
+}
+
+/// Numbers the allocations of one launch in order of first appearance.
+class AliasClasses {
+public:
+  explicit AliasClasses(const Allocations &allocations) : reader(allocations) {}
+
+  /// One more than the class of `pointer`, or zero if it may overlap anything.
+  uint8_t of(const void *pointer) {
+    const Allocation *allocation = reader.find(pointer);
+    if (pointer && !(allocation && allocation->isIsolated()))
+      return 0;
+    unsigned index = std::find(seen.begin(), seen.begin() + count, allocation) - seen.begin();
+    if (index == count)
+      seen[count++] = allocation;
+    return index + 1;
+  }
+
+private:
+  Allocations::Reader reader;
+  std::array<const Allocation *, LaunchKey::maxSlots> seen;
+  unsigned count = 0;
+};
+
+} // namespace
+
+Specialiser::Specialiser(const KernelSignature &signature, const Allocations &allocations)
+    : slots(signature.slots.data(), std::min<size_t>(signature.slots.size(), LaunchKey::maxSlots)),
+      allocations(allocations) {}
+
+LaunchKey Specialiser::keyFor(const Launch &launch) {
+  LaunchKey key = describeShape(launch);
+  AliasClasses aliasClasses(allocations);
+  std::array<int64_t, LaunchKey::maxSlots> pinnable;
+  size_t pinnableCount = 0;
+  for (size_t index = 0; index < slots.size(); ++index) {
+    const Slot &slot = slots[index];
+    uint64_t word = launch.read(slot.parameter, slot.offsetBytes, slot.sizeBytes);
+    if (slot.kind == Slot::Kind::Pointer) {
+      key.slots[index] = aliasClasses.of(reinterpret_cast<const void *>(word)) |
+                         (word % 16 == 0 ? alignedPointer : 0);
+    } else if (slot.kind == Slot::Kind::Integer) {
+      int64_t value = signExtend(word, slot.sizeBytes);
+      key.slots[index] = classify(value);
+      if (slot.worthPinning)
+        pinnable[pinnableCount++] = value;
+    }
+  }
+  if (pinnableCount)
+    key.pinnedSet = findPinnedSet({pinnable.data(), pinnableCount});
+  return key;
+}
+
+uint8_t Specialiser::findPinnedSet(std::span<const int64_t> values) {
+  for (unsigned index = 0; index < maxPinnedSets; ++index) {
+    if (index == pinnedSetCount.load()) {
+      std::lock_guard lock(appending);
+      if (index == pinnedSetCount.load()) {
+        pinnedSets[index].assign(values.begin(), values.end());
+        ++pinnedSetCount;
+      }
+    }
+    if (std::ranges::equal(pinnedSets[index], values))
+      return index + 1;
+  }
+  return 0;
+}
+
+Assumptions Specialiser::assumptionsFor(const LaunchKey &key) const {
+  Assumptions assumptions;
+  if (key == LaunchKey())
+    return assumptions;
+  assumptions.block = {key.block[0], key.block[1], key.block[2]};
+  assumptions.smallGrid = key.smallGrid;
+  if (key.minThreadsBits)
+    assumptions.minThreads = uint64_t{1} << (key.minThreadsBits - 1);
+  size_t nextPinned = 0;
+  for (size_t index = 0; index < slots.size(); ++index) {
+    SlotAssumptions &assumed = assumptions.slots.emplace_back();
+    uint8_t facts = key.slots[index];
+    if (slots[index].kind == Slot::Kind::Pointer) {
+      assumed.divisibility = facts & alignedPointer ? 16 : 1;
+      if (unsigned aliasClass = facts & ~alignedPointer)
+        assumed.aliasClass = aliasClass - 1;
+    } else if (slots[index].kind == Slot::Kind::Integer) {
+      assumed.divisibility = facts == MultipleOf16 ? 16 : facts == MultipleOf4 ? 4 : 1;
+      if (slots[index].worthPinning && key.pinnedSet)
+        assumed.value = pinnedSets[key.pinnedSet - 1][nextPinned++];
+      else if (facts == EqualToOne)
+        assumed.value = 1;
+    }
+  }
+  return assumptions;
+}
+
+} // namespace weft::runtime

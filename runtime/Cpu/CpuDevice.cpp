@@ -1,0 +1,226 @@
+//===- CpuDevice.cpp - The CPU back end -----------------------------------===//
+//
+// Work runs when it is submitted, and has finished when the call returns. That order respects every
+// dependency that streams and events can express, so a stream is only a handle and an event is only
+// a time.
+//
+//===----------------------------------------------------------------------===//
+#include "Cpu/CpuDevice.h"
+
+#include "Core/Error.h"
+#include "Core/Settings.h"
+#include "Cpu/CpuProgram.h"
+#include "Cpu/Pages.h"
+#include "Cpu/Processor.h"
+
+#include <chrono>
+#include <dlfcn.h>
+#include <shared_mutex>
+#include <unordered_map>
+
+namespace weft::runtime {
+namespace {
+
+/// Copies and fills are shared among threads in pieces of this size.
+constexpr size_t pieceBytes = 256 << 10;
+
+/// Live handles and what they stand for. A handle is never reused.
+template <typename Handle, typename State>
+class Handles {
+public:
+  Handle create(State state) {
+    std::lock_guard lock(mutex);
+    auto handle = reinterpret_cast<Handle>(lastHandle += 16);
+    states.emplace(handle, state);
+    return handle;
+  }
+  State get(Handle handle) {
+    std::shared_lock lock(mutex);
+    return find(handle)->second;
+  }
+  void set(Handle handle, State state) {
+    std::lock_guard lock(mutex);
+    find(handle)->second = state;
+  }
+  void destroy(Handle handle) {
+    std::lock_guard lock(mutex);
+    states.erase(find(handle));
+  }
+
+private:
+  auto find(Handle handle) {
+    auto found = states.find(handle);
+    require(found != states.end(), cudaErrorInvalidResourceHandle);
+    return found;
+  }
+
+  std::shared_mutex mutex;
+  std::unordered_map<Handle, State> states;
+  uintptr_t lastHandle = 0;
+};
+
+struct Event {
+  unsigned flags;
+  std::optional<std::chrono::steady_clock::time_point> time;
+};
+
+class CpuDevice : public Device {
+public:
+  std::string name() override { return processorName(); }
+  cudaUUID_t uuid() override { return {}; }
+  int attribute(cudaDeviceAttr attribute) override {
+    std::optional<int> value = processorAttribute(attribute, engine.pool.size());
+    require(value.has_value());
+    return *value;
+  }
+  size_t totalMemoryBytes() override { return physicalMemoryBytes(); }
+  bool canAccessPeer(Device &) override { return false; }
+
+  void activate() override {}
+  void synchronize() override { check(engine.fault); }
+  void reset() override { engine.fault = cudaSuccess; }
+  void setPeerAccess(Device &, bool) override { fail(cudaErrorInvalidDevice); }
+
+  // The system's own figure leaves out the file cache, which it gives up on demand.
+  size_t freeMemoryBytes() override {
+    return totalMemoryBytes() - std::min(totalMemoryBytes(), allocatedBytes.load());
+  }
+  void *allocate(MemoryKind, size_t bytes, unsigned) override {
+    void *start = allocatePages(bytes);
+    require(start != nullptr, cudaErrorMemoryAllocation);
+    allocatedBytes += bytes;
+    return start;
+  }
+  void *registerHostMemory(void *pointer, size_t, unsigned) override { return pointer; }
+  void release(MemoryKind kind, void *pointer, size_t bytes) override {
+    if (kind == MemoryKind::RegisteredHost)
+      return;
+    freePages(pointer, bytes);
+    allocatedBytes -= bytes;
+  }
+  bool isShared() override { return false; }
+  // All memory is in one place already.
+  void advise(const void *, size_t, cudaMemoryAdvise, int) override {}
+  void prefetch(const void *, size_t, int, cudaStream_t stream) override { checkStream(stream); }
+
+  void copy(const Copy &copy) override {
+    synchronize();
+    copyAsync(copy, nullptr);
+  }
+  void copyAsync(const Copy &copy, cudaStream_t stream) override {
+    checkStream(stream);
+    forEachPiece(copy.extent, [&](size_t x, size_t y, size_t z, size_t bytes) {
+      std::memmove(copy.to.row(y, z) + x, copy.from.row(y, z) + x, bytes);
+    });
+  }
+  void fill(const Fill &fill, cudaStream_t stream) override {
+    checkStream(stream);
+    forEachPiece({fill.widthBytes, fill.height, 1}, [&](size_t x, size_t y, size_t, size_t bytes) {
+      char *piece = fill.to.row(y, 0) + x;
+      if (fill.valueBytes == 1)
+        std::memset(piece, static_cast<int>(fill.value), bytes);
+      else
+        for (size_t offset = 0; offset < bytes; offset += fill.valueBytes)
+          std::memcpy(piece + offset, &fill.value, fill.valueBytes);
+    });
+  }
+
+  PriorityRange streamPriorities() override { return {}; }
+  cudaStream_t createStream(StreamOptions options) override {
+    return streams.create({options.flags, 0});
+  }
+  StreamOptions streamOptions(cudaStream_t stream) override {
+    bool builtIn = !stream || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
+    return builtIn ? StreamOptions() : streams.get(stream);
+  }
+  void destroyStream(cudaStream_t stream) override { streams.destroy(stream); }
+  void synchronize(cudaStream_t stream) override {
+    checkStream(stream);
+    synchronize();
+  }
+  bool isDone(cudaStream_t stream) override {
+    synchronize(stream);
+    return true;
+  }
+  void waitEvent(cudaStream_t stream, cudaEvent_t event) override {
+    checkStream(stream);
+    events.get(event);
+  }
+  void callHost(cudaStream_t stream, std::function<void()> function) override {
+    synchronize(stream);
+    function();
+  }
+
+  cudaEvent_t createEvent(unsigned flags) override { return events.create({flags, std::nullopt}); }
+  void destroyEvent(cudaEvent_t event) override { events.destroy(event); }
+  void recordEvent(cudaEvent_t event, cudaStream_t stream) override {
+    checkStream(stream);
+    events.set(event, {events.get(event).flags, std::chrono::steady_clock::now()});
+  }
+  void synchronize(cudaEvent_t event) override {
+    events.get(event);
+    synchronize();
+  }
+  bool isDone(cudaEvent_t event) override {
+    synchronize(event);
+    return true;
+  }
+  float elapsedMilliseconds(cudaEvent_t start, cudaEvent_t end) override {
+    auto timeOf = [&](cudaEvent_t handle) {
+      Event event = events.get(handle);
+      require(event.time && !(event.flags & cudaEventDisableTiming),
+              cudaErrorInvalidResourceHandle);
+      return *event.time;
+    };
+    return std::chrono::duration<float, std::milli>(timeOf(end) - timeOf(start)).count();
+  }
+
+  CompileTarget compileTarget() override {
+    using Product = CompileTarget::Product;
+    return {engine.checking ? Product::CheckedCpuLibrary : Product::CpuLibrary, "cpu", identity};
+  }
+  std::unique_ptr<Program> load(const CompiledKernel &kernel) override {
+    void *library = dlopen(kernel.file.c_str(), RTLD_NOW | RTLD_LOCAL);
+    void *entry = library ? dlsym(library, cpuEntrySymbol) : nullptr;
+    void *workspaceBytes = entry ? dlsym(library, cpuWorkspaceSymbol) : nullptr;
+    if (!workspaceBytes)
+      fail(cudaErrorSharedObjectInitFailed, std::string("cannot load a kernel: ") + dlerror());
+    return std::make_unique<CpuProgram>(kernel.manifest, reinterpret_cast<CpuKernelEntry>(entry),
+                                        *static_cast<const uint64_t *>(workspaceBytes), engine);
+  }
+
+private:
+  void checkStream(cudaStream_t stream) { streamOptions(stream); }
+
+  /// Calls `visit(x, y, z, bytes)` for pieces of rows that cover `extent`.
+  template <typename Visit>
+  void forEachPiece(cudaExtent extent, Visit visit) {
+    uint64_t piecesPerRow = divideUp(extent.width, pieceBytes), rows = extent.height * extent.depth;
+    auto visitRange = [&](uint64_t begin, uint64_t end) {
+      for (uint64_t piece = begin; piece < end; ++piece) {
+        size_t x = piece % piecesPerRow * pieceBytes, row = piece / piecesPerRow;
+        visit(x, row % extent.height, row / extent.height, std::min(pieceBytes, extent.width - x));
+      }
+    };
+    if (extent.width * rows < 4 * pieceBytes)
+      visitRange(0, piecesPerRow * rows);
+    else
+      engine.pool.run(piecesPerRow * rows, visitRange);
+  }
+
+  CpuEngine engine{settings().threads, settings().check};
+  const std::string identity = processorIdentity();
+  std::atomic<size_t> allocatedBytes = 0;
+  Handles<cudaStream_t, StreamOptions> streams;
+  Handles<cudaEvent_t, Event> events;
+};
+
+} // namespace
+
+Devices openCpuDevices() {
+  Devices devices;
+  devices.push_back(std::make_unique<CpuDevice>());
+  return devices;
+}
+
+} // namespace weft::runtime

@@ -1,0 +1,53 @@
+//===- Faults.cpp - Surviving a kernel's bad memory access ----------------===//
+#include "Cpu/Faults.h"
+
+#include <csetjmp>
+#include <csignal>
+#include <mutex>
+
+namespace weft::runtime {
+namespace {
+
+thread_local sigjmp_buf *volatile escape = nullptr;
+struct sigaction programSegvAction, programBusAction;
+
+void onFault(int signal, siginfo_t *info, void *context) {
+  if (escape)
+    siglongjmp(*escape, 1);
+  const struct sigaction &action = signal == SIGSEGV ? programSegvAction : programBusAction;
+  if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) {
+    sigaction(signal, &action, nullptr);
+    raise(signal);
+  } else if (action.sa_flags & SA_SIGINFO) {
+    action.sa_sigaction(signal, info, context);
+  } else {
+    action.sa_handler(signal);
+  }
+}
+
+void installHandler() {
+  struct sigaction action{};
+  action.sa_sigaction = onFault;
+  // The signal stays unblocked, so there is no mask to save at each launch.
+  action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;
+  sigaction(SIGSEGV, &action, &programSegvAction);
+  sigaction(SIGBUS, &action, &programBusAction);
+}
+
+} // namespace
+
+bool runCatchingFaults(void (*run)(const void *), const void *argument) {
+  static std::once_flag installed;
+  std::call_once(installed, installHandler);
+  sigjmp_buf target;
+  if (sigsetjmp(target, /*savemask=*/0) != 0) {
+    escape = nullptr;
+    return false;
+  }
+  escape = &target;
+  run(argument);
+  escape = nullptr;
+  return true;
+}
+
+} // namespace weft::runtime

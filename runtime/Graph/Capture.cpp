@@ -1,0 +1,119 @@
+//===- Capture.cpp - Recording a graph from streams -----------------------===//
+#include "Graph/Capture.h"
+
+#include "Core/Immortal.h"
+
+#include <algorithm>
+
+namespace weft::runtime {
+namespace {
+
+/// Whether every node comes before one of `lastNodes`. A captured node depends on earlier ones
+/// only.
+bool reachesAll(const Graph &graph, std::set<size_t> lastNodes) {
+  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
+    if (!lastNodes.contains(node->index))
+      return false;
+    lastNodes.insert(node->dependencies.begin(), node->dependencies.end());
+  }
+  return true;
+}
+
+} // namespace
+
+Captures::Position *Captures::find(cudaStream_t stream) {
+  auto found = streams.find(StreamKey(stream));
+  return found == streams.end() ? nullptr : &found->second;
+}
+
+void Captures::spoil(Capture &capture, cudaError_t error) {
+  capture.spoiled = true;
+  fail(error);
+}
+
+cudaStreamCaptureStatus Captures::status(cudaStream_t stream) {
+  std::lock_guard lock(mutex);
+  const Position *position = find(stream);
+  if (!position)
+    return cudaStreamCaptureStatusNone;
+  return position->capture->spoiled ? cudaStreamCaptureStatusInvalidated
+                                    : cudaStreamCaptureStatusActive;
+}
+
+void Captures::begin(cudaStream_t stream) {
+  require(stream && stream != cudaStreamLegacy, cudaErrorStreamCaptureUnsupported);
+  std::lock_guard lock(mutex);
+  require(!find(stream), cudaErrorIllegalState);
+  streams[StreamKey(stream)].capture = std::make_shared<Capture>(StreamKey(stream));
+  active = true;
+}
+
+std::unique_ptr<Graph> Captures::end(cudaStream_t stream) {
+  std::lock_guard lock(mutex);
+  require(find(stream), cudaErrorIllegalState);
+  Position last = *find(stream);
+  if (last.capture->origin != StreamKey(stream))
+    spoil(*last.capture, cudaErrorStreamCaptureUnmatched);
+  auto isPart = [&](const auto &entry) { return entry.second.capture == last.capture; };
+  std::erase_if(streams, isPart);
+  std::erase_if(events, isPart);
+  active = !streams.empty();
+  require(!last.capture->spoiled, cudaErrorStreamCaptureInvalidated);
+  require(reachesAll(last.capture->graph, last.lastNodes), cudaErrorStreamCaptureUnjoined);
+  return std::make_unique<Graph>(std::move(last.capture->graph));
+}
+
+void Captures::add(cudaStream_t stream, cudaGraphNodeType type, Work work) {
+  std::lock_guard lock(mutex);
+  Position *position = find(stream);
+  require(position && !position->capture->spoiled, cudaErrorStreamCaptureInvalidated);
+  std::set<size_t> &last = position->lastNodes;
+  last = {position->capture->graph.add(type, std::move(work), {last.begin(), last.end()}).index};
+}
+
+bool Captures::recordEvent(cudaEvent_t event, cudaStream_t stream) {
+  if (!active.load())
+    return false;
+  std::lock_guard lock(mutex);
+  const Position *position = find(stream);
+  if (position)
+    events[event] = *position;
+  else
+    events.erase(event);
+  return position;
+}
+
+bool Captures::waitEvent(cudaStream_t stream, cudaEvent_t event) {
+  if (!active.load())
+    return false;
+  std::lock_guard lock(mutex);
+  Position *waiting = find(stream);
+  auto found = events.find(event);
+  if (found == events.end()) {
+    if (waiting)
+      spoil(*waiting->capture, cudaErrorStreamCaptureIsolation);
+    return false;
+  }
+  const Position &awaited = found->second;
+  if (!stream || stream == cudaStreamLegacy)
+    spoil(*awaited.capture, cudaErrorStreamCaptureImplicit);
+  if (!waiting)
+    streams[StreamKey(stream)] = awaited;
+  else if (waiting->capture != awaited.capture)
+    spoil(*waiting->capture, cudaErrorStreamCaptureMerge);
+  else
+    waiting->lastNodes.insert(awaited.lastNodes.begin(), awaited.lastNodes.end());
+  return true;
+}
+
+void Captures::forbid(cudaStream_t stream) {
+  if (!active.load())
+    return;
+  std::lock_guard lock(mutex);
+  if (Position *position = find(stream))
+    spoil(*position->capture, cudaErrorStreamCaptureUnsupported);
+}
+
+Captures &captures() { return immortal<Captures>(); }
+
+} // namespace weft::runtime

@@ -1,0 +1,11 @@
+//===- NvidiaDevice.h - The Triton back end, on NVIDIA's GPUs -------------===//
+#pragma once
+
+#include "Core/Device.h"
+
+namespace weft::runtime {
+
+/// One device for each GPU. Fails, saying what is missing, if there is none.
+Devices openNvidiaDevices();
+
+} // namespace weft::runtime

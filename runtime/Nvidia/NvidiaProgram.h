@@ -1,0 +1,62 @@
+//===- NvidiaProgram.h - A kernel that Triton has compiled for a GPU ------===//
+#pragma once
+
+#include "Core/Device.h"
+#include "Nvidia/Driver.h"
+
+#include <atomic>
+#include <map>
+#include <mutex>
+
+namespace weft::runtime {
+
+/// The global memory that one device's kernels use for themselves.
+class GpuScratch {
+public:
+  /// Calls `launch(buffer)` with a buffer that no launch in flight on another stream is using.
+  template <typename Launcher>
+  void lend(cudaStream_t stream, size_t bytes, Launcher launch) {
+    std::lock_guard lock(mutex);
+    launch(reserve(stream, bytes));
+  }
+  /// Frees the buffer of a stream that is about to be destroyed.
+  void forget(cudaStream_t stream);
+  void *sink();
+
+private:
+  struct Buffer {
+    void *start = nullptr;
+    size_t bytes = 0;
+  };
+
+  char *reserve(cudaStream_t stream, size_t bytes);
+  static void release(Buffer &buffer, cudaStream_t stream);
+
+  std::mutex mutex;
+  std::map<StreamKey, Buffer> buffers;
+  void *sinkStart = nullptr;
+};
+
+class NvidiaProgram : public Program {
+public:
+  NvidiaProgram(const CompiledKernel &kernel, Device &device, GpuScratch &scratch);
+
+  void launch(const Launch &launch, void *globals) override;
+
+private:
+  uint32_t sharedBytesFor(const Launch &launch) const;
+  /// How many members a persistent grid should have at most.
+  uint64_t residentPrograms(uint32_t sharedBytes, uint64_t scratchStride);
+
+  const TritonMetadata triton;
+  const std::string name;
+  const uint32_t multiprocessors;
+  GpuScratch &scratch;
+  DriverFunction function;
+  uint32_t maxSharedBytes;
+  Bindings fixedBindings;
+  /// The latest answer about occupancy: shared bytes in the high half, programs in the low.
+  std::atomic<uint64_t> knownOccupancy = 0;
+};
+
+} // namespace weft::runtime
