@@ -11,7 +11,7 @@
 #define __WEFT_PURE_BUILTIN __device__ __attribute__((const, nothrow, noconvergent))
 
 /// Gives the atomics and fences in a function's own body the scope `block`, `device` or `system`.
-#define __WEFT_SCOPE(scope)
+#define __WEFT_SCOPE(scope) __attribute__((annotate("weft.scope=" #scope)))
 
 extern "C" {
 __WEFT_PURE_BUILTIN unsigned __weft_lane_id();

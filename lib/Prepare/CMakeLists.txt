@@ -1,12 +1,14 @@
 weft_library(WeftPrepare USES LLVM LINKS WeftFormat WeftSupport SOURCES
   AlignAccesses.cpp
   ApplyAssumptions.cpp
+  AtomicScopes.cpp
   Builtins.cpp
   DataSegment.cpp
   DefineBehavior.cpp
   ExpandAtomics.cpp
   ExpandIntrinsics.cpp
   ExpandMemoryIntrinsics.cpp
+  ExpandSmallPowers.cpp
   Fields.cpp
   FindWaitingLoops.cpp
   FinishModule.cpp

@@ -82,6 +82,7 @@ Expected<KernelSignature> describeKernel(const Function &kernel, Simplifier &sim
 } // namespace
 
 Expected<ModuleImage> finishModule(Module &module) {
+  applyAtomicScopes(module);
   Simplifier simplifier;
   if (Error error = lowerToPlainCode(module, simplifier))
     return error;

@@ -65,6 +65,11 @@ void zeroUndefinedValues(llvm::Function &kernel);
 llvm::Error translateInlinePtx(llvm::Module &module);
 void lowerIndirectCalls(llvm::Module &module);
 llvm::Error removeRecursion(llvm::Module &module, Simplifier &simplifier);
+// AtomicScopes.cpp
+void applyAtomicScopes(llvm::Module &module);
+
+// ExpandSmallPowers.cpp
+void expandSmallPowers(llvm::Function &kernel);
 
 // DataSegment.cpp
 llvm::Error layOutDataSegment(llvm::Module &module, ModuleImage &image);

@@ -51,6 +51,7 @@ void reduceToScalars(Function &kernel, Simplifier &simplifier) {
   expandAtomics(kernel);
   splitVectors(kernel, simplifier);
   expandIntrinsics(kernel);
+  expandSmallPowers(kernel);
   splitAggregates(kernel);
   alignAccesses(kernel);
   widenOddIntegers(kernel);
