@@ -38,12 +38,11 @@ Angle fromRadians(Lanes x) {
   return {shifted.bits(), x};
 }
 
-/// The angle `x` pi. Only the last multiplication rounds.
+/// The angle `x` pi, in double. Only the last multiplication rounds.
 Angle fromHalfTurns(Lanes x) {
-  x = fma(rint(x * 0.5), -2, x);
+  x = fma(rint(x * 0.5), -2, x).toDouble();
   Lanes shifted = fma(x, 2, roundingShift(x)), rest = fma(shifted - roundingShift(x), -0.5, x);
-  double piError = x.isSingle() ? pi - static_cast<float>(pi) : 0x1.1a62633145c07p-53;
-  return {shifted.bits(), fma(rest, pi, rest * piError)};
+  return {shifted.bits(), fma(rest, pi, rest * 0x1.1a62633145c07p-53)};
 }
 
 /// Moves bit `position` of an integer to the sign bit.
@@ -90,8 +89,8 @@ Lanes tanF32(Lanes x) {
 }
 
 // Adding zero turns a negative zero into a positive one.
-Lanes sinpi(Lanes x) { return flipSign(sine(fromHalfTurns(abs(x))) + 0, x); }
-Lanes cospi(Lanes x) { return cosine(fromHalfTurns(abs(x))) + 0; }
+Lanes sinpi(Lanes x) { return flipSign(sine(fromHalfTurns(abs(x))).toTypeOf(x) + 0, x); }
+Lanes cospi(Lanes x) { return cosine(fromHalfTurns(abs(x))).toTypeOf(x) + 0; }
 
 Lanes asinF32(Lanes x) { return direction(x.toDouble(), otherLeg(x.toDouble())).toTypeOf(x); }
 Lanes acosF32(Lanes x) { return direction(otherLeg(x.toDouble()), x.toDouble()).toTypeOf(x); }
