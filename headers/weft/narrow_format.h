@@ -41,7 +41,7 @@ struct PortableFormat {
     unsigned sign = unsigned(bits & 0x8000) << 16, magnitudeBits = bits & 0x7FFF;
     unsigned aligned = magnitudeBits << (23 - fractionBits);
     if (magnitudeBits >= infinity)
-      return bitCast<float>(sign | 0x7F800000 | aligned);
+      return bitCast<float>(sign | (magnitudeBits == infinity ? 0x7F800000 : 0x7FC00000));
     if (bias == 127 || magnitudeBits >> fractionBits)
       return bitCast<float>(sign | (aligned + ((127 - bias) << 23)));
     float subnormal = float(magnitudeBits) * powerOfTwo<float>(1 - bias - fractionBits);

@@ -1,0 +1,44 @@
+//===- cooperative_groups.h - Groups of threads, from one lane to the grid -===//
+#ifndef _COOPERATIVE_GROUPS_H_
+#define _COOPERATIVE_GROUPS_H_
+
+// Like CUDA's, this header is empty for a host compiler.
+#if defined(__cplusplus) && defined(__CUDA__)
+
+#include "weft/groups/partitions.h"
+
+namespace cooperative_groups {
+
+template <class Group>
+__WEFT_DEVICE void sync(const Group &group) {
+  group.sync();
+}
+template <class Group>
+__WEFT_DEVICE auto thread_rank(const Group &group) -> decltype(group.thread_rank()) {
+  return group.thread_rank();
+}
+template <class Group>
+__WEFT_DEVICE auto group_size(const Group &group) -> decltype(group.size()) {
+  return group.size();
+}
+
+template <class Group, class Function, class... Arguments>
+__WEFT_DEVICE void invoke_one(const Group &group, Function &&function, Arguments &&...arguments) {
+  if (group.thread_rank() == 0)
+    function(static_cast<Arguments &&>(arguments)...);
+}
+
+template <class Group, class Function, class... Arguments>
+__WEFT_DEVICE auto invoke_one_broadcast(const Group &group, Function &&function,
+                                        Arguments &&...arguments)
+    -> __decay(decltype(function(static_cast<Arguments &&>(arguments)...))) {
+  __decay(decltype(function(static_cast<Arguments &&>(arguments)...))) result{};
+  if (group.thread_rank() == 0)
+    result = function(static_cast<Arguments &&>(arguments)...);
+  return group.shfl(result, 0);
+}
+
+} // namespace cooperative_groups
+
+#endif
+#endif
