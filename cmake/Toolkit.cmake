@@ -12,8 +12,6 @@ foreach(library libcuda.so libcudadevrt.a libcudart.so libcudart_static.a libcul
   file(CONFIGURE OUTPUT ${toolkit}/lib64/${library}
     CONTENT "INPUT(AS_NEEDED(../../lib/libweftrt.so))\n")
 endforeach()
-if(TARGET weftrt)
-  set_target_properties(weftrt PROPERTIES NO_SONAME ON)
-endif()
+set_target_properties(weftrt PROPERTIES NO_SONAME ON)
 
 install(DIRECTORY ${toolkit} DESTINATION .)

@@ -107,7 +107,8 @@ std::string weft::toJson(const Manifest &manifest) {
                  {"enable_fp_fusion", false},
                  {"enable_reflect_ftz", false}}},
                {"assumptions", writeAssumptions(manifest.assumptions)},
-               {"globals_hex", toHex(manifest.globals)}};
+               {"globals_hex", toHex(manifest.globals)},
+               {"globals_relocations", manifest.globalsRelocations}};
   return print(json, 2);
 }
 
@@ -131,6 +132,7 @@ std::optional<Manifest> weft::parseManifest(std::string_view json, std::string &
     document.at("triton_options").at("num_stages").get_to(manifest.stages);
     manifest.assumptions = readAssumptions(document.at("assumptions"));
     manifest.globals = fromHex(document.at("globals_hex"));
+    document.at("globals_relocations").get_to(manifest.globalsRelocations);
     return manifest;
   });
 }

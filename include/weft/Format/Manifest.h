@@ -87,6 +87,8 @@ struct Manifest {
   uint32_t stages = 1;
   /// The initial contents of the data segment, if an argument is `Globals`.
   std::vector<uint8_t> globals;
+  /// Offsets of the 64-bit words in `globals` to which the launcher adds the segment's address.
+  std::vector<uint64_t> globalsRelocations;
   Assumptions assumptions;
   /// What the compiler chose, in one line for `WEFT_LOG`.
   std::string summary;

@@ -98,6 +98,7 @@ Error describeGlobals(const ModuleImage &image, Manifest &manifest) {
                              "module with '--emit module' and compile that");
   manifest.globals.assign(image.data.begin(), image.data.end());
   manifest.globals.resize(image.dataSizeBytes);
+  manifest.globalsRelocations = image.relocations;
   return Error::success();
 }
 

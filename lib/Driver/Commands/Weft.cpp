@@ -7,6 +7,7 @@
 
 #include "Check.h"
 #include "CompileFlags.h"
+#include "Devices.h"
 #include "weft/Driver/Diagnostics.h"
 #include "weft/Driver/Programs.h"
 
@@ -24,6 +25,7 @@ USAGE: weft <command> [options]
 COMMANDS:
   compile    Compile the kernels of one file
   check      List which kernels of a project run on which back end
+  devices    List the devices of each back end, or why it cannot start
 
 Run 'weft <command> --help' for a command's options. To build a whole program, use 'weftcc' as you
 would use nvcc.
@@ -70,6 +72,12 @@ Error runCheck(ArrayRef<const char *> arguments) {
   return options ? check(paths, *options) : options.takeError();
 }
 
+Error runDevices(ArrayRef<const char *> arguments) {
+  static cl::SubCommand command("devices", "List the devices of each back end");
+  parse(arguments);
+  return listDevices();
+}
+
 Error run(ArrayRef<const char *> arguments) {
   if (arguments.size() < 2)
     return createStringError("no command; see 'weft --help'");
@@ -78,6 +86,8 @@ Error run(ArrayRef<const char *> arguments) {
     return runCompile(arguments);
   if (command == "check")
     return runCheck(arguments);
+  if (command == "devices")
+    return runDevices(arguments);
   if (is_contained({"--help", "-h", "help"}, command))
     outs() << overview;
   else if (command == "--version")
