@@ -22,6 +22,7 @@ enable_testing()
 add_subdirectory(lib)
 add_subdirectory(tools)
 add_subdirectory(headers)
+include(cmake/Cccl.cmake)
 add_subdirectory(runtime)
 add_subdirectory(test)
 

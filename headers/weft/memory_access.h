@@ -70,6 +70,11 @@ __WEFT_STORE(__stcg, __weft::storeVolatile(address, value))
 __WEFT_STORE(__stwt, __weft::storeVolatile(address, value))
 #undef __WEFT_STORE
 
+__WEFT_DEVICE unsigned __isGlobal(const void *pointer) { return __nvvm_isspacep_global(pointer); }
+__WEFT_DEVICE unsigned __isShared(const void *pointer) { return __nvvm_isspacep_shared(pointer); }
+__WEFT_DEVICE unsigned __isConstant(const void *pointer) { return __nvvm_isspacep_const(pointer); }
+__WEFT_DEVICE unsigned __isLocal(const void *pointer) { return __nvvm_isspacep_local(pointer); }
+
 // Only shared memory has addresses of its own; any other address is the generic one.
 __WEFT_DEVICE size_t __cvta_generic_to_shared(const void *pointer) {
   return size_t((const __attribute__((address_space(3))) void *)pointer);

@@ -39,5 +39,7 @@ __WEFT_DEVICE __WEFT_SCOPE(block) void __threadfence_block() {
 __WEFT_DEVICE __WEFT_SCOPE(device) void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 __WEFT_DEVICE void __threadfence_system() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 
+__WEFT_DEVICE __attribute__((noreturn)) void __trap() { __builtin_trap(); }
+
 /// CUDA allows any sleep from none to twice the request.
 __WEFT_DEVICE void __nanosleep(unsigned) {}

@@ -82,6 +82,7 @@ Arguments commonArguments(StringRef path, const FrontendOptions &options, String
       "-D__NVCC__",
       "-D__WEFT__",
       "-isystem" + installedPath("include"),
+      "-isystem" + installedPath("include") + "/cccl",
       "-include",
       "cuda_runtime.h",
       // nvcc lets a function that has a result, unused, end without returning one.

@@ -27,6 +27,7 @@ weft_library(WeftPrepare USES LLVM LINKS WeftFormat WeftSupport SOURCES
   Ptx/WarpInstructions.cpp
   Reachability.cpp
   RemoveRecursion.cpp
+  ResolveAddressSpaces.cpp
   RuntimeCalls.cpp
   SelectLocalElements.cpp
   SeparateMergedLoads.cpp

@@ -107,6 +107,10 @@ void expandTypedCopies(llvm::Function &function);
 void expandShortMemoryIntrinsics(llvm::Function &kernel);
 void expandAllMemoryIntrinsics(llvm::Function &kernel);
 
+// ResolveAddressSpaces.cpp
+/// Returns whether a test of an address's space became a constant.
+bool resolveAddressSpaces(llvm::Function &kernel);
+
 // UnrollLoops.cpp
 /// Returns whether a loop was unrolled, after which more may qualify.
 bool unrollLoops(llvm::Function &kernel, Simplifier &simplifier);

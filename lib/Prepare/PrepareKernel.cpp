@@ -41,7 +41,8 @@ void optimize(Function &kernel, Simplifier &simplifier) {
   splitVectors(kernel, simplifier);
   do
     simplifier.optimize(kernel);
-  while (unrollLoops(kernel, simplifier) || selectLocalElements(kernel));
+  while (resolveAddressSpaces(kernel) || unrollLoops(kernel, simplifier) ||
+         selectLocalElements(kernel));
 }
 
 void reduceToScalars(Function &kernel, Simplifier &simplifier) {
