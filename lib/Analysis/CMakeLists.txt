@@ -1,0 +1,5 @@
+weft_library(WeftAnalysis
+  SOURCES AliasAnalysis.cpp AxisAnalysis.cpp Cost.cpp IndexAnalysis.cpp KernelProfile.cpp
+          LinearForm.cpp
+  USES MLIR
+  LINKS WeftSimtDialect)

@@ -1,0 +1,19 @@
+weft_library(WeftImportLLVM
+  SOURCES
+    ImportLLVM/ImportCalls.cpp
+    ImportLLVM/ImportKernel.cpp
+    ImportLLVM/ImportMemory.cpp
+    ImportLLVM/InstructionImporter.cpp
+    ImportLLVM/PointerRoots.cpp
+    ImportLLVM/Structurizer.cpp
+  USES MLIR
+  LINKS WeftSimtDialect)
+
+weft_library(WeftSimtToTriton
+  SOURCES
+    SimtToTriton/ConvertMemory.cpp
+    SimtToTriton/Converter.cpp
+    SimtToTriton/Program.cpp
+    SimtToTriton/TileBuilder.cpp
+  USES MLIR
+  LINKS WeftAnalysis WeftTritonDialect)

@@ -1,3 +1,7 @@
+weft_library(WeftLowering USES MLIR
+  SOURCES Lowering.cpp
+  LINKS WeftImportLLVM WeftSimtToTriton WeftTransforms)
+
 weft_library(WeftDriver USES MLIR
   SOURCES DeviceModule.cpp Diagnostics.cpp KernelCompiler.cpp KernelNames.cpp
     Commands/Check.cpp Commands/Compile.cpp Commands/CompileFlags.cpp

@@ -1,0 +1,23 @@
+weft_library(WeftTransforms
+  SOURCES
+    ApplyTile.cpp
+    ChooseTile.cpp
+    ExpandArithmetic.cpp
+    FindGlobalIds.cpp
+    FormDots.cpp
+    FuseMultiplyAdd.cpp
+    HoistInvariantLoads.cpp
+    InsertBarriers.cpp
+    MakeLoopsUniform.cpp
+    MergeAccesses.cpp
+    Pipeline.cpp
+    PlaceMemory.cpp
+    PredicateBranches.cpp
+    PrefetchLoads.cpp
+    PromoteAccumulators.cpp
+    RaiseCountedLoops.cpp
+    Simplify.cpp
+    Tile.cpp
+    UnrollLoops.cpp
+  USES MLIR
+  LINKS WeftAnalysis)

@@ -9,6 +9,6 @@ weft_tablegen(WeftTritonIncGen include/weft/Dialect/Triton/TritonDialect.td
   TritonOps.h.inc=-gen-op-decls TritonOps.cpp.inc=-gen-op-defs)
 
 weft_library(WeftTritonDialect
-  SOURCES TritonDialect.cpp
+  SOURCES NativeShared.cpp TritonDialect.cpp
   USES MLIR
   DEPENDS WeftTritonIncGen)

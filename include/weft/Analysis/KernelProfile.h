@@ -1,0 +1,34 @@
+//===- KernelProfile.h - What the choice of a tile depends on -------------===//
+#pragma once
+
+#include "weft/Analysis/AxisAnalysis.h"
+
+namespace weft::simt {
+
+struct KernelProfile {
+  /// About how many instructions one lane's copy of the code has.
+  uint64_t size = 0;
+  bool hasLoop = false;
+  /// A loop that lanes leave at times that depend on their data, with or without a known count.
+  bool hasRaggedLoop = false;
+  bool hasDivergentWhile = false;
+  /// A loop that exchanges values through shared memory or shuffles on every trip of its streaming.
+  bool exchangesInHotLoop = false;
+  /// A loop that reads or writes global memory.
+  bool streamsInLoop = false;
+  /// The smallest element that neighbours along x find next to each other in the busiest global
+  /// accesses, or zero if there is none.
+  int64_t contiguousBytes = 0;
+  /// One of those accesses is contiguous along y instead.
+  bool transposes = false;
+  /// One of them is contiguous along neither, so several lanes in one thread would spread it more.
+  bool scatters = false;
+};
+
+/// Takes a tiled kernel that is not yet predicated.
+KernelProfile profileKernel(Kernel kernel);
+
+/// Whether the root is memory that the launch's other blocks see too.
+bool isGlobalMemory(mlir::Value root);
+
+} // namespace weft::simt

@@ -1,0 +1,217 @@
+//===- SimtDialect.td - One CUDA thread's program -------------------------===//
+//
+// A kernel is a `func.func` over scalars, in `scf`, `arith`, `math` and these ops. It describes one
+// thread until tiling, and one lane of a tile after. docs/lowering.md has the rationale.
+//
+//===----------------------------------------------------------------------===//
+
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/EnumAttr.td"
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def SimtDialect : Dialect {
+  let name = "simt";
+  let cppNamespace = "::weft::simt";
+  let summary = "One CUDA thread's program";
+  let useDefaultTypePrinterParser = 1;
+}
+
+def Root : TypeDef<SimtDialect, "Root"> {
+  let mnemonic = "root";
+  let summary = "the memory that byte offsets are relative to";
+  let description = [{
+    A root is a kernel's pointer argument or a `simt.buffer`. It never flows through control flow
+    or memory: only offsets do.
+  }];
+}
+
+def Number : AnyTypeOf<[AnySignlessInteger, AnyFloat]>;
+
+class Case<string symbol, int value, string text> : I32EnumAttrCase<symbol, value, text>;
+class Enumeration<string name, list<I32EnumAttrCase> cases> : I32EnumAttr<name, "", cases> {
+  let cppNamespace = "::weft::simt";
+}
+
+def Space : Enumeration<"Space", [
+  Case<"Generic", 0, "generic">, Case<"Data", 1, "data">, Case<"Shared", 2, "shared">,
+  Case<"Local", 3, "local">]>;
+def Scope : Enumeration<"Scope", [
+  Case<"Warp", 0, "warp">, Case<"Block", 1, "block">, Case<"Device", 2, "device">,
+  Case<"System", 3, "system">]>;
+def Combiner : Enumeration<"Combiner", [
+  Case<"Add", 0, "add">, Case<"FloatAdd", 1, "fadd">, Case<"Min", 2, "min">, Case<"Max", 3, "max">,
+  Case<"UMin", 4, "umin">, Case<"UMax", 5, "umax">, Case<"And", 6, "and">, Case<"Or", 7, "or">,
+  Case<"Xor", 8, "xor">, Case<"Exchange", 9, "exchange">]>;
+
+class SimtOp<string mnemonic, list<Trait> traits = []> : Op<SimtDialect, mnemonic, traits>;
+
+//===----------------------------------------------------------------------===//
+// Positions
+//===----------------------------------------------------------------------===//
+
+class PositionOp<string mnemonic, string text> : SimtOp<mnemonic, [Pure]> {
+  let summary = text;
+  let arguments = (ins I32Attr:$dim);
+  let results = (outs I32:$result);
+  let assemblyFormat = "$dim attr-dict";
+}
+
+def ThreadIdOp : PositionOp<"thread_id", "`threadIdx`; gone after tiling">;
+def BlockIdOp : PositionOp<"block_id", "`blockIdx`; gone after tiling">;
+def GlobalIdOp : PositionOp<"global_id", "`blockIdx * blockDim + threadIdx`; gone after tiling">;
+def BlockDimOp : PositionOp<"block_dim", "`blockDim`, in a variant that takes any shape">;
+def GridDimOp : PositionOp<"grid_dim", "`gridDim`">;
+def ProgramIdOp : PositionOp<"program_id", "the tile's position along one of CUDA's grid axes">;
+def LaneOp : PositionOp<"lane", "this lane's position along one axis of the tile">;
+
+class QueryOp<string mnemonic, string text> : SimtOp<mnemonic, [Pure]> {
+  let summary = text;
+  let results = (outs I32:$result);
+  let assemblyFormat = "attr-dict";
+}
+
+def WarpLaneOp : QueryOp<"warp_lane", "the thread's position in its warp; gone after tiling">;
+def DynamicSharedBytesOp : QueryOp<"dynamic_shared_bytes", "the launch's dynamic shared memory size">;
+
+//===----------------------------------------------------------------------===//
+// Memory
+//===----------------------------------------------------------------------===//
+
+def BufferOp : SimtOp<"buffer", [Pure]> {
+  let summary = "a root that is not an argument";
+  let description = [{
+    The bytes from `start` of the module's data segment, the block's shared memory or the thread's
+    local frame. With no `size` it runs to the end of that memory. The generic buffer starts at
+    address zero, and holds the pointers whose origin is unknown.
+  }];
+  let arguments = (ins Space:$space, I64Attr:$start, OptionalAttr<I64Attr>:$size);
+  let results = (outs Root:$result);
+  let assemblyFormat = "$space $start (`size` $size^)? attr-dict";
+}
+
+def AddressOfOp : SimtOp<"address_of", [Pure]> {
+  let summary = "the generic address of a root";
+  let arguments = (ins Root:$root);
+  let results = (outs I64:$result);
+  let assemblyFormat = "$root attr-dict";
+}
+
+def Access : OpInterface<"Access"> {
+  let cppNamespace = "::weft::simt";
+  let description = "Reads or writes at a byte offset from a root, where its mask is true.";
+  let methods = [
+    InterfaceMethod<"", "::mlir::Value", "getRoot">,
+    InterfaceMethod<"", "::mlir::Value", "getOffset">,
+    InterfaceMethod<"Null until predication.", "::mlir::Value", "getMask">,
+    InterfaceMethod<"", "::mlir::MutableOperandRange", "getMaskMutable">,
+    InterfaceMethod<"The consecutive elements moved.", "::mlir::ValueRange", "getElements">,
+  ];
+  let extraClassDeclaration = [{
+    ::mlir::Type getElementType() { return getElements().front().getType(); }
+    int64_t getElementBytes() { return getElementType().getIntOrFloatBitWidth() / 8; }
+    int64_t getSizeBytes() { return getElementBytes() * static_cast<int64_t>(getElements().size()); }
+  }];
+}
+
+def LoadOp : SimtOp<"load", [Access, DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
+  let summary = "reads consecutive elements, or gives zeros where the mask is false";
+  let description = [{
+    A `racy` load may see a value change while the program runs, so each lane makes its own, even
+    from one address.
+  }];
+  let arguments = (ins Root:$root, I64:$offset, Optional<I1>:$mask, I32Attr:$align,
+                       UnitAttr:$is_volatile, UnitAttr:$racy);
+  let results = (outs Variadic<Number>:$values);
+  let assemblyFormat = [{
+    (`volatile` $is_volatile^)? (`racy` $racy^)? $root `[` $offset `]` (`mask` $mask^)?
+    `align` $align attr-dict `:` type($values)
+  }];
+  let extraClassDeclaration = "::mlir::ValueRange getElements() { return getValues(); }";
+}
+
+def StoreOp : SimtOp<"store", [Access, AttrSizedOperandSegments, MemoryEffects<[MemWrite]>]> {
+  let summary = "writes consecutive elements";
+  let arguments = (ins Root:$root, I64:$offset, Variadic<Number>:$values, Optional<I1>:$mask,
+                       I32Attr:$align, UnitAttr:$is_volatile);
+  let assemblyFormat = [{
+    (`volatile` $is_volatile^)? $root `[` $offset `]` `=` $values (`mask` $mask^)? `align` $align
+    attr-dict `:` type($values)
+  }];
+  let extraClassDeclaration = "::mlir::ValueRange getElements() { return getValues(); }";
+}
+
+class AtomicAccess<string mnemonic, list<string> sameTypes>
+    : SimtOp<mnemonic, [Access, MemoryEffects<[MemRead, MemWrite]>, AllTypesMatch<sameTypes>]> {
+  let results = (outs Number:$old);
+  let extraClassDeclaration = "::mlir::ValueRange getElements() { return (*this)->getResults(); }";
+}
+
+def AtomicOp : AtomicAccess<"atomic", ["value", "old"]> {
+  let summary = "a relaxed atomic update";
+  let arguments = (ins Combiner:$combiner, Scope:$scope, Root:$root, I64:$offset, Number:$value,
+                       Optional<I1>:$mask);
+  let assemblyFormat = [{
+    $combiner $scope $root `[` $offset `]` `,` $value (`mask` $mask^)? attr-dict `:` type($value)
+  }];
+}
+
+def CompareSwapOp : AtomicAccess<"compare_swap", ["expected", "value", "old"]> {
+  let summary = "a relaxed compare-and-swap";
+  let arguments = (ins Scope:$scope, Root:$root, I64:$offset, Number:$expected, Number:$value,
+                       Optional<I1>:$mask);
+  let assemblyFormat = [{
+    $scope $root `[` $offset `]` `,` $expected `,` $value (`mask` $mask^)? attr-dict `:` type($value)
+  }];
+}
+
+def BarrierOp : SimtOp<"barrier", [MemoryEffects<[MemRead, MemWrite]>]> {
+  let summary = "orders the accesses of all threads in the block, and later of all lanes in the tile";
+  let assemblyFormat = "attr-dict";
+}
+
+def FenceOp : SimtOp<"fence", [MemoryEffects<[MemRead, MemWrite]>]> {
+  let summary = "orders this thread's accesses as other threads in the scope see them";
+  let description = "Lanes run in lockstep, so a fence of warp scope is also `__syncwarp`.";
+  let arguments = (ins Scope:$scope);
+  let assemblyFormat = "$scope attr-dict";
+}
+
+//===----------------------------------------------------------------------===//
+// Exchanges between lanes
+//===----------------------------------------------------------------------===//
+
+// These depend on which lanes execute them. The read effect keeps them in their own block.
+class Convergent<string mnemonic> : SimtOp<mnemonic, [MemoryEffects<[MemRead]>,
+                                                      AllTypesMatch<["value", "result"]>]>;
+
+def ShuffleOp : Convergent<"shuffle"> {
+  let summary = "the value that another lane of the warp holds";
+  let arguments = (ins Number:$value, I32:$lane);
+  let results = (outs Number:$result);
+  let assemblyFormat = "$value `from` $lane attr-dict `:` type($value)";
+}
+
+def ReduceOp : Convergent<"reduce"> {
+  let summary = "combines the values of the executing lanes of the warp or the tile";
+  let description = "The combiner is `add`, `or` or `umax`, for all of which zero is the identity.";
+  let arguments = (ins Combiner:$combiner, Scope:$scope, AnySignlessInteger:$value);
+  let results = (outs AnySignlessInteger:$result);
+  let assemblyFormat = "$combiner $scope $value attr-dict `:` type($value)";
+}
+
+def DotOp : SimtOp<"dot", [Pure, AllTypesMatch<["a", "b"]>, AllTypesMatch<["sum", "result"]>]> {
+  let summary = "adds `a * b` to a sum for each lane of the depth axis, in order";
+  let description = "`a` does not vary along the tile's x axis, nor `b` along its y axis.";
+  let arguments = (ins AnyFloat:$a, AnyFloat:$b, AnyFloat:$sum);
+  let results = (outs AnyFloat:$result);
+  let assemblyFormat = "$a `,` $b `,` $sum attr-dict `:` type($a) `->` type($sum)";
+}
+
+def MathOp : SimtOp<"math", [Pure, SameOperandsAndResultType]> {
+  let summary = "a row of MathFunctions.def";
+  let arguments = (ins StrAttr:$function, Variadic<AnyFloat>:$inputs);
+  let results = (outs AnyFloat:$result);
+  let assemblyFormat = "$function `(` $inputs `)` attr-dict `:` type($result)";
+}

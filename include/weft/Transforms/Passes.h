@@ -1,0 +1,46 @@
+//===- Passes.h - The passes over `simt` ----------------------------------===//
+//
+// A pass is a function from a kernel to itself, with all its inputs in the kernel's attributes.
+// Each is in the file of its name, which says what it does; Pipeline.cpp gives their order.
+//
+//===----------------------------------------------------------------------===//
+#pragma once
+
+#include "weft/Dialect/Simt/Kernel.h"
+
+namespace weft::simt {
+
+// On one thread's program.
+void simplify(Kernel kernel);
+void fuseMultiplyAdd(Kernel kernel);
+void hoistInvariantLoads(Kernel kernel);
+void raiseCountedLoops(Kernel kernel);
+void promoteAccumulators(Kernel kernel);
+void findGlobalIds(Kernel kernel);
+void placeMemory(Kernel kernel);
+
+/// Chooses a tile and applies it.
+void tile(Kernel kernel);
+
+// On a tile.
+void makeLoopsUniform(Kernel kernel);
+void predicateBranches(Kernel kernel);
+
+// On a predicated tile.
+void unrollLoops(Kernel kernel);
+void prefetchLoads(Kernel kernel);
+void mergeAccesses(Kernel kernel);
+void insertBarriers(Kernel kernel);
+void expandArithmetic(Kernel kernel);
+
+/// On a predicated `scf.while`: trips made after the last lane has left change nothing.
+constexpr llvm::StringLiteral mayOverrunAttr = "simt.may_overrun";
+
+/// The passes that give the form that `--emit simt` prints, and then those up to Triton IR.
+void runCanonicalPipeline(Kernel kernel);
+void runLoweringPipeline(Kernel kernel);
+
+/// Makes each pass available to `weft-opt`, as `--weft-predicate-branches` and so on.
+void registerPasses();
+
+} // namespace weft::simt

@@ -1,0 +1,277 @@
+//===- AxisAnalysis.cpp - Along which axes of the tile each value varies --===//
+//
+// An optimistic fixed point: everything starts uniform, and lane positions spread through data
+// flow, through the joins of divergent branches and out of divergent loops.
+//
+// A load is the delicate case. `a[row]` under `row < m && col < n` varies along y alone, provided
+// that its mask can do without x. It can when "some lane along x is active" is a scalar that is
+// cheap to compute; `Activity::project` decides that.
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Analysis/AxisAnalysis.h"
+
+#include "weft/Analysis/Cost.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+
+namespace weft::simt {
+
+AxisSet Activity::getAxes() const {
+  AxisSet all = 0;
+  for (const Conjunct &conjunct : conjuncts)
+    all |= conjunct.axes;
+  return all;
+}
+
+Activity::Projection Activity::project(AxisSet axes) const {
+  // Conjuncts that share an axis stand or fall together. Separate groups are independent.
+  auto findGroup = [&](AxisSet group) {
+    for (unsigned round = 0; round < axisCount; ++round)
+      for (const Conjunct &conjunct : conjuncts)
+        if (conjunct.axes & group)
+          group |= conjunct.axes;
+    return group;
+  };
+  Projection projection;
+  projection.axes = axes;
+  for (const Conjunct &conjunct : conjuncts) {
+    AxisSet group = findGroup(conjunct.axes);
+    bool allInhabited = true;
+    bool allBounds = true;
+    for (auto [position, member] : llvm::enumerate(conjuncts))
+      if (member.axes & group) {
+        allInhabited &= position < inhabited;
+        allBounds &= member.bound.has_value();
+      }
+    if (!group || (group & axes) || !(allInhabited || allBounds)) {
+      projection.kept.push_back(&conjunct);
+      projection.axes |= group;
+    } else if (!allInhabited) {
+      projection.atFirstLane.push_back(&conjunct);
+    }
+  }
+  return projection;
+}
+
+AxisAnalysis::AxisAnalysis(Kernel kernel)
+    : kernel(kernel), threadAxes(kernel.getThreadAxes()), indices(kernel) {
+  // With no active lane a loop might never end, and long code is worth the test that skips it. On a
+  // GPU that test may cost a reduction across warps.
+  uint64_t worthSkipping = kernel.isForCpu() ? 48 : 160;
+  for (scf::IfOp branch : collect<scf::IfOp>(kernel))
+    for (Region *side : branch.getRegions())
+      if (!branch->hasAttr(inhabitedAttr) && estimateWork(*side, worthSkipping) >= worthSkipping)
+        guarded.insert(side);
+  do {
+    changed = false;
+    visit(kernel.getFunction().getBody(), Activity());
+  } while (changed);
+}
+
+void AxisAnalysis::widen(Value value, AxisSet more) {
+  if (more & ~getAxes(value)) {
+    axes[value] |= more;
+    changed = true;
+  }
+}
+
+AxisSet AxisAnalysis::getOperandAxes(Operation *op) const {
+  AxisSet all = 0;
+  for (Value operand : op->getOperands())
+    all |= getAxes(operand);
+  return all;
+}
+
+bool AxisAnalysis::isSafeUnmasked(Access access) {
+  auto buffer = access.getRoot().getDefiningOp<BufferOp>();
+  if (!isa<LoadOp>(*access) || isSynchronizing(access) || !buffer || !buffer.getSize())
+    return false;
+  // A range may rest on the absence of overflow in active lanes, except for these atoms.
+  LinearForm offset = indices.getModularForm(access.getOffset());
+  auto isPlainCounter = [&](const LinearForm::Term &term) {
+    scf::ForOp loop = getLoopOfCounter(term.atom);
+    return loop && getConstant(loop.getLowerBound()) && getConstant(loop.getUpperBound());
+  };
+  return llvm::all_of(offset.terms, isPlainCounter) &&
+         indices.isWithin(offset, 0,
+                          static_cast<int64_t>(*buffer.getSize()) - access.getSizeBytes());
+}
+
+AxisSet AxisAnalysis::getAxes(Access access) {
+  AxisSet shape = getOperandAxes(access);
+  auto load = dyn_cast<LoadOp>(*access);
+  if (isSynchronizing(access) || (load && load.getRacy()))
+    return shape | threadAxes;
+  if (!isSafeUnmasked(access))
+    shape = getActivity(access->getParentRegion()).project(shape).axes;
+  // Every hardware thread runs inline assembly anyway, and one shape saves layout conversions.
+  if (shape && isIn(access.getRoot(), Space::Shared) && kernel.get(Kernel::Property::NativeShared))
+    shape |= threadAxes;
+  return shape;
+}
+
+void AxisAnalysis::visit(Region &region, const Activity &activity) {
+  activities[&region] = activity;
+  for (Block &block : region)
+    for (Operation &op : block)
+      visit(&op, activity);
+}
+
+void AxisAnalysis::visit(Operation *op, const Activity &activity) {
+  auto define = [&](AxisSet shape) {
+    for (Value result : op->getResults())
+      widen(result, shape);
+  };
+  TypeSwitch<Operation *>(op)
+      .Case([&](scf::IfOp branch) { visitIf(branch, activity); })
+      .Case([&](scf::ForOp loop) { visitFor(loop, activity); })
+      .Case([&](scf::WhileOp loop) { visitWhile(loop, activity); })
+      .Case([&](LaneOp lane) {
+        define(kernel.getTile()[lane.getDim()] > 1 ? axisBit(lane.getDim()) : 0);
+      })
+      .Case([&](Access access) { define(getAxes(access)); })
+      .Case([&](ShuffleOp shuffle) {
+        define((getAxes(shuffle.getValue()) & ~axisBit(AxisX)) | getAxes(shuffle.getLane()));
+      })
+      .Case([&](ReduceOp reduce) {
+        if (reduce.getScope() == Scope::Warp)
+          define((getOperandAxes(op) | activity.getAxes()) & ~axisBit(AxisX));
+      })
+      .Case([&](DotOp) { define(axisBit(AxisX) | axisBit(AxisY)); })
+      .Default([&](Operation *) { define(getOperandAxes(op)); });
+}
+
+std::optional<Conjunct::Bound> AxisAnalysis::findBound(Value condition, bool negated) {
+  using Predicate = arith::CmpIPredicate;
+  auto comparison = condition.getDefiningOp<arith::CmpIOp>();
+  if (!comparison)
+    return std::nullopt;
+  Predicate predicate = comparison.getPredicate();
+  if (negated)
+    predicate = arith::invertPredicate(predicate);
+  Value position = comparison.getLhs();
+  Value limit = comparison.getRhs();
+  if (isUniform(position)) {
+    std::swap(position, limit);
+    switch (predicate) {
+    case Predicate::sgt:
+      predicate = Predicate::slt;
+      break;
+    case Predicate::sge:
+      predicate = Predicate::sle;
+      break;
+    case Predicate::ugt:
+      predicate = Predicate::ult;
+      break;
+    case Predicate::uge:
+      predicate = Predicate::ule;
+      break;
+    default:
+      return std::nullopt;
+    }
+  }
+  if (predicate == Predicate::eq && getConstant(limit) == 0)
+    predicate = Predicate::ule;
+  bool isUnsigned = predicate == Predicate::ult || predicate == Predicate::ule;
+  if (!isUniform(limit) ||
+      !(isUnsigned || predicate == Predicate::slt || predicate == Predicate::sle))
+    return std::nullopt;
+
+  LinearForm form = indices.getExactForm(position);
+  LinearForm lanes = form.filter([&](const auto &term) { return !isUniform(term.atom); });
+  for (const LinearForm::Term &term : lanes.terms)
+    if (!term.atom.getDefiningOp<LaneOp>() || term.coefficient < 0)
+      return std::nullopt;
+  LinearForm first = form.minus(lanes);
+  if (isUnsigned && !indices.getRange(first).isAllNonNegative())
+    return std::nullopt;
+  return Conjunct::Bound{first, predicate, limit};
+}
+
+void AxisAnalysis::addConjuncts(Activity &activity, Value condition, bool negated) {
+  Operation *op = condition.getDefiningOp();
+  if (op && !isUniform(condition)) {
+    if (negated ? isa<arith::OrIOp>(op) : isa<arith::AndIOp>(op)) {
+      addConjuncts(activity, op->getOperand(0), negated);
+      return addConjuncts(activity, op->getOperand(1), negated);
+    }
+    if (isa<arith::XOrIOp>(op) && getConstant(op->getOperand(1)) == -1)
+      return addConjuncts(activity, op->getOperand(0), !negated);
+  }
+  if (llvm::any_of(activity.conjuncts, [&](const Conjunct &known) {
+        return known.condition == condition && known.negated == negated;
+      }))
+    return;
+  activity.conjuncts.push_back(
+      {condition, negated, nullptr, getAxes(condition), findBound(condition, negated)});
+}
+
+void AxisAnalysis::visitIf(scf::IfOp op, const Activity &activity) {
+  AxisSet divergence = getAxes(op.getCondition());
+  for (Region *side : op.getRegions()) {
+    Activity inside = activity;
+    if (divergence) {
+      addConjuncts(inside, op.getCondition(), /*negated=*/side == &op.getElseRegion());
+      bool staysInhabited = op->hasAttr(inhabitedAttr) && side == &op.getThenRegion() &&
+                            activity.inhabited == activity.conjuncts.size();
+      if (isGuarded(side) || staysInhabited)
+        inside.inhabited = inside.conjuncts.size();
+    }
+    visit(*side, inside);
+  }
+  for (OpResult result : op.getResults()) {
+    Value ifTrue = op.thenYield().getOperand(result.getResultNumber());
+    Value ifFalse = op.elseYield().getOperand(result.getResultNumber());
+    // Poison stands for "no lane that took this side reads the result".
+    bool selects = !ifTrue.getDefiningOp<ub::PoisonOp>() && !ifFalse.getDefiningOp<ub::PoisonOp>();
+    widen(result, getAxes(ifTrue) | getAxes(ifFalse) | (selects ? divergence : 0));
+  }
+}
+
+void AxisAnalysis::visitFor(scf::ForOp op, const Activity &activity) {
+  AxisSet start = getAxes(op.getLowerBound()) | getAxes(op.getStep());
+  AxisSet divergence = start | getAxes(op.getUpperBound());
+  widen(op.getInductionVar(), start);
+  for (auto [carried, initial] : llvm::zip(op.getRegionIterArgs(), op.getInitArgs()))
+    widen(carried, getAxes(initial));
+  Activity inside = activity;
+  if (divergence) {
+    inside.conjuncts.push_back({nullptr, false, &op.getRegion(), divergence, std::nullopt});
+    inside.inhabited = inside.conjuncts.size();
+  }
+  visit(op.getRegion(), inside);
+  for (auto [carried, next, result] :
+       llvm::zip(op.getRegionIterArgs(), op.getYieldedValues(), op.getResults())) {
+    widen(carried, getAxes(next) | divergence);
+    widen(result, getAxes(carried));
+  }
+}
+
+void AxisAnalysis::visitWhile(scf::WhileOp op, const Activity &activity) {
+  auto visitRegion = [&](Region &region) {
+    Activity inside = activity;
+    if (AxisSet divergence = getAxes(op.getConditionOp().getCondition())) {
+      inside.conjuncts.push_back({nullptr, false, &region, divergence, std::nullopt});
+      inside.inhabited = inside.conjuncts.size();
+    }
+    visit(region, inside);
+  };
+  for (auto [carried, initial] : llvm::zip(op.getBeforeArguments(), op.getInits()))
+    widen(carried, getAxes(initial));
+  visitRegion(op.getBefore());
+  // A counter stays uniform inside the loop, but lanes leave with different values of it.
+  scf::ConditionOp exit = op.getConditionOp();
+  for (auto [passed, inside, result] :
+       llvm::zip(exit.getArgs(), op.getAfterArguments(), op.getResults())) {
+    widen(inside, getAxes(passed));
+    widen(result, getAxes(passed) | getAxes(exit.getCondition()));
+  }
+  visitRegion(op.getAfter());
+  for (auto [carried, next] : llvm::zip(op.getBeforeArguments(), op.getYieldOp().getOperands()))
+    widen(carried, getAxes(next));
+}
+
+} // namespace weft::simt

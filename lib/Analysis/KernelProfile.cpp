@@ -1,0 +1,106 @@
+//===- KernelProfile.cpp - What the choice of a tile depends on -----------===//
+//
+// These are estimates that guide speed. No result depends on them.
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Analysis/KernelProfile.h"
+
+#include "weft/Analysis/Cost.h"
+
+using namespace mlir;
+
+namespace weft::simt {
+
+bool isGlobalMemory(Value root) { return !isIn(root, Space::Shared) && !isIn(root, Space::Local); }
+
+/// How much the value usually grows from one lane to the next along `axis`.
+static std::optional<int64_t> getStride(AxisAnalysis &axes, Value value, Axis axis,
+                                        unsigned depth = 0) {
+  constexpr unsigned maxDepth = 6;
+  int64_t stride = 0;
+  for (const LinearForm::Term &term : axes.getIndices().getModularForm(value).terms) {
+    if (!(axes.getAxes(term.atom) & axisBit(axis)))
+      continue;
+    Operation *op = term.atom.getDefiningOp();
+    std::optional<int64_t> own;
+    if (isa_and_present<LaneOp>(op))
+      own = 1;
+    else if (depth == maxDepth)
+      return std::nullopt;
+    else if (scf::ForOp loop = getLoopOfCounter(term.atom))
+      own = getStride(axes, loop.getLowerBound(), axis, depth + 1);
+    else if (isa_and_present<arith::DivUIOp, arith::DivSIOp>(op))
+      own = 0;
+    else if (isa_and_present<arith::ExtUIOp, arith::RemUIOp, arith::RemSIOp>(op))
+      own = getStride(axes, op->getOperand(0), axis, depth + 1);
+    else if (isa_and_present<arith::AddIOp, arith::SubIOp>(op) ||
+             (op && isa<arith::MulIOp>(op) && getConstant(op->getOperand(1))))
+      own = getStride(axes, term.atom, axis, depth + 1);
+    else if (auto load = dyn_cast_if_present<LoadOp>(op))
+      own =
+          getStride(axes, load.getOffset(), axis, depth + 1) == 0 ? std::optional(0) : std::nullopt;
+    else if (isa_and_present<arith::MulIOp>(op) &&
+             llvm::all_of(op->getOperands(), [&](Value factor) {
+               return getStride(axes, factor, axis, depth + 1) == 0;
+             }))
+      own = 0;
+    if (!own)
+      return std::nullopt;
+    stride += *own * term.coefficient;
+  }
+  return stride;
+}
+
+static bool isLoop(Operation *op) { return isa<scf::ForOp, scf::WhileOp>(op); }
+
+static Operation *getEnclosingLoop(Operation *op) {
+  do
+    op = op->getParentOp();
+  while (op && !isLoop(op));
+  return op;
+}
+
+static void profileLoop(KernelProfile &profile, AxisAnalysis &axes, Operation *op) {
+  profile.hasLoop = true;
+  if (auto loop = dyn_cast<scf::WhileOp>(op))
+    profile.hasDivergentWhile |= !axes.isUniform(loop.getConditionOp().getCondition());
+  else
+    profile.hasRaggedLoop |= !axes.isUniform(cast<scf::ForOp>(op).getUpperBound());
+  profile.hasRaggedLoop |= profile.hasDivergentWhile;
+
+  bool streams = false;
+  bool exchanges = contains<ShuffleOp, BarrierOp>(op);
+  for (Access access : collect<Access>(op)) {
+    streams |= isGlobalMemory(access.getRoot());
+    exchanges |= isIn(access.getRoot(), Space::Shared) && isa<LoadOp>(*access);
+  }
+  profile.streamsInLoop |= streams;
+  profile.exchangesInHotLoop |= streams && exchanges;
+}
+
+KernelProfile profileKernel(Kernel kernel) {
+  KernelProfile profile;
+  AxisAnalysis axes(kernel);
+  profile.size = estimateSize(kernel.getFunction().getBody());
+  for (Operation *op : collect<Operation *>(kernel))
+    if (isLoop(op))
+      profileLoop(profile, axes, op);
+
+  for (Access access : collect<Access>(kernel)) {
+    if (!isGlobalMemory(access.getRoot()) || (profile.streamsInLoop && !getEnclosingLoop(access)))
+      continue;
+    int64_t bytes = access.getElementBytes();
+    std::optional<int64_t> alongX = getStride(axes, access.getOffset(), AxisX);
+    if (alongX == bytes)
+      profile.contiguousBytes =
+          std::min(profile.contiguousBytes ? profile.contiguousBytes : bytes, bytes);
+    else if (alongX != 0 && getStride(axes, access.getOffset(), AxisY) == bytes)
+      profile.transposes = true;
+    else if (alongX != 0)
+      profile.scatters = true;
+  }
+  return profile;
+}
+
+} // namespace weft::simt

@@ -1,0 +1,240 @@
+//===- ConvertMemory.cpp - Addresses, accesses and fences in Triton IR ----===//
+//
+// Triton sees contiguity only in elements, and only in addresses built the way its front end builds
+// them. So each address is rebuilt from its linear form: the uniform terms advance the scalar base,
+// and each group of terms with one shape advances its splat.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Converter.h"
+
+#include "weft/Dialect/Triton/NativeShared.h"
+
+using namespace mlir;
+
+namespace weft::simt {
+namespace {
+
+/// In the order of Combiner.
+constexpr std::array atomicKinds = {
+    tt::AtomicKind::Add,  tt::AtomicKind::FAdd,    tt::AtomicKind::Min, tt::AtomicKind::Max,
+    tt::AtomicKind::UMin, tt::AtomicKind::UMax,    tt::AtomicKind::And, tt::AtomicKind::Or,
+    tt::AtomicKind::Xor,  tt::AtomicKind::Exchange};
+
+tt::MemoryScope getScope(Scope scope, Value root = {}) {
+  if (scope == Scope::Block || (root && (isIn(root, Space::Shared) || isIn(root, Space::Local))))
+    return tt::MemoryScope::Cta;
+  return scope == Scope::System ? tt::MemoryScope::System : tt::MemoryScope::Gpu;
+}
+
+Value castPointers(TileBuilder &builder, Value pointers, Type pointee) {
+  Type type = tt::withElementType(pointers.getType(), tt::PointerType::get(pointee));
+  return builder.createOrFold<tt::BitcastOp>(type, pointers);
+}
+
+/// The form's terms, from the uniform ones up.
+std::map<AxisSet, LinearForm> groupByShape(const LinearForm &form, const AxisAnalysis &axes) {
+  std::map<AxisSet, LinearForm> groups;
+  for (const LinearForm::Term &term : form.terms)
+    groups[axes.getAxes(term.atom)].terms.push_back(term);
+  return groups;
+}
+
+} // namespace
+
+TileValue Converter::buildSum(const LinearForm &form, Type type) {
+  TileValue sum = {builder.constant(type, 0)};
+  for (const auto &[shape, part] : groupByShape(form, axes))
+    for (const LinearForm::Term &term : part.terms) {
+      TileValue product = builder.combine<arith::MulIOp>(
+          builder.resize(lookup(term.atom), type), {builder.constant(type, term.coefficient)});
+      sum = builder.combine<arith::AddIOp>(product, sum);
+    }
+  return builder.combine<arith::AddIOp>(sum, {builder.constant(type, form.constant)});
+}
+
+Value Converter::getRootPointer(Value root) {
+  auto buffer = root.getDefiningOp<BufferOp>();
+  if (!buffer)
+    return lookup(root).value;
+  Value start = builder.i64(static_cast<int64_t>(buffer.getStart()));
+  return builder.advance({program.getBase(buffer.getSpace())}, {start}).value;
+}
+
+void Converter::convertAddressOf(AddressOfOp op) {
+  if (isIn(op.getRoot(), Space::Shared) && kernel.get(Kernel::Property::NativeShared)) {
+    // No generic access is made, so any address serves that is aligned and is not null.
+    constexpr int64_t window = int64_t(1) << 56;
+    auto start = static_cast<int64_t>(op.getRoot().getDefiningOp<BufferOp>().getStart());
+    return define(op, {builder.i64(window + start)});
+  }
+  define(op, {tt::PtrToIntOp::create(builder, builder.getI64Type(), getRootPointer(op.getRoot()))});
+}
+
+TileValue Converter::buildPointers(Access access) {
+  Type element = access.getElementType();
+  if (isIn(access.getRoot(), Space::Generic)) {
+    TileValue address = lookup(access.getOffset());
+    Type type = builder.getTileType(address.axes, tt::PointerType::get(element));
+    return {tt::IntToPtrOp::create(builder, type, address.value), address.axes};
+  }
+
+  IndexAnalysis &indices = axes.getIndices();
+  LinearForm bytes = indices.getModularForm(access.getOffset());
+  std::optional<LinearForm> elements = bytes.dividedBy(access.getElementBytes());
+  const LinearForm &form = elements ? *elements : bytes;
+  TileValue pointers = {castPointers(builder, getRootPointer(access.getRoot()),
+                                     elements ? element : builder.getI8Type())};
+  auto advance = [&](const LinearForm &part) {
+    bool isNarrow = indices.isWithin(part, INT32_MIN, INT32_MAX);
+    pointers =
+        builder.advance(pointers, buildSum(part, builder.getIntegerType(isNarrow ? 32 : 64)));
+  };
+  for (const auto &[shape, part] : groupByShape(form, axes))
+    advance(part);
+  // The constant comes last, so that neighbouring accesses share all the rest.
+  advance({{}, form.constant});
+  return {castPointers(builder, pointers.value, element), pointers.axes};
+}
+
+Value Converter::buildElementPointers(Access access, AxisSet shape) {
+  Value pointers = builder.broadcast(buildPointers(access), shape);
+  auto count = static_cast<int64_t>(access.getElements().size());
+  if (count == 1)
+    return pointers;
+  pointers = builder.repeatInner(pointers, count);
+  auto type = cast<RankedTensorType>(pointers.getType());
+  Value steps = tt::MakeRangeOp::create(builder, count);
+  for (int64_t rank = 1; rank < type.getRank(); ++rank)
+    steps = tt::ExpandDimsOp::create(builder, steps, 0);
+  steps = tt::BroadcastOp::create(builder, type.clone(builder.getI32Type()), steps);
+  auto wide = tt::AddPtrOp::create(builder, pointers, steps);
+
+  // The source's types may promise an alignment that the launch's assumptions do not.
+  SmallVector<int32_t> divisors(type.getRank(), static_cast<int32_t>(access.getElementBytes()));
+  divisors.back() = static_cast<int32_t>(access.getSizeBytes());
+  wide->setAttr(tt::divisibilityHint, builder.getI32TensorAttr(divisors));
+  return wide;
+}
+
+Value Converter::buildElementMask(Access access, AxisSet shape) {
+  if (!access.getMask() || getConstant(access.getMask()) == -1)
+    return {};
+  Value mask = lookup(access.getMask(), shape);
+  auto count = static_cast<int64_t>(access.getElements().size());
+  return count == 1 ? mask : builder.repeatInner(mask, count);
+}
+
+void Converter::convertAccess(Access access) {
+  AxisSet shape = axes.getAxes(access);
+  if (isIn(access.getRoot(), Space::Shared) && kernel.get(Kernel::Property::NativeShared))
+    return convertNativeAccess(access, shape);
+  if (auto swap = dyn_cast<CompareSwapOp>(*access))
+    return convertCompareSwap(swap, shape);
+
+  Value pointers = buildElementPointers(access, shape);
+  Value mask = buildElementMask(access, shape);
+  if (auto load = dyn_cast<LoadOp>(*access)) {
+    Value other = mask ? builder.zero(tt::getPointeeType(pointers.getType())) : Value();
+    Value loaded = tt::LoadOp::create(builder, pointers, mask, other, load.getIsVolatile());
+    define(load.getValues(),
+           load.getNumResults() == 1 ? SmallVector<Value>{loaded} : builder.splitInner(loaded));
+  } else if (auto store = dyn_cast<StoreOp>(*access)) {
+    SmallVector<Value> slices =
+        llvm::map_to_vector(store.getValues(), [&](Value value) { return lookup(value, shape); });
+    tt::StoreOp::create(builder, pointers,
+                        slices.size() == 1 ? slices[0] : builder.joinInner(slices), mask);
+  } else {
+    auto atomic = cast<AtomicOp>(*access);
+    Value value = lookup(atomic.getValue(), shape);
+    Value old = tt::AtomicRMWOp::create(
+        builder, value.getType(), atomicKinds[llvm::to_underlying(atomic.getCombiner())], pointers,
+        value, mask, tt::MemoryOrder::Relaxed, getScope(atomic.getScope(), atomic.getRoot()));
+    define(atomic, {old, shape});
+  }
+}
+
+/// Words of the sink, far enough apart that updates of different ones do not queue.
+TileValue Converter::getSinkWords(TileValue slots, Type type) {
+  constexpr int64_t spacingBytes = 32;
+  slots = builder.combine<arith::AndIOp>(slots, {builder.i32((sinkBytes / spacingBytes) - 1)});
+  slots = builder.combine<arith::MulIOp>(slots, {builder.i32(spacingBytes)});
+  TileValue bytes = builder.advance({program.getArgument(Argument::Kind::Sink)}, slots);
+  return {castPointers(builder, bytes.value, type), bytes.axes};
+}
+
+void Converter::convertCompareSwap(CompareSwapOp op, AxisSet shape) {
+  Value pointers = buildElementPointers(op, shape);
+  // `tt.atomic_cas` has no mask, so inactive lanes swap a word that does not matter.
+  if (Value mask = buildElementMask(op, shape)) {
+    TileValue slots = builder.combine<arith::AddIOp>(
+        builder.lane(AxisX), {builder.mul(program.getProgramId(0), warpSize)});
+    pointers =
+        builder.select(mask, pointers, builder.broadcast(getSinkWords(slots, op.getType()), shape));
+  }
+  Value expected = lookup(op.getExpected(), shape);
+  Value old = tt::AtomicCASOp::create(builder, expected.getType(), pointers, expected,
+                                      lookup(op.getValue(), shape), tt::MemoryOrder::Relaxed,
+                                      getScope(op.getScope(), op.getRoot()));
+  define(op, {old, shape});
+}
+
+/// Triton has no fence. One thread's ordered atomic between two barriers serves the whole program,
+/// since release and acquire are cumulative.
+void Converter::convertFence(FenceOp op) {
+  Type type = builder.getI32Type();
+  Value word = getSinkWords({program.getProgramId(0)}, type).value;
+  tt::BarrierOp::create(builder);
+  tt::AtomicRMWOp::create(builder, type, tt::AtomicKind::Exchange, word, builder.i32(0), Value(),
+                          tt::MemoryOrder::AcquireRelease, getScope(op.getScope()));
+  tt::BarrierOp::create(builder);
+}
+
+void Converter::convertNativeAccess(Access access, AxisSet shape) {
+  NativeSharedOp native = {.kind = NativeSharedOp::Kind::Store,
+                           .bits = access.getElementType().getIntOrFloatBitWidth(),
+                           .count = static_cast<unsigned>(access.getElements().size())};
+  Type bits = builder.getIntegerType(native.bits);
+  Type word = builder.getIntegerType(std::max(native.bits, 16U));
+  Type i32 = builder.getI32Type();
+
+  LinearForm form = axes.getIndices().getModularForm(access.getOffset());
+  auto start = static_cast<int64_t>(access.getRoot().getDefiningOp<BufferOp>().getStart());
+  TileValue address =
+      builder.combine<arith::AddIOp>(buildSum({form.terms}, i32), {program.getNativeSharedBase()});
+  address = builder.combine<arith::AddIOp>(address, {builder.i32(form.constant + start)});
+  SmallVector<Value> operands = {builder.broadcast(address, shape),
+                                 access.getMask() ? lookup(access.getMask(), shape)
+                                                  : builder.splat(builder.boolean(true), shape)};
+  auto addValue = [&](Value source) {
+    Value value = builder.createOrFold<tt::BitcastOp>(builder.getTileType(shape, bits),
+                                                      lookup(source, shape));
+    operands.push_back(builder.resize({value, shape}, word).value);
+  };
+
+  SmallVector<Type> results = {builder.getTileType(shape, i32)};
+  if (isa<LoadOp>(*access)) {
+    native.kind = NativeSharedOp::Kind::Load;
+    results.assign(native.count, builder.getTileType(shape, word));
+  } else if (auto atomic = dyn_cast<AtomicOp>(*access)) {
+    native.kind = NativeSharedOp::Kind::Update;
+    // The two enumerations agree up to the exchange, which has no native form.
+    native.update = static_cast<NativeSharedOp::Update>(atomic.getCombiner());
+    addValue(atomic.getValue());
+  } else {
+    for (Value value : access.getElements())
+      addValue(value);
+  }
+  auto assembly =
+      tt::ElementwiseInlineAsmOp::create(builder, results, native.assembly(), native.constraints(),
+                                         /*pure=*/false, 1, operands);
+  if (isa<LoadOp>(*access))
+    for (auto [source, loaded] : llvm::zip(access.getElements(), assembly.getResult())) {
+      Value value = builder.resize({loaded, shape}, bits).value;
+      define(source, {builder.createOrFold<tt::BitcastOp>(
+                          builder.getTileType(shape, source.getType()), value),
+                      shape});
+    }
+}
+
+} // namespace weft::simt

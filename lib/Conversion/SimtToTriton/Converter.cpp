@@ -1,0 +1,276 @@
+//===- Converter.cpp - Give each `simt` value its tensor ------------------===//
+//
+// By now all control flow is uniform and every effect has its mask, so the conversion is op for op.
+// A value gets one tensor dimension for each axis along which it varies, and is broadcast where it
+// meets others.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Converter.h"
+
+#include "weft/Conversion/SimtToTriton.h"
+
+#include "mlir/IR/Dominance.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Transforms/CSE.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+using namespace mlir;
+
+namespace weft::simt {
+namespace {
+
+struct MathFunction {
+  StringLiteral name, nvidiaF32, nvidiaF64, amdF32, amdF64;
+};
+
+constexpr auto mathFunctions = std::to_array<MathFunction>({
+#define WEFT_MATH(name, arity, ...) {#name, __VA_ARGS__},
+#include "weft/Support/MathFunctions.def"
+});
+
+/// Empty if there is none. A CPU takes NVIDIA's names.
+StringRef getMathSymbol(StringRef name, bool isDouble, Target::Kind target) {
+  for (const MathFunction &function : mathFunctions)
+    if (function.name == name) {
+      if (target == Target::Kind::Amd)
+        return isDouble ? function.amdF64 : function.amdF32;
+      return isDouble ? function.nvidiaF64 : function.nvidiaF32;
+    }
+  return {};
+}
+
+} // namespace
+
+Converter::Converter(Kernel kernel, Program &program)
+    : kernel(kernel), program(program), axes(kernel), builder(kernel, program.getBody()) {
+  builder.setInsertionPoint(program.getBody()->getTerminator());
+}
+
+LogicalResult Converter::run() {
+  for (BlockArgument argument : kernel.getBody().getArguments())
+    values[argument] = {program.getParameter(argument.getArgNumber())};
+  convertBody(kernel.getBody());
+  program.finish();
+  return failure(hasFailed);
+}
+
+SmallVector<Value> Converter::lookupLike(ValueRange sources, ValueRange like) {
+  SmallVector<Value> found;
+  for (auto [source, model] : llvm::zip_equal(sources, like))
+    found.push_back(lookup(source, axes.getAxes(model)));
+  return found;
+}
+
+SmallVector<Type> Converter::getTypes(ValueRange sources) {
+  return llvm::map_to_vector(sources, [&](Value source) {
+    return builder.getTileType(axes.getAxes(source), source.getType());
+  });
+}
+
+void Converter::define(Value source, TileValue value) {
+  AxisSet shape = axes.getAxes(source);
+  values[source] = {builder.broadcast(value, shape), shape};
+}
+
+void Converter::define(ValueRange sources, ValueRange results) {
+  for (auto [source, result] : llvm::zip_equal(sources, results))
+    values[source] = {result, axes.getAxes(source)};
+}
+
+void Converter::convertBody(Block &source) {
+  for (Operation &op : source.without_terminator()) {
+    builder.setLoc(op.getLoc());
+    convert(&op);
+  }
+}
+
+void Converter::convert(Operation *op) {
+  using Kind = Argument::Kind;
+  auto defineScalar = [&](Value scalar) { define(op->getResult(0), {scalar}); };
+  TypeSwitch<Operation *>(op)
+      .Case([&](scf::IfOp branch) { convertIf(branch); })
+      .Case([&](scf::ForOp loop) { convertFor(loop); })
+      .Case([&](scf::WhileOp loop) { convertWhile(loop); })
+      .Case([&](ub::PoisonOp poison) { defineScalar(builder.zero(poison.getType())); })
+      .Case([&](LaneOp lane) { define(lane, builder.lane(lane.getDim())); })
+      .Case([&](ProgramIdOp id) { defineScalar(program.getProgramId(id.getDim())); })
+      .Case(
+          [&](GridDimOp size) { defineScalar(program.getArgument(Kind::GridDim, size.getDim())); })
+      .Case([&](BlockDimOp size) {
+        defineScalar(program.getArgument(Kind::BlockDim, size.getDim()));
+      })
+      .Case([&](DynamicSharedBytesOp) {
+        defineScalar(program.getArgument(Kind::DynamicSharedBytes));
+      })
+      .Case([](BufferOp) {})
+      .Case([&](AddressOfOp address) { convertAddressOf(address); })
+      .Case([&](Access access) { convertAccess(access); })
+      .Case([&](BarrierOp) { tt::BarrierOp::create(builder); })
+      .Case([&](FenceOp fence) { convertFence(fence); })
+      .Case([&](ShuffleOp shuffle) { convertShuffle(shuffle); })
+      .Case([&](ReduceOp reduce) { convertReduce(reduce); })
+      .Case([&](DotOp dot) { convertDot(dot); })
+      .Case([&](MathOp call) { convertMath(call); })
+      .Default([&](Operation *) { convertElementwise(op); });
+}
+
+void Converter::convertIf(scf::IfOp op) {
+  auto branch = scf::IfOp::create(builder, getTypes(op.getResults()), lookup(op.getCondition(), 0));
+  for (auto [source, target] : llvm::zip(op->getRegions(), branch->getRegions())) {
+    if (source.empty())
+      continue;
+    builder.createBlock(&target);
+    convertBody(source.front());
+    scf::YieldOp::create(
+        builder, lookupLike(source.front().getTerminator()->getOperands(), op.getResults()));
+  }
+  builder.setInsertionPointAfter(branch);
+  define(op.getResults(), branch.getResults());
+}
+
+void Converter::convertFor(scf::ForOp op) {
+  SmallVector<Value> initial = lookupLike(op.getInitArgs(), op.getRegionIterArgs());
+  scf::ForOp loop =
+      builder.loop(lookup(op.getLowerBound(), 0), lookup(op.getUpperBound(), 0),
+                   lookup(op.getStep(), 0), initial, [&](Value counter, ValueRange carried) {
+                     define(op.getInductionVar(), {counter});
+                     define(op.getRegionIterArgs(), carried);
+                     convertBody(*op.getBody());
+                     return lookupLike(op.getYieldedValues(), op.getRegionIterArgs());
+                   });
+  define(op.getResults(), loop.getResults());
+}
+
+void Converter::convertWhile(scf::WhileOp op) {
+  auto loop = scf::WhileOp::create(builder, getTypes(op.getResults()),
+                                   lookupLike(op.getInits(), op.getBeforeArguments()));
+  auto convertRegion = [&](Block &source, Region &target) {
+    Block *block =
+        builder.createBlock(&target, {}, getTypes(source.getArguments()),
+                            SmallVector<Location>(source.getNumArguments(), op.getLoc()));
+    define(source.getArguments(), block->getArguments());
+    convertBody(source);
+  };
+  convertRegion(*op.getBeforeBody(), loop.getBefore());
+  scf::ConditionOp exit = op.getConditionOp();
+  scf::ConditionOp::create(builder, lookup(exit.getCondition(), 0),
+                           lookupLike(exit.getArgs(), op.getResults()));
+  convertRegion(*op.getAfterBody(), loop.getAfter());
+  scf::YieldOp::create(builder, lookupLike(op.getYieldOp().getOperands(), op.getBeforeArguments()));
+  builder.setInsertionPointAfter(loop);
+  define(op.getResults(), loop.getResults());
+}
+
+void Converter::convertElementwise(Operation *op) {
+  Value source = op->getResult(0);
+  AxisSet shape = axes.getAxes(source);
+  Type type = builder.getTileType(shape, source.getType());
+  SmallVector<Value> operands =
+      llvm::map_to_vector(op->getOperands(), [&](Value operand) { return lookup(operand, shape); });
+
+  // Triton's own `float` division and square root are approximate.
+  Operation *result = nullptr;
+  auto division = dyn_cast<arith::DivFOp>(op);
+  if (division && source.getType().isF32() &&
+      !bitEnumContainsAll(division.getFastmath(), arith::FastMathFlags::arcp)) {
+    result = tt::PreciseDivFOp::create(builder, operands[0], operands[1]);
+  } else if (isa<math::SqrtOp>(op) && source.getType().isF32()) {
+    result = tt::PreciseSqrtOp::create(builder, operands[0]);
+  } else if (isa<arith::BitcastOp>(op)) {
+    result = tt::BitcastOp::create(builder, type, operands[0]);
+  } else {
+    result = builder.clone(*op);
+    result->setOperands(operands);
+    result->getResult(0).setType(type);
+    // The flags held for active lanes only.
+    if (auto flags = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(result))
+      result->setAttr(
+          flags.getIntegerOverflowAttrName(),
+          builder.getAttr<arith::IntegerOverflowFlagsAttr>(arith::IntegerOverflowFlags::none));
+    if (auto flags = dyn_cast<arith::ArithFastMathInterface>(result);
+        flags && flags.getFastMathFlagsAttr())
+      result->setAttr(flags.getFastMathAttrName(),
+                      builder.getAttr<arith::FastMathFlagsAttr>(arith::FastMathFlags::none));
+  }
+  define(source, {result->getResult(0), shape});
+}
+
+void Converter::convertMath(MathOp op) {
+  StringRef symbol = getMathSymbol(op.getFunction(), op.getType().isF64(), kernel.getTarget().kind);
+  if (symbol.empty()) {
+    op.emitError() << "the math function '" << op.getFunction()
+                   << "' is not available for this type";
+    hasFailed = true;
+  }
+  AxisSet shape = axes.getAxes(op.getResult());
+  SmallVector<Value> inputs =
+      llvm::map_to_vector(op.getInputs(), [&](Value input) { return lookup(input, shape); });
+  define(op,
+         {tt::ExternElementwiseOp::create(builder, inputs[0].getType(), inputs, symbol), shape});
+}
+
+void Converter::convertShuffle(ShuffleOp op) {
+  TileValue value = lookup(op.getValue());
+  TileValue source = lookup(op.getLane());
+  AxisSet shape = value.axes | source.axes;
+  if (!(value.axes & axisBit(AxisX)))
+    return define(op, value);
+  // An inactive lane may ask for any source.
+  source = builder.combine<arith::AndIOp>(source, {builder.i32(warpSize - 1)});
+  Value all = builder.broadcast(value, shape);
+  Value sources = builder.broadcast(source, shape);
+  if (source.axes & axisBit(AxisX))
+    return define(
+        op, {tt::GatherOp::create(builder, all, sources, TileBuilder::getDimension(shape, AxisX)),
+             shape});
+
+  // The whole warp reads one lane, so the result has no lane axis.
+  Value isSource = builder.compare(arith::CmpIPredicate::eq,
+                                   builder.broadcast(builder.lane(AxisX), shape), sources);
+  Value only = builder.select(isSource, all, builder.zero(all.getType()));
+  define(op, builder.reduce({only, shape}, Combiner::Or, axisBit(AxisX)));
+}
+
+void Converter::convertReduce(ReduceOp op) {
+  AxisSet over =
+      op.getScope() == Scope::Warp ? axisBit(AxisX) : kernel.getThreadAxes() | axisBit(AxisDepth);
+  TileValue value = lookup(op.getValue());
+  if (op.getCombiner() == Combiner::Add) {
+    AxisSet shape = value.axes | (over & kernel.getThreadAxes());
+    value = {builder.broadcast(value, shape), shape};
+  }
+  if (!op.getType().isInteger(1))
+    return define(op, builder.reduce(value, op.getCombiner(), over));
+  // Hardware reduces 32-bit words.
+  value.value = arith::ExtUIOp::create(
+      builder, builder.getTileType(value.axes, builder.getI32Type()), value.value);
+  TileValue any = builder.reduce(value, op.getCombiner(), over);
+  any.value =
+      builder.compare(arith::CmpIPredicate::ne, any.value, builder.zero(any.value.getType()));
+  define(op, any);
+}
+
+void Converter::convertDot(DotOp op) {
+  AxisSet shape = axisBit(AxisY) | axisBit(AxisX);
+  Value a = lookup(op.getA(), axisBit(AxisY) | axisBit(AxisDepth));
+  Value b = lookup(op.getB(), axisBit(AxisDepth) | axisBit(AxisX));
+  Value sum = lookup(op.getSum(), shape);
+  define(op, {tt::DotOp::create(builder, sum.getType(), a, b, sum), shape});
+}
+
+FailureOr<Manifest> convertToTriton(Kernel kernel, ModuleOp module) {
+  Program program(kernel, module);
+  if (failed(Converter(kernel, program).run()))
+    return failure();
+  // Triton runs no clean-up of its own on IR that it is handed.
+  (void)applyPatternsGreedily(module, FrozenRewritePatternSet());
+  IRRewriter rewriter(module.getContext());
+  DominanceInfo dominance;
+  eliminateCommonSubExpressions(rewriter, dominance, module);
+  if (failed(verify(module)))
+    return failure();
+  return program.getManifest();
+}
+
+} // namespace weft::simt

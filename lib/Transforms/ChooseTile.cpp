@@ -1,0 +1,208 @@
+//===- ChooseTile.cpp - The cost model that shapes tiles ------------------===//
+//
+// What is legal comes first. Threads that share memory or a barrier stay in one tile, and so do the
+// lanes of a warp that exchange values. Other blocks may be split. Along a dimension that the
+// kernel sees only as `simt.global_id` they may be merged too, unless threads may wait for one
+// another.
+//
+// Within that, a GPU wants 16 contiguous bytes for each hardware thread, single warps where lanes
+// leave loops at different times, and enough programs to fill it. A CPU wants long rows for
+// straight code, and a few vectors' worth of lanes where values stay in registers across a loop.
+//
+//===----------------------------------------------------------------------===//
+
+#include "TilePlan.h"
+
+#include "weft/Dialect/Simt/SimtDialect.h"
+
+using namespace mlir;
+
+namespace weft::simt {
+namespace {
+
+using Property = Kernel::Property;
+
+struct Freedom {
+  bool keepsWarps = false;
+  bool keepsBlocks = false;
+  std::array<bool, 3> ignoresBlocks = {};
+};
+
+Freedom findFreedom(Kernel kernel) {
+  Freedom freedom;
+  std::array<bool, 3> seesBlocks = {};
+  kernel.getFunction().walk([&](Operation *op) {
+    TypeSwitch<Operation *>(op)
+        .Case<ShuffleOp, WarpLaneOp>([&](auto) { freedom.keepsWarps = true; })
+        .Case<ReduceOp, FenceOp>([&](auto scoped) {
+          (scoped.getScope() == Scope::Warp ? freedom.keepsWarps : freedom.keepsBlocks) = true;
+        })
+        .Case([&](BarrierOp) { freedom.keepsBlocks = true; })
+        .Case([&](BufferOp buffer) { freedom.keepsBlocks |= buffer.getSpace() == Space::Shared; })
+        .Case([&](Access access) {
+          bool mayWait = op->getParentOfType<scf::WhileOp>() && !op->use_empty();
+          freedom.keepsBlocks |= mayWait && isSynchronizing(access);
+        })
+        .Case<ThreadIdOp, BlockIdOp>([&](auto position) { seesBlocks[position.getDim()] = true; });
+  });
+  freedom.keepsBlocks |= !kernel.getBlock() || !kernel.get(Property::SmallGrid);
+  for (unsigned dim = 0; dim < 3; ++dim)
+    freedom.ignoresBlocks[dim] = !freedom.keepsBlocks && !freedom.keepsWarps && !seesBlocks[dim];
+  return freedom;
+}
+
+uint32_t countLanes(const TilePlan &plan) {
+  return plan.shape[AxisX] * plan.shape[AxisY] * plan.shape[AxisZ];
+}
+
+void setWarps(Kernel kernel, TilePlan &plan, uint32_t lanesPerThread) {
+  uint32_t width = kernel.getTarget().kind == Target::Kind::Amd ? 64 : warpSize;
+  plan.warps = std::clamp(countLanes(plan) / lanesPerThread / width, 1U, 1024 / width);
+}
+
+/// Brings the tile as near to `lanes` as the kernel allows, by changing its width.
+void resize(Kernel kernel, TilePlan &plan, const Freedom &freedom, uint32_t lanes) {
+  if (freedom.keepsBlocks)
+    return;
+  if (plan.byWarps) {
+    plan.shape[AxisY] = std::clamp(lanes / warpSize, 1U, plan.shape[AxisY]);
+    return;
+  }
+  // A GPU's grid is short along y and z, so only a CPU's blocks are split there.
+  if (kernel.isForCpu())
+    for (Axis axis : {AxisZ, AxisY}) {
+      uint32_t widest = freedom.ignoresBlocks[0] ? 256 : plan.shape[AxisX];
+      plan.shape[axis] = std::clamp(axis == AxisY ? lanes / widest : 1, 1U, plan.shape[axis]);
+    }
+  uint32_t width = std::max(lanes / (plan.shape[AxisY] * plan.shape[AxisZ]), 1U);
+  plan.shape[AxisX] = freedom.ignoresBlocks[0] ? width : std::min(width, plan.shape[AxisX]);
+  plan.ignoresBlocks = freedom.ignoresBlocks;
+}
+
+/// The most lanes in a tile that still leave enough programs to go round.
+uint32_t getAffordableLanes(Kernel kernel) {
+  uint64_t programs = kernel.isForCpu() ? 32 : 512;
+  return std::clamp<uint64_t>(llvm::bit_floor(kernel.get(Property::MinThreads) / programs), 32,
+                              4096);
+}
+
+TilePlan chooseForCpu(Kernel kernel, const KernelProfile &profile, TilePlan plan) {
+  Freedom freedom = findFreedom(kernel);
+  uint32_t lanes = std::clamp(getAffordableLanes(kernel), 256U, 1024U);
+  if (profile.hasLoop || kernel.get(Property::LocalBytes))
+    lanes = 64;
+  if (profile.hasRaggedLoop)
+    lanes = 32;
+  resize(kernel, plan, freedom, lanes);
+  if (profile.transposes && !profile.hasLoop && freedom.ignoresBlocks[0] &&
+      freedom.ignoresBlocks[1])
+    plan.shape[AxisX] = plan.shape[AxisY] = 32;
+  return plan;
+}
+
+/// Enough for 16-byte accesses, unless the code would grow too long or its accesses suffer.
+uint32_t chooseLanesPerThread(Kernel kernel, const KernelProfile &profile, bool keepsBlocks) {
+  if (!profile.contiguousBytes || profile.exchangesInHotLoop || profile.hasRaggedLoop ||
+      kernel.get(Property::LocalBytes) || (keepsBlocks && !profile.streamsInLoop) ||
+      (profile.scatters && profile.streamsInLoop))
+    return 1;
+  constexpr uint64_t maxSize = 2400;
+  uint64_t wanted = std::clamp<int64_t>(16 / profile.contiguousBytes, 2, 8);
+  return llvm::bit_floor(std::clamp<uint64_t>(maxSize / profile.size, 1, wanted));
+}
+
+TilePlan chooseForGpu(Kernel kernel, const KernelProfile &profile, TilePlan plan) {
+  Freedom freedom = findFreedom(kernel);
+  uint32_t perThread = chooseLanesPerThread(kernel, profile, freedom.keepsBlocks);
+  uint32_t affordable = getAffordableLanes(kernel);
+  if (profile.hasRaggedLoop && !freedom.keepsBlocks) {
+    // The test for leaving a loop then stays within the warp.
+    resize(kernel, plan, freedom, profile.streamsInLoop ? std::min(affordable, 64U) : warpSize);
+    plan.warps = 1;
+    return plan;
+  }
+  if (profile.transposes && !profile.hasLoop && freedom.ignoresBlocks[0] &&
+      freedom.ignoresBlocks[1] && plan.shape[AxisZ] == 1 && plan.shape[AxisY] <= 32 &&
+      profile.size < 200) {
+    plan.ignoresBlocks = freedom.ignoresBlocks;
+    plan.shape[AxisX] = plan.shape[AxisY] = affordable >= 4096 ? 64 : 32;
+    setWarps(kernel, plan, affordable >= 4096 ? 16 : 8);
+    return plan;
+  }
+  // A small launch needs all its threads to hide latency, spread over all the multiprocessors.
+  if (kernel.get(Property::MinThreads) && affordable < 512) {
+    perThread = 1;
+    if (profile.hasLoop)
+      resize(kernel, plan, freedom, affordable);
+  } else if (freedom.ignoresBlocks[0]) {
+    resize(kernel, plan, freedom,
+           std::max(std::min(affordable, 256 * perThread), countLanes(plan)));
+  }
+  setWarps(kernel, plan, perThread);
+  return plan;
+}
+
+} // namespace
+
+TilePlan choosePlainTile(Kernel kernel) {
+  TilePlan plan;
+  std::optional<Dim3> block = kernel.getBlock();
+  uint32_t threads = block ? (*block)[0] * (*block)[1] * (*block)[2]
+                           : std::max<uint32_t>(kernel.get(Property::MaxThreadsPerBlock), 1);
+  uint32_t flatLanes = std::max(llvm::bit_ceil(threads), warpSize);
+  if (block)
+    for (unsigned dim = 0; dim < 3; ++dim)
+      plan.shape[axisOfDim[dim]] = llvm::bit_ceil((*block)[dim]);
+  // Padding each side of an odd block can cost far more lanes than padding its size.
+  plan.byWarps = !block || findFreedom(kernel).keepsWarps || countLanes(plan) > flatLanes;
+  if (plan.byWarps)
+    plan.shape = {warpSize, 1, flatLanes / warpSize, 1};
+  else if (!kernel.isForCpu())
+    plan.shape[AxisX] *= flatLanes / countLanes(plan);
+  setWarps(kernel, plan, block ? 1 : 2);
+  return plan;
+}
+
+TilePlan chooseTile(Kernel kernel, const KernelProfile &profile) {
+  TilePlan plain = choosePlainTile(kernel);
+  if (!kernel.getBlock())
+    return plain;
+  return kernel.isForCpu() ? chooseForCpu(kernel, profile, plain)
+                           : chooseForGpu(kernel, profile, plain);
+}
+
+std::optional<TilePlan> chooseProductTile(Kernel kernel, Type type) {
+  Freedom freedom = findFreedom(kernel);
+  std::optional<Dim3> block = kernel.getBlock();
+  if (!block || !freedom.ignoresBlocks[0] || !freedom.ignoresBlocks[1] || (*block)[2] != 1)
+    return std::nullopt;
+
+  struct Choice {
+    unsigned minThreadsLog2;
+    uint32_t rows, columns, depth, warps, stages;
+  };
+  // For each kind of element, from the largest launches down.
+  constexpr std::array<Choice, 3> onTensorCores = {
+      {{21, 128, 256, 64, 8, 3}, {18, 64, 64, 64, 4, 4}, {0, 32, 32, 64, 4, 3}}};
+  constexpr std::array<Choice, 3> forFloat = {
+      {{21, 128, 128, 16, 8, 3}, {18, 64, 64, 16, 4, 3}, {0, 32, 32, 16, 4, 3}}};
+  constexpr std::array<Choice, 3> forDouble = {
+      {{21, 64, 64, 16, 4, 3}, {18, 64, 64, 16, 4, 3}, {0, 32, 32, 16, 4, 3}}};
+  constexpr std::array<Choice, 3> onCpu = {
+      {{18, 128, 128, 128, 1, 1}, {15, 64, 64, 64, 1, 1}, {0, 32, 32, 32, 1, 1}}};
+  unsigned bits = type.getIntOrFloatBitWidth();
+  const auto &forGpu = bits == 16 ? onTensorCores : (bits == 32 ? forFloat : forDouble);
+  const Choice &choice = *llvm::find_if(kernel.isForCpu() ? onCpu : forGpu, [&](const Choice &row) {
+    return std::max<uint64_t>(kernel.get(Property::MinThreads), 1) >> row.minThreadsLog2;
+  });
+  if (!kernel.isForCpu() && (*block)[1] > choice.rows)
+    return std::nullopt;
+  // AMD's 64 KiB of local memory holds fewer stages.
+  bool isAmd = kernel.getTarget().kind == Target::Kind::Amd;
+  return TilePlan{.shape = {choice.columns, choice.depth, choice.rows, 1},
+                  .ignoresBlocks = {true, true, false},
+                  .warps = choice.warps,
+                  .stages = isAmd ? 2 : choice.stages};
+}
+
+} // namespace weft::simt

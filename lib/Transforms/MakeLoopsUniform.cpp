@@ -1,0 +1,102 @@
+//===- MakeLoopsUniform.cpp - Give all lanes one loop counter -------------===//
+//
+// A counted loop whose bounds differ between lanes becomes a uniform loop around a branch, so that
+// no trip needs a vote. A strided loop keeps its stride:
+//
+//   for (i = base + lane; i < n; i += s)   ->   for (u = base; u < n; u += s) if (u + lane < n)
+//
+// Any other runs for as many trips as its longest lane, which is found once before it starts.
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Analysis/AxisAnalysis.h"
+#include "weft/Transforms/Passes.h"
+
+using namespace mlir;
+
+namespace weft::simt {
+namespace {
+
+using Predicate = arith::CmpIPredicate;
+
+/// Moves the loop's body under a new condition. `define` builds that, and the value that the body
+/// sees as its counter.
+scf::IfOp wrapBody(scf::ForOp loop, function_ref<std::pair<Value, Value>(ScalarBuilder &)> define) {
+  Block *body = loop.getBody();
+  Operation *first = &body->front();
+  SmallVector<OpOperand *> uses(llvm::make_pointer_range(loop.getInductionVar().getUses()));
+  ScalarBuilder builder(first);
+  builder.setLoc(loop.getLoc());
+  auto [condition, counter] = define(builder);
+  for (OpOperand *use : uses)
+    use->set(counter);
+  scf::IfOp guard = builder.guard(condition, ValueRange(loop.getRegionIterArgs()),
+                                  [&] { return SmallVector<Value>(loop.getYieldedValues()); });
+  guard.thenBlock()->getOperations().splice(guard.thenBlock()->begin(), body->getOperations(),
+                                            first->getIterator(), std::prev(body->end()));
+  body->getTerminator()->setOperands(guard.getResults());
+  return guard;
+}
+
+bool shareStride(scf::ForOp loop, AxisAnalysis &axes) {
+  // A lane that starts further on than this would idle for too many trips.
+  constexpr int64_t maxHeadStart = 1 << 16;
+  IndexAnalysis &indices = axes.getIndices();
+  LinearForm start = indices.getModularForm(loop.getLowerBound());
+  LinearForm own = start.filter([&](const auto &term) { return !axes.isUniform(term.atom); });
+  if (!axes.isUniform(loop.getUpperBound()) || !axes.isUniform(loop.getStep()) ||
+      !indices.isWithin(own, 0, maxHeadStart))
+    return false;
+
+  ScalarBuilder outside(loop);
+  Type type = loop.getInductionVar().getType();
+  Value headStart = own.build(outside, type);
+  loop.setLowerBound(start.minus(own).build(outside, type));
+  wrapBody(loop, [&](ScalarBuilder &builder) {
+    Value counter = builder.addNoWrap(loop.getInductionVar(), headStart);
+    return std::pair(builder.compare(Predicate::slt, counter, loop.getUpperBound()), counter);
+  });
+  return true;
+}
+
+void countLongest(scf::ForOp loop) {
+  ScalarBuilder outside(loop);
+  Value first = loop.getLowerBound();
+  Value step = loop.getStep();
+  Value zero = outside.zero(first.getType());
+  Value span = outside.sub(loop.getUpperBound(), first);
+  Value whole =
+      getConstant(step) == 1 ? span : outside.add(outside.udiv(outside.sub(span, 1), step), 1);
+  Value trips =
+      outside.select(outside.compare(Predicate::slt, first, loop.getUpperBound()), whole, zero);
+  loop.setLowerBound(zero);
+  loop.setUpperBound(ReduceOp::create(outside, Combiner::UMax, Scope::Block, trips));
+  loop.setStep(outside.constant(first.getType(), 1));
+  scf::IfOp guard = wrapBody(loop, [&](ScalarBuilder &builder) {
+    Value trip = loop.getInductionVar();
+    Value counter = getConstant(step) == 1 ? builder.addNoWrap(first, trip)
+                                           : builder.add(first, builder.mul(trip, step));
+    return std::pair(builder.compare(Predicate::slt, trip, trips), counter);
+  });
+  guard->setAttr(inhabitedAttr, outside.getUnitAttr());
+}
+
+} // namespace
+
+void makeLoopsUniform(Kernel kernel) {
+  // Outer loops go first, since their new counters may make inner bounds simpler.
+  for (bool changed = true; changed;) {
+    changed = false;
+    AxisAnalysis axes(kernel);
+    kernel.getFunction().walk<WalkOrder::PreOrder>([&](scf::ForOp loop) {
+      if (axes.isUniform(loop.getInductionVar()) && axes.isUniform(loop.getUpperBound()))
+        return WalkResult::advance();
+      if (!shareStride(loop, axes))
+        countLongest(loop);
+      changed = true;
+      return WalkResult::skip();
+    });
+  }
+}
+
+} // namespace weft::simt

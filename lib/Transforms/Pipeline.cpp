@@ -1,0 +1,96 @@
+//===- Pipeline.cpp - The order of the passes -----------------------------===//
+
+#include "weft/Dialect/Simt/SimtDialect.h"
+#include "weft/Transforms/Passes.h"
+
+#include "mlir/IR/Verifier.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassRegistry.h"
+
+using namespace mlir;
+
+namespace weft::simt {
+namespace {
+
+using PassFunction = void (*)(Kernel);
+
+struct PassInfo {
+  StringLiteral flag;
+  PassFunction run;
+  StringLiteral description;
+};
+
+constexpr auto passes = std::to_array<PassInfo>({
+    {"weft-simplify", simplify, "Fold, share and hoist"},
+    {"weft-fuse-multiply-add", fuseMultiplyAdd, "Form fused multiply-adds"},
+    {"weft-hoist-invariant-loads", hoistInvariantLoads, "Read a loop's bound once"},
+    {"weft-raise-counted-loops", raiseCountedLoops, "Turn counted while loops into for loops"},
+    {"weft-promote-accumulators", promoteAccumulators, "Keep sums into memory in registers"},
+    {"weft-find-global-ids", findGlobalIds, "Recognise a thread's position in the grid"},
+    {"weft-place-memory", placeMemory, "Decide where shared memory lives"},
+    {"weft-tile", tile, "Make threads the lanes of a tile"},
+    {"weft-make-loops-uniform", makeLoopsUniform, "Give all lanes one loop counter"},
+    {"weft-predicate-branches", predicateBranches, "Turn divergence into masks"},
+    {"weft-unroll-loops", unrollLoops, "Unroll innermost loops for a GPU"},
+    {"weft-prefetch-loads", prefetchLoads, "Start loads before the stores above them"},
+    {"weft-merge-accesses", mergeAccesses, "Make wide accesses of a thread's neighbours"},
+    {"weft-insert-barriers", insertBarriers, "Order the accesses of one lane"},
+    {"weft-expand-arithmetic", expandArithmetic, "Leave only arithmetic that Triton gets right"},
+    {"weft-canonical-pipeline", runCanonicalPipeline, "All the passes on one thread's program"},
+    {"weft-lowering-pipeline", runLoweringPipeline, "All the passes from tiling on"},
+});
+
+class KernelPass : public PassWrapper<KernelPass, OperationPass<func::FuncOp>> {
+public:
+  explicit KernelPass(const PassInfo &info) : info(info) {}
+  StringRef getArgument() const override { return info.flag; }
+  StringRef getDescription() const override { return info.description; }
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<arith::ArithDialect, math::MathDialect, scf::SCFDialect, SimtDialect>();
+  }
+  void runOnOperation() override { info.run(Kernel(getOperation())); }
+
+private:
+  const PassInfo &info;
+};
+
+/// Runs each pass and cleans up after it.
+void run(Kernel kernel, std::initializer_list<PassFunction> sequence) {
+  for (PassFunction pass : sequence) {
+    pass(kernel);
+    if (failed(verify(kernel)))
+      llvm::reportFatalInternalError(
+          llvm::find_if(passes, [&](const PassInfo &info) { return info.run == pass; })->flag +
+          " left invalid IR");
+    if (pass != simplify)
+      simplify(kernel);
+  }
+}
+
+void optimize(Kernel kernel, std::initializer_list<PassFunction> sequence) {
+  if (!kernel.get(Kernel::Property::Plain))
+    run(kernel, sequence);
+}
+
+} // namespace
+
+void runCanonicalPipeline(Kernel kernel) {
+  // Global ids come before loops, whose bounds are then simple enough to reason about.
+  run(kernel, {simplify, fuseMultiplyAdd, findGlobalIds, hoistInvariantLoads, raiseCountedLoops});
+  optimize(kernel, {promoteAccumulators});
+}
+
+void runLoweringPipeline(Kernel kernel) {
+  run(kernel, {placeMemory, tile, predicateBranches});
+  // After predication a loop's body is straight code, in which accesses can move and meet.
+  optimize(kernel, {unrollLoops, prefetchLoads, mergeAccesses});
+  // Barriers come once accesses have their final places, and signs go once no range needs them.
+  run(kernel, {insertBarriers, expandArithmetic});
+}
+
+void registerPasses() {
+  for (const PassInfo &info : passes)
+    mlir::registerPass([&info] { return std::make_unique<KernelPass>(info); });
+}
+
+} // namespace weft::simt

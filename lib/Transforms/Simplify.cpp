@@ -1,0 +1,166 @@
+//===- Simplify.cpp - Fold, share and hoist -------------------------------===//
+//
+// The clean-up between the other passes: MLIR's folders and `scf` patterns, CSE and loop-invariant
+// code motion, and the index rewrites that need IndexAnalysis:
+//
+//   (32 * warp + lane) / 32   ->   warp
+//   lane < 32                 ->   true
+//   i / n, both non-negative  ->   unsigned division
+//
+// `arith`'s own patterns are left out: they merge conversions, which changes their rounding.
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Analysis/IndexAnalysis.h"
+#include "weft/Transforms/Passes.h"
+
+#include "mlir/IR/Dominance.h"
+#include "mlir/Transforms/CSE.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
+
+using namespace mlir;
+
+namespace weft::simt {
+namespace {
+
+class IndexSimplifier {
+public:
+  explicit IndexSimplifier(Kernel kernel) : indices(kernel) {}
+
+  /// A simpler value for the op's result, or null.
+  Value rewrite(Operation *op) {
+    ScalarBuilder builder(op);
+    if (const APInt *only = indices.getRange(op->getResult(0)).getSingleElement())
+      return builder.constant(op->getResult(0).getType(), only->getSExtValue());
+    return TypeSwitch<Operation *, Value>(op)
+        .Case([&](arith::CmpIOp comparison) { return decide(builder, comparison); })
+        .Case<arith::DivSIOp, arith::RemSIOp, arith::ShRSIOp>(
+            [&](auto) { return dropSign(builder, op); })
+        .Case<arith::DivUIOp, arith::RemUIOp>([&](auto) { return splitDividend(builder, op); })
+        .Case([&](arith::SelectOp select) { return toLogic(builder, select); })
+        .Case([&](arith::XOrIOp flip) {
+          bool negates = flip.getLhs().getDefiningOp<arith::CmpIOp>() && getConstant(flip.getRhs());
+          return negates ? builder.logicalNot(flip.getLhs()) : Value();
+        })
+        .Default([](Operation *) { return Value(); });
+  }
+
+private:
+  Value decide(ScalarBuilder &builder, arith::CmpIOp comparison) {
+    using llvm::CmpInst;
+    // In the order of arith::CmpIPredicate.
+    constexpr std::array predicates = {CmpInst::ICMP_EQ,  CmpInst::ICMP_NE,  CmpInst::ICMP_SLT,
+                                       CmpInst::ICMP_SLE, CmpInst::ICMP_SGT, CmpInst::ICMP_SGE,
+                                       CmpInst::ICMP_ULT, CmpInst::ICMP_ULE, CmpInst::ICMP_UGT,
+                                       CmpInst::ICMP_UGE};
+    CmpInst::Predicate predicate = predicates[llvm::to_underlying(comparison.getPredicate())];
+    llvm::ConstantRange left = indices.getRange(comparison.getLhs());
+    llvm::ConstantRange right = indices.getRange(comparison.getRhs());
+    if (left.icmp(predicate, right))
+      return builder.boolean(true);
+    if (left.icmp(CmpInst::getInversePredicate(predicate), right))
+      return builder.boolean(false);
+    return {};
+  }
+
+  Value dropSign(ScalarBuilder &builder, Operation *op) {
+    Value a = op->getOperand(0);
+    Value b = op->getOperand(1);
+    if (!indices.isNonNegative(a) || !indices.isNonNegative(b))
+      return {};
+    if (!isa<arith::ShRSIOp>(op))
+      return isa<arith::DivSIOp>(op) ? builder.udiv(a, b) : builder.urem(a, b);
+    std::optional<int64_t> shift = getConstant(b);
+    if (!shift || *shift + 1 >= a.getType().getIntOrFloatBitWidth())
+      return {};
+    return builder.udiv(a, int64_t(1) << *shift);
+  }
+
+  /// (n * high + low) / n is high + low / n, and the remainder is low % n.
+  Value splitDividend(ScalarBuilder &builder, Operation *op) {
+    Value dividend = op->getOperand(0);
+    int64_t divisor = getConstant(op->getOperand(1)).value_or(0);
+    if (divisor <= 0 || !indices.isNonNegative(dividend))
+      return {};
+    bool isQuotient = isa<arith::DivUIOp>(op);
+    if (!isQuotient && indices.getRange(dividend).getSignedMax().slt(divisor))
+      return dividend;
+
+    LinearForm form = indices.getExactForm(dividend);
+    LinearForm high = form.filter([&](const LinearForm::Term &term) {
+      return term.coefficient % divisor == 0 ||
+             (!isQuotient && indices.getDivisor(LinearForm{{term}}) % divisor == 0);
+    });
+    LinearForm low = form.minus(high);
+    Type type = dividend.getType();
+    if (high.isConstant() || !indices.isWithin(low, 0, llvm::maxIntN(type.getIntOrFloatBitWidth())))
+      return {};
+    Value rest = low.build(builder, type);
+    if (!isQuotient)
+      return builder.urem(rest, divisor);
+    for (LinearForm::Term &term : high.terms)
+      term.coefficient /= divisor;
+    return builder.add(high.build(builder, type), builder.udiv(rest, divisor));
+  }
+
+  /// Short-circuit operators arrive as selects.
+  static Value toLogic(ScalarBuilder &builder, arith::SelectOp select) {
+    if (!select.getType().isInteger(1))
+      return {};
+    Value condition = select.getCondition();
+    if (std::optional<int64_t> ifFalse = getConstant(select.getFalseValue()))
+      return *ifFalse ? builder.bitOr(builder.logicalNot(condition), select.getTrueValue())
+                      : builder.bitAnd(condition, select.getTrueValue());
+    if (std::optional<int64_t> ifTrue = getConstant(select.getTrueValue()))
+      return *ifTrue ? builder.bitOr(condition, select.getFalseValue())
+                     : builder.bitAnd(builder.logicalNot(condition), select.getFalseValue());
+    return {};
+  }
+
+  IndexAnalysis indices;
+};
+
+bool simplifyIndices(Kernel kernel) {
+  IndexSimplifier simplifier(kernel);
+  bool changed = false;
+  // Nothing is erased here, so what the analysis remembers stays valid.
+  for (Operation *op : collect<Operation *>(kernel)) {
+    if (op->getNumResults() != 1 || op->getNumRegions() || op->use_empty() ||
+        !op->getResult(0).getType().isInteger() || isa<arith::ConstantOp>(op))
+      continue;
+    if (Value simpler = simplifier.rewrite(op)) {
+      op->getResult(0).replaceAllUsesWith(simpler);
+      changed = true;
+    }
+  }
+  return changed;
+}
+
+} // namespace
+
+void simplify(Kernel kernel) {
+  MLIRContext *context = kernel.getContext();
+  RewritePatternSet patterns(context);
+  scf::IfOp::getCanonicalizationPatterns(patterns, context);
+  scf::ForOp::getCanonicalizationPatterns(patterns, context);
+  scf::WhileOp::getCanonicalizationPatterns(patterns, context);
+  FrozenRewritePatternSet frozen(std::move(patterns));
+  auto config = GreedyRewriteConfig().setUseTopDownTraversal().setRegionSimplificationLevel(
+      GreedySimplifyRegionLevel::Normal);
+
+  constexpr unsigned maxRounds = 5;
+  for (unsigned round = 1;; ++round) {
+    // Stopping short of a fixed point leaves valid code.
+    (void)applyPatternsGreedily(kernel, frozen, config);
+    kernel.getFunction().walk([](LoopLikeOpInterface loop) { moveLoopInvariantCode(loop); });
+    IRRewriter rewriter(context);
+    DominanceInfo dominance;
+    bool shared = false;
+    eliminateCommonSubExpressions(rewriter, dominance, kernel, &shared);
+    if (round == maxRounds || !(simplifyIndices(kernel) || shared))
+      return;
+  }
+}
+
+} // namespace weft::simt

@@ -1,0 +1,74 @@
+//===- Tile.cpp - Choose a tile and apply it ------------------------------===//
+//
+// What a tile is good for shows only once it is applied, so candidates are tried on copies.
+//
+//===----------------------------------------------------------------------===//
+
+#include "TilePlan.h"
+
+#include "weft/Transforms/Passes.h"
+
+using namespace mlir;
+
+namespace weft::simt {
+namespace {
+
+/// A copy of a kernel to experiment on.
+class Trial {
+public:
+  explicit Trial(Kernel original) : copy(original.getFunction().clone()) {
+    get().set(Kernel::Property::Explain, false);
+  }
+  Kernel get() const { return Kernel(copy.get()); }
+
+private:
+  OwningOpRef<func::FuncOp> copy;
+};
+
+void override(TilePlan &plan) {
+  if (const char *text = getenv("WEFT_TILE")) {
+    unsigned x, y, k, w, s;
+    if (sscanf(text, "%u,%u,%u,%u,%u", &x, &y, &k, &w, &s) == 5) {
+      if (x)
+        plan.shape[AxisX] = x;
+      if (y)
+        plan.shape[AxisY] = y;
+      if (k)
+        plan.shape[AxisDepth] = k;
+      if (w)
+        plan.warps = w;
+      if (s)
+        plan.stages = s;
+    }
+  }
+}
+
+bool tileAsProduct(Kernel kernel) {
+  Type type = findProductType(kernel);
+  std::optional<TilePlan> plan = type ? chooseProductTile(kernel, type) : std::nullopt;
+  if (!plan)
+    return false;
+  override(*plan);
+  applyTile(kernel, *plan);
+  simplify(kernel);
+  return formDots(kernel);
+}
+
+} // namespace
+
+void tile(Kernel kernel) {
+  if (kernel.get(Kernel::Property::Plain))
+    return applyTile(kernel, choosePlainTile(kernel));
+  if (findProductType(kernel) && tileAsProduct(Trial(kernel).get())) {
+    tileAsProduct(kernel);
+    return;
+  }
+  Trial plain(kernel);
+  applyTile(plain.get(), choosePlainTile(kernel));
+  simplify(plain.get());
+  TilePlan plan = chooseTile(kernel, profileKernel(plain.get()));
+  override(plan);
+  applyTile(kernel, plan);
+}
+
+} // namespace weft::simt

@@ -1,0 +1,34 @@
+//===- TilePlan.h - How threads become the lanes of tiles -----------------===//
+#pragma once
+
+#include "weft/Analysis/KernelProfile.h"
+
+namespace weft::simt {
+
+struct TilePlan {
+  /// The tile is warps of 32 lanes in CUDA's linear order, rather than a box of threads.
+  bool byWarps = false;
+  /// Powers of two. The tile pads a block that is smaller, and splits one that is a multiple.
+  TileShape shape = {1, 1, 1, 1};
+  /// Along these dimensions tiles cover the whole grid, with no regard for its blocks.
+  std::array<bool, 3> ignoresBlocks = {};
+  uint32_t warps = 1;
+  uint32_t stages = 1;
+};
+
+/// One tile for each block, and on a GPU one hardware thread for each lane. Always legal.
+TilePlan choosePlainTile(Kernel kernel);
+/// The tile for a kernel with no matrix product, given its profile under the plain one.
+TilePlan chooseTile(Kernel kernel, const KernelProfile &profile);
+/// The tile for a matrix product over elements of `type`, if the kernel's grid allows one.
+std::optional<TilePlan> chooseProductTile(Kernel kernel, mlir::Type type);
+
+/// Rewrites thread and block indices in terms of lanes and programs.
+void applyTile(Kernel kernel, const TilePlan &plan);
+
+/// The element type of the matrix product that an untiled kernel may hold, or null.
+mlir::Type findProductType(Kernel kernel);
+/// Rewrites the products of a kernel with a product tile. Returns whether it found any.
+bool formDots(Kernel kernel);
+
+} // namespace weft::simt
