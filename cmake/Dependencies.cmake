@@ -18,3 +18,8 @@ target_link_libraries(WeftUsesMLIR INTERFACE $<${shared}:MLIR> WeftUsesLLVM)
 add_library(WeftUsesClang INTERFACE)
 target_link_libraries(WeftUsesClang INTERFACE
   $<${shared}:${LLVM_LIBRARY_DIR}/libclang-cpp.so> WeftUsesLLVM)
+
+# LLD's own package would always bring in the shared LLVM.
+add_library(WeftUsesLLD INTERFACE)
+target_link_libraries(WeftUsesLLD INTERFACE ${LLVM_LIBRARY_DIR}/liblldELF.a
+  ${LLVM_LIBRARY_DIR}/liblldCommon.a ZLIB::ZLIB $<${shared}:zstd::libzstd_shared> WeftUsesLLVM)

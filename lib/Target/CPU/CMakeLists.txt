@@ -1,1 +1,20 @@
 add_subdirectory(Math)
+
+# The checker becomes part of each checked kernel, so it takes none of the build's flags, which may
+# ask for a sanitizer.
+set(checker ${CMAKE_CURRENT_BINARY_DIR}/Checker.o)
+add_custom_command(OUTPUT ${checker}
+  COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -O2 -fPIC -fno-exceptions -fvisibility=hidden
+          -c ${CMAKE_CURRENT_SOURCE_DIR}/Check/Checker.cpp -o ${checker}
+  DEPENDS Check/Checker.cpp Check/Hooks.h)
+set_source_files_properties(Check/CheckerObject.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+  OBJECT_DEPENDS ${checker} COMPILE_DEFINITIONS WEFT_CHECKER_OBJECT="${checker}")
+
+weft_library(WeftTargetCPU
+  SOURCES Access.cpp Arithmetic.cpp Atomic.cpp Compile.cpp CrossLane.cpp Dot.cpp Emit.cpp
+          Evaluator.cpp Linear.cpp Link.cpp Machine.cpp NarrowFloat.cpp Normalize.cpp Place.cpp
+          Schedule.cpp VectorBuilder.cpp
+          Check/Check.cpp Check/CheckerObject.cpp Check/Hints.cpp Check/Poison.cpp Check/Races.cpp
+          Check/SharedMemory.cpp
+  USES MLIR
+  LINKS WeftSupport WeftTritonDialect WeftUsesLLD WeftVectorMath)

@@ -1,0 +1,198 @@
+//===- Checker.cpp - Find races while a checked kernel runs ---------------===//
+//
+// Each thread remembers the accesses that its current program has made since its last barrier, in a
+// hash table of eight-byte words. A barrier empties the table by starting a new epoch.
+//
+// This file is linked into kernels and not into the compiler, so it may use only the C library.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Hooks.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+namespace weft::cpu {
+namespace {
+
+using Kind = CheckSite::Kind;
+
+constexpr uint32_t none = UINT32_MAX;
+
+/// What one site did to some bytes of a word.
+struct Record {
+  uint64_t trip;
+  int32_t site;
+  /// `none` if there were several.
+  uint32_t lane;
+  uint32_t next;
+  uint32_t byteMask;
+};
+
+struct Word {
+  uint64_t number;
+  uint64_t epoch;
+  uint32_t firstRecord;
+};
+
+void print(const char *severity, const CheckSite &site, const char *message) {
+  std::fprintf(stderr, "%s: %s: %s\n%s", site.location, severity, message, site.callers);
+}
+
+/// Other threads that find something wait here until the process ends.
+void beginReport() {
+  std::fflush(stdout);
+  flockfile(stderr);
+}
+
+[[noreturn]] void reportRace(const Record &earlier, const Record &later) {
+  auto nameOf = [](const Record &record) {
+    Kind kind = weft_check_sites[record.site].kind;
+    if (kind == Kind::Atomic)
+      return "atomic update";
+    return kind == Kind::Load ? "load" : "store";
+  };
+  char message[160];
+  beginReport();
+  std::snprintf(message, sizeof message, "missing barrier: this %s, in lane %u, races with a%s %s",
+                nameOf(later), later.lane, nameOf(earlier)[0] == 'a' ? "n" : "", nameOf(earlier));
+  print("error", weft_check_sites[later.site], message);
+  std::snprintf(message, sizeof message, "the other %s is here", nameOf(earlier));
+  print("note", weft_check_sites[earlier.site], message);
+  std::_Exit(EXIT_FAILURE);
+}
+
+/// Whether data flow alone puts the write after the load, in the one thread that makes both.
+bool isOrdered(const Record &load, const Record &write) {
+  const CheckSite &from = weft_check_sites[load.site], &to = weft_check_sites[write.site];
+  // Where one tensor is larger, its further low bits number the fields of a wide access.
+  unsigned shared = std::min(from.indexBits, to.indexBits);
+  if (load.lane == none ||
+      load.lane >> (from.indexBits - shared) != write.lane >> (to.indexBits - shared))
+    return false;
+  const int32_t *listed = to.earlierLoads;
+  while (*listed >= 0 && *listed != load.site)
+    ++listed;
+  return *listed >= 0;
+}
+
+bool races(const Record &earlier, const Record &later) {
+  Kind first = weft_check_sites[earlier.site].kind, second = weft_check_sites[later.site].kind;
+  if ((earlier.byteMask & later.byteMask) == 0 || (first == second && first != Kind::Store))
+    return false;
+  if (earlier.site == later.site && earlier.trip == later.trip)
+    return false;
+  return first != Kind::Load || !isOrdered(earlier, later);
+}
+
+template <typename Element>
+Element *allocate(uint64_t count) {
+  void *memory = std::calloc(count, sizeof(Element));
+  if (!memory) {
+    beginReport();
+    std::fputs("weft: error: the checking mode ran out of memory\n", stderr);
+    std::_Exit(EXIT_FAILURE);
+  }
+  return static_cast<Element *>(memory);
+}
+
+class History {
+public:
+  void startEpoch() {
+    ++epoch;
+    recordCount = 0;
+  }
+
+  void startTrip() { ++trip; }
+
+  void add(uint64_t wordNumber, uint32_t byteMask, int32_t site, uint32_t lane) {
+    if (recordCount == capacity)
+      grow();
+    Word &word = find(wordNumber);
+    if (word.epoch != epoch)
+      word = {wordNumber, epoch, none};
+    Record access{trip, site, lane, word.firstRecord, byteMask};
+    Record *same = nullptr;
+    for (uint32_t at = word.firstRecord; at != none; at = records[at].next) {
+      if (races(records[at], access))
+        reportRace(records[at], access);
+      if (records[at].site == site && records[at].byteMask == byteMask)
+        same = &records[at];
+    }
+    if (!same) {
+      word.firstRecord = recordCount;
+      records[recordCount++] = access;
+    } else if (same->lane != lane) {
+      same->lane = none;
+    }
+  }
+
+private:
+  /// There are twice as many slots as records, so some are always free.
+  Word &find(uint64_t number) {
+    uint64_t last = (2 * uint64_t{capacity}) - 1;
+    // Neighbouring words stay neighbours, for the cache's sake.
+    uint64_t slot = (((number >> 3) * 0x9e3779b97f4a7c15 >> 32) << 3) + (number & 7);
+    while (words[slot & last].epoch == epoch && words[slot & last].number != number)
+      ++slot;
+    return words[slot & last];
+  }
+
+  void grow() {
+    Word *oldWords = words;
+    Record *oldRecords = records;
+    uint64_t oldSlots = 2 * uint64_t{capacity};
+    capacity = std::max(1024U, 2 * capacity);
+    words = allocate<Word>(2 * uint64_t{capacity});
+    records = allocate<Record>(capacity);
+    std::copy_n(oldRecords, recordCount, records);
+    for (uint64_t slot = 0; slot < oldSlots; ++slot)
+      if (oldWords[slot].epoch == epoch)
+        find(oldWords[slot].number) = oldWords[slot];
+    std::free(oldWords);
+    std::free(oldRecords);
+  }
+
+  Word *words = nullptr;
+  Record *records = nullptr;
+  uint32_t recordCount = 0, capacity = 0;
+  uint64_t epoch = 0, trip = 0;
+};
+
+thread_local constinit History history;
+thread_local void *sharedMemory = nullptr;
+
+} // namespace
+
+int32_t weft_check_barrier() {
+  history.startEpoch();
+  return 0;
+}
+
+int32_t weft_check_trip() {
+  history.startTrip();
+  return 0;
+}
+
+int32_t weft_check_access(int32_t site, uint32_t lane, const void *pointer) {
+  auto address = reinterpret_cast<uintptr_t>(pointer);
+  uint32_t byteMask = ((1U << weft_check_sites[site].bytes) - 1) << (address % 8);
+  for (uint64_t word = address / 8; byteMask != 0; ++word, byteMask >>= 8)
+    history.add(word, byteMask & 0xff, site, lane);
+  return 0;
+}
+
+int32_t weft_check_fault(int32_t site) {
+  beginReport();
+  print("error", weft_check_sites[site], weft_check_sites[site].message);
+  std::_Exit(EXIT_FAILURE);
+}
+
+void *weft_check_shared() {
+  if (!sharedMemory)
+    sharedMemory = allocate<char>(checkedSharedBytes);
+  return sharedMemory;
+}
+
+} // namespace weft::cpu

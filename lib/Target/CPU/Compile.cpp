@@ -1,0 +1,68 @@
+//===- Compile.cpp - The CPU back end's pipeline --------------------------===//
+
+#include "weft/Target/CPU/Compile.h"
+
+#include "Check/Check.h"
+#include "Emit.h"
+#include "Link.h"
+#include "Machine.h"
+#include "Normalize.h"
+
+#include "mlir/IR/OwningOpRef.h"
+#include "llvm/IR/Verifier.h"
+
+using namespace mlir;
+
+namespace weft::cpu {
+
+FailureOr<std::string> compile(ModuleOp ttir, const CompileOptions &options) {
+  auto fail = [&](const Twine &message) -> LogicalResult {
+    return emitError(ttir.getLoc(), message);
+  };
+  auto machine = createMachine(options.target.architecture);
+  if (!machine)
+    return fail(toString(machine.takeError()));
+
+  OwningOpRef<ModuleOp> copy = ttir.clone();
+  auto functions = copy->getOps<tt::FuncOp>();
+  if (!llvm::hasSingleElement(functions))
+    return fail("expected a module with exactly one 'tt.func'");
+  tt::FuncOp function = *functions.begin();
+  if (failed(verifySupported(function)))
+    return failure();
+
+  llvm::LLVMContext context;
+  context.setDiscardValueNames(options.output != Output::LlvmIr);
+  llvm::Module module(function.getSymName(), context);
+  module.setTargetTriple((*machine)->getTargetTriple());
+  module.setDataLayout((*machine)->createDataLayout());
+  if (options.check)
+    instrument(function, options.warps, module);
+  normalize(function);
+  if (failed(emitKernel(function, module, **machine)))
+    return failure();
+  if (llvm::verifyModule(module, &llvm::errs()))
+    llvm::reportFatalInternalError("the CPU back end made invalid LLVM IR");
+  optimize(module, **machine);
+
+  if (options.output == Output::LlvmIr) {
+    std::string text;
+    llvm::raw_string_ostream(text) << module;
+    return text;
+  }
+  std::string code =
+      generateCode(module, **machine,
+                   options.output == Output::Assembly ? llvm::CodeGenFileType::AssemblyFile
+                                                      : llvm::CodeGenFileType::ObjectFile);
+  if (options.output != Output::SharedObject)
+    return code;
+  SmallVector<StringRef> objects = {code};
+  if (options.check)
+    objects.push_back(checkerObject());
+  llvm::Expected<std::string> linked = linkSharedObject(objects, module.getTargetTriple());
+  if (!linked)
+    return fail("cannot link the kernel: " + toString(linked.takeError()));
+  return std::move(*linked);
+}
+
+} // namespace weft::cpu

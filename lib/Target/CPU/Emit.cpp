@@ -1,0 +1,335 @@
+//===- Emit.cpp - The entry point, control flow and nests -----------------===//
+//
+// The kernel's body is emitted once, inside a loop over the programs that the caller asks for.
+// Control flow passes scalars and resident tensors through stack slots, which become registers.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Emit.h"
+
+#include "Arithmetic.h"
+#include "Check/Hooks.h"
+
+#include "weft/Format/CpuKernel.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+#include <variant>
+
+using namespace mlir;
+
+namespace weft::cpu {
+
+LogicalResult reportUnsupported(Operation *op) {
+  auto call = dyn_cast<tt::ExternElementwiseOp>(op);
+  return emitError(op->getLoc()) << "'" << (call ? call.getSymbol() : op->getName().getStringRef())
+                                 << "' is not supported by the CPU back end";
+}
+
+namespace {
+
+/// Several registers in a strip hide latency, and cost compile time in proportion.
+StripSizes chooseStripSizes(tt::FuncOp function, const VectorBuilder &builder) {
+  constexpr unsigned warpBits = 5, largeKernelCost = 600, accessCost = 8;
+  unsigned cost = 0, shuffleBits = 0;
+  function.walk([&](Operation *op) {
+    if (isa<tt::LoadOp, tt::StoreOp, tt::ExternElementwiseOp>(op))
+      cost += accessCost;
+    else if (!isShapeOp(op))
+      ++cost;
+    if (auto gather = dyn_cast<tt::GatherOp>(op)) {
+      AxisBits axis(gather.getSrc(), gather.getAxis());
+      if (axis.inner + axis.axis <= warpBits)
+        shuffleBits = std::max(shuffleBits, axis.inner + axis.axis);
+    }
+  });
+  unsigned registerLaneBits = llvm::Log2_32(builder.registerBits() / 32);
+  bool isLarge = cost > largeKernelCost;
+  unsigned stripBits = std::max(registerLaneBits + (isLarge ? 0 : 1), shuffleBits);
+  return {stripBits, std::max(stripBits, registerLaneBits + (isLarge ? 0 : 2))};
+}
+
+class KernelEmitter {
+public:
+  KernelEmitter(VectorBuilder &builder, Evaluator &evaluator)
+      : b(builder), evaluator(evaluator), schedule(evaluator.schedule) {}
+
+  LogicalResult emit(tt::FuncOp function, llvm::Function &entry) {
+    for (BlockArgument argument : function.getArguments())
+      loadArgument(function, argument, entry.getArg(0));
+    std::array<llvm::Value *, 3> idSlots{};
+    llvm::Value *rest = entry.getArg(2);
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      grid[axis] =
+          b.CreateLoad(b.getInt32Ty(), b.CreateConstGEP1_32(b.getInt32Ty(), entry.getArg(1), axis));
+      llvm::Value *size = b.CreateZExt(grid[axis], b.getInt64Ty());
+      idSlots[axis] = variable(b.CreateTrunc(b.CreateURem(rest, size), b.getInt32Ty()));
+      rest = b.CreateUDiv(rest, size);
+    }
+
+    llvm::Value *programSlot = variable(entry.getArg(2)), *program = nullptr;
+    auto hasProgram = [&] {
+      program = b.CreateLoad(b.getInt64Ty(), programSlot);
+      return b.CreateICmpULT(program, entry.getArg(3));
+    };
+    b.loopWhile(hasProgram, [&] {
+      b.CreateStore(b.CreateAdd(program, b.getInt64(1)), programSlot);
+      llvm::Value *carry = b.getTrue();
+      for (unsigned axis = 0; axis < 3; ++axis) {
+        ids[axis] = b.CreateLoad(b.getInt32Ty(), idSlots[axis]);
+        llvm::Value *next = b.CreateAdd(ids[axis], b.CreateZExt(carry, b.getInt32Ty()));
+        carry = b.CreateICmpEQ(next, grid[axis]);
+        b.CreateStore(b.CreateSelect(carry, b.getInt32(0), next), idSlots[axis]);
+      }
+      emitBlock(&function.getBody().front());
+    });
+    b.CreateRetVoid();
+    return status;
+  }
+
+private:
+  llvm::Value *variable(llvm::Value *initial) {
+    llvm::Value *slot = b.stackSlot(initial->getType());
+    b.CreateStore(initial, slot);
+    return slot;
+  }
+
+  void loadArgument(tt::FuncOp function, BlockArgument argument, llvm::Value *words) {
+    unsigned number = argument.getArgNumber();
+    llvm::Type *type = evaluator.elementType(argument);
+    llvm::Value *value =
+        b.CreateLoad(b.storedType(type), b.CreateConstGEP1_32(b.getInt64Ty(), words, number));
+    // Clearing the bits that the hint says are clear lets LLVM's analyses see them.
+    auto hint = function.getArgAttrOfType<IntegerAttr>(number, tt::divisibilityHint);
+    if (hint && hint.getValue().isPowerOf2() && type->isIntegerTy())
+      value = b.CreateAnd(value, b.constants(value->getType(), -hint.getValue().getSExtValue()));
+    evaluator.define(argument, type->isIntegerTy(1) ? b.CreateIsNotNull(value) : value);
+  }
+
+  //===--- Control flow ---------------------------------------------------===//
+
+  /// A slot for each resident value, and null for those that travel in buffers.
+  using Slots = SmallVector<llvm::AllocaInst *>;
+
+  Slots makeSlots(ValueRange values) {
+    Slots slots;
+    for (Value value : values) {
+      llvm::Type *type = vectorOf(evaluator.elementType(value), 1U << indexBits(value));
+      slots.push_back(schedule.isResident(value) ? b.stackSlot(type) : nullptr);
+    }
+    return slots;
+  }
+
+  void send(ValueRange values, const Slots &slots) {
+    for (auto [value, slot] : llvm::zip(values, slots))
+      if (slot)
+        b.CreateStore(evaluator.evaluateWide(value), slot);
+  }
+
+  void receive(ValueRange values, const Slots &slots) {
+    for (auto [value, slot] : llvm::zip(values, slots))
+      if (slot)
+        evaluator.define(value, b.CreateLoad(slot->getAllocatedType(), slot));
+  }
+
+  void emitIf(scf::IfOp op) {
+    Slots slots = makeSlots(op.getResults());
+    auto emitArm = [&](Block *arm) {
+      if (arm) {
+        emitBlock(arm);
+        send(arm->getTerminator()->getOperands(), slots);
+      }
+      return nullptr;
+    };
+    b.choose(
+        evaluator.evaluate(op.getCondition()), [&] { return emitArm(op.thenBlock()); },
+        [&] { return emitArm(op.elseBlock()); });
+    receive(op.getResults(), slots);
+  }
+
+  void emitFor(scf::ForOp op) {
+    Slots slots = makeSlots(op.getRegionIterArgs());
+    send(op.getInitArgs(), slots);
+    llvm::Value *lower = evaluator.evaluate(op.getLowerBound());
+    llvm::Value *upper = evaluator.evaluate(op.getUpperBound());
+    llvm::Value *step = evaluator.evaluate(op.getStep());
+    auto isBelow = op.getUnsignedCmp() ? llvm::CmpInst::ICMP_ULT : llvm::CmpInst::ICMP_SLT;
+    llvm::Value *indexSlot = variable(lower);
+    auto runOnce = [&] {
+      llvm::Value *index = b.CreateLoad(lower->getType(), indexSlot);
+      evaluator.define(op.getInductionVar(), index);
+      receive(op.getRegionIterArgs(), slots);
+      emitBlock(op.getBody());
+      send(op.getYieldedValues(), slots);
+      llvm::Value *next = b.CreateAdd(index, step);
+      b.CreateStore(next, indexSlot);
+      return b.CreateICmp(isBelow, next, upper);
+    };
+    // Testing at the bottom lets LLVM hoist the body's invariant loads.
+    b.ifThen(b.CreateICmp(isBelow, lower, upper), [&] { b.loopWhile(runOnce, [] {}); });
+    receive(op.getResults(), slots);
+  }
+
+  void emitWhile(scf::WhileOp op) {
+    Slots slots = makeSlots(op.getBeforeArguments());
+    send(op.getInits(), slots);
+    SmallVector<Step> steps = listSteps(op.getBeforeBody());
+    const Step *condition = llvm::find(steps, Step(op.getConditionOp().getOperation()));
+    auto test = [&] {
+      receive(op.getBeforeArguments(), slots);
+      emitSteps({steps.begin(), condition});
+      return evaluator.evaluate(op.getConditionOp().getCondition());
+    };
+    b.loopWhile(test, [&] {
+      emitSteps({condition + 1, steps.end()});
+      send(op.getYieldOp().getOperands(), slots);
+    });
+  }
+
+  //===--- Stages and ops -------------------------------------------------===//
+
+  /// A straight op, or the nest of a stage.
+  using Step = std::variant<Operation *, const Stage *>;
+
+  SmallVector<Step> listSteps(Block *block) {
+    SmallVector<Step> steps;
+    for (const Stage &stage : schedule.stagesOf(block)) {
+      steps.append(stage.straight.begin(), stage.straight.end());
+      if (!stage.nest.empty())
+        steps.emplace_back(&stage);
+    }
+    return steps;
+  }
+
+  void emitBlock(Block *block) { emitSteps(listSteps(block)); }
+
+  void emitSteps(ArrayRef<Step> steps) {
+    for (Step step : steps)
+      if (auto *op = std::get_if<Operation *>(&step))
+        emitOp(*op);
+      else
+        emitNest(*std::get<const Stage *>(step));
+  }
+
+  void emitNest(const Stage &stage) {
+    evaluator.forEachStrip(stage.counterBits, [&] {
+      llvm::Value *hasWork = b.getInt1(stage.guards.empty());
+      for (Value mask : stage.guards)
+        hasWork = b.CreateOr(hasWork, b.any(evaluator.evaluate(mask)));
+      b.ifThen(hasWork, [&] {
+        for (Operation *member : stage.nest)
+          emitOp(member);
+      });
+    });
+  }
+
+  SmallVector<llvm::Value *> evaluateOperands(Operation *op) {
+    return llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+      return isa<TensorType>(operand.getType()) ? evaluator.evaluate(operand)
+                                                : evaluator.evaluate(operand, Place());
+    });
+  }
+
+  void emitHook(tt::ExternElementwiseOp call) {
+    SmallVector<llvm::Value *> operands = evaluateOperands(call);
+    llvm::Type *element = evaluator.elementType(call);
+    auto callHook = [&](ArrayRef<llvm::Value *> arguments) {
+      auto types = llvm::map_to_vector(arguments, [](llvm::Value *v) { return v->getType(); });
+      auto *type = llvm::FunctionType::get(element, types, /*isVarArg=*/false);
+      return b.CreateCall(b.module().getOrInsertFunction(call.getSymbol(), type), arguments);
+    };
+    llvm::Value *unused = call->use_empty() ? nullptr : llvm::Constant::getNullValue(element);
+    if (llvm::Value *result = b.forEachLane(evaluator.stripOf(call).lanes(), operands.front(),
+                                            ArrayRef(operands).drop_front(), unused, callHook))
+      evaluator.define(call, result);
+  }
+
+  LogicalResult emitOther(Operation *op) {
+    if (auto call = dyn_cast<tt::ExternElementwiseOp>(op); call && call->hasAttr(hookAttribute)) {
+      emitHook(call);
+      return success();
+    }
+    llvm::Value *result = emitElementwise(b, op, evaluateOperands(op));
+    if (!result)
+      return reportUnsupported(op);
+    evaluator.define(op->getResult(0), result);
+    return success();
+  }
+
+  void emitOp(Operation *op) {
+    TypeSwitch<Operation *>(op)
+        .Case([&](scf::IfOp op) { emitIf(op); })
+        .Case([&](scf::ForOp op) { emitFor(op); })
+        .Case([&](scf::WhileOp op) { emitWhile(op); })
+        .Case([&](tt::BarrierOp) {})
+        .Case([&](tt::GetProgramIdOp op) {
+          evaluator.define(op, ids[static_cast<size_t>(op.getAxis())]);
+        })
+        .Case([&](tt::GetNumProgramsOp op) {
+          evaluator.define(op, grid[static_cast<size_t>(op.getAxis())]);
+        })
+        .Case([&](CopyOp op) {
+          evaluator.define(op.getResult(0), evaluator.evaluate(op.getOperand(0)));
+        })
+        .Case([&](tt::LoadOp op) { emitLoad(evaluator, op); })
+        .Case([&](tt::StoreOp op) { emitStore(evaluator, op); })
+        .Case<tt::AtomicRMWOp, tt::AtomicCASOp>([&](auto op) { emitAtomic(evaluator, op); })
+        .Case([&](tt::GatherOp op) { emitGather(evaluator, op); })
+        .Case([&](tt::DotOp op) { emitDot(evaluator, op); })
+        .Case([&](tt::ReduceOp op) { note(op, emitReduce(evaluator, op)); })
+        .Case([&](tt::ScanOp op) { note(op, emitScan(evaluator, op)); })
+        .Default([&](Operation *op) { note(op, emitOther(op)); });
+  }
+
+  /// After an error, stand-in results let emission go on to find the others.
+  void note(Operation *op, LogicalResult outcome) {
+    if (succeeded(outcome))
+      return;
+    status = outcome;
+    for (Value result : op->getResults())
+      if (indexBits(result) >= evaluator.counterBits)
+        evaluator.define(result, llvm::Constant::getNullValue(evaluator.elementType(result)));
+  }
+
+  VectorBuilder &b;
+  Evaluator &evaluator;
+  const Schedule &schedule;
+  std::array<llvm::Value *, 3> ids{}, grid{};
+  LogicalResult status = success();
+};
+
+llvm::Function *declareEntry(llvm::Module &module) {
+  llvm::IRBuilder<> types(module.getContext());
+  llvm::Type *pointer = types.getPtrTy(), *word = types.getInt64Ty();
+  auto *entry = llvm::Function::Create(
+      llvm::FunctionType::get(types.getVoidTy(), {pointer, pointer, word, word, pointer}, false),
+      llvm::Function::ExternalLinkage, cpuEntrySymbol, module);
+  for (auto [argument, name] :
+       llvm::zip(entry->args(), std::array{"arguments", "grid", "begin", "end", "workspace"}))
+    argument.setName(name);
+  entry->setDoesNotThrow();
+  entry->addFnAttr("prefer-vector-width", "512");
+  entry->addParamAttr(4, llvm::Attribute::NoAlias);
+  entry->addParamAttr(4, llvm::Attribute::getWithAlignment(module.getContext(), llvm::Align(256)));
+  return entry;
+}
+
+} // namespace
+
+LogicalResult emitKernel(tt::FuncOp function, llvm::Module &module,
+                         const llvm::TargetMachine &machine) {
+  llvm::Function *entry = declareEntry(module);
+  VectorBuilder builder(*entry, machine);
+  Schedule schedule(function, chooseStripSizes(function, builder));
+  Evaluator evaluator(builder, schedule, entry->getArg(4));
+  if (failed(KernelEmitter(builder, evaluator).emit(function, *entry)))
+    return failure();
+  auto *size = cast<llvm::GlobalVariable>(
+      module.getOrInsertGlobal(cpuWorkspaceSymbol, builder.getInt64Ty()));
+  size->setConstant(true);
+  size->setInitializer(builder.getInt64(evaluator.workspaceBytes()));
+  return success();
+}
+
+} // namespace weft::cpu

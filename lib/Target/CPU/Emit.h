@@ -1,0 +1,31 @@
+//===- Emit.h - From scheduled Triton IR to LLVM IR -----------------------===//
+//
+// Each function below `emitKernel` emits the current strip of one op and defines its results.
+//
+//===----------------------------------------------------------------------===//
+#pragma once
+
+#include "Evaluator.h"
+
+namespace weft::cpu {
+
+/// Adds what Format/CpuKernel.h describes to `module`. Changes `function`, which is normalised.
+mlir::LogicalResult emitKernel(tt::FuncOp function, llvm::Module &module,
+                               const llvm::TargetMachine &machine);
+
+void emitLoad(Evaluator &evaluator, tt::LoadOp load);
+void emitStore(Evaluator &evaluator, tt::StoreOp store);
+void emitAtomic(Evaluator &evaluator, tt::AtomicRMWOp atomic);
+void emitAtomic(Evaluator &evaluator, tt::AtomicCASOp atomic);
+/// The mask of an access, which may be absent.
+llvm::Value *evaluateMask(Evaluator &evaluator, mlir::Value mask, const Place &place);
+
+/// These two fail if the region holds an op that cannot be compiled.
+mlir::LogicalResult emitReduce(Evaluator &evaluator, tt::ReduceOp reduce);
+mlir::LogicalResult emitScan(Evaluator &evaluator, tt::ScanOp scan);
+void emitGather(Evaluator &evaluator, tt::GatherOp gather);
+void emitDot(Evaluator &evaluator, tt::DotOp dot);
+
+mlir::LogicalResult reportUnsupported(mlir::Operation *op);
+
+} // namespace weft::cpu

@@ -1,0 +1,165 @@
+//===- Normalize.cpp - Check and simplify Triton IR before scheduling -----===//
+//
+// Rewrites rare forms into common ones, so that each op has one emitter, and removes work that
+// matters only on a GPU.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Normalize.h"
+
+#include "Arithmetic.h"
+#include "Emit.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/CSE.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+
+namespace weft::cpu {
+
+static LogicalResult verifyType(Location loc, Type type) {
+  constexpr uint64_t mostElements = 1 << 20; // Triton's own limit.
+  llvm::LLVMContext context;
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  if ((isa<ShapedType>(type) && !tensor) || !convertElementType(context, type))
+    return emitError(loc) << "type " << type << " is not supported by the CPU back end";
+  uint64_t elements = 1;
+  for (int64_t size : tt::getShape(type)) {
+    if (size <= 0 || !llvm::isPowerOf2_64(size))
+      return emitError(loc) << "the sizes of " << type << " are not all powers of two";
+    elements = llvm::SaturatingMultiply<uint64_t>(elements, size);
+  }
+  if (elements > mostElements)
+    return emitError(loc) << type << " has more than " << mostElements << " elements";
+  return success();
+}
+
+static bool hasSupportedForm(Operation *op) {
+  if (isa<tt::ReduceOp, tt::ScanOp>(op))
+    return llvm::all_of(op->getRegion(0).front().without_terminator(), [](Operation &inner) {
+      return inner.getNumRegions() == 0 &&
+             llvm::none_of(inner.getResultTypes(), llvm::IsaPred<TensorType>);
+    });
+  if (auto constant = dyn_cast<arith::ConstantOp>(op))
+    return isa<IntegerAttr, FloatAttr, DenseElementsAttr>(constant.getValue());
+  if (auto atomic = dyn_cast<tt::AtomicRMWOp>(op))
+    return atomic.getAtomicRmwOp() != tt::AtomicKind::FAdd ||
+           isa<FloatType>(getElementTypeOrSelf(atomic.getType()));
+  if (auto dot = dyn_cast<tt::DotOp>(op)) {
+    Type factor = getElementTypeOrSelf(dot.getA()), sum = getElementTypeOrSelf(dot.getC());
+    return factor.isInteger() == sum.isInteger() && !sum.isInteger(1) &&
+           factor.getIntOrFloatBitWidth() <= sum.getIntOrFloatBitWidth();
+  }
+  if (isa<tt::FuncOp, tt::StoreOp, tt::BarrierOp, scf::IfOp, scf::ForOp, scf::WhileOp>(op) ||
+      op->hasTrait<OpTrait::IsTerminator>())
+    return true;
+  return op->getNumRegions() == 0 && op->getNumResults() > 0 && !isa<CopyOp>(op);
+}
+
+LogicalResult verifySupported(tt::FuncOp function) {
+  for (BlockArgument argument : function.getArguments())
+    if (isa<ShapedType>(argument.getType()))
+      return emitError(argument.getLoc()) << "a kernel's argument must be a number or a pointer";
+  DenseSet<Type> seen;
+  auto isBad = [&](Value value) {
+    return seen.insert(value.getType()).second &&
+           failed(verifyType(value.getLoc(), value.getType()));
+  };
+  if (llvm::any_of(function.getArguments(), isBad))
+    return failure();
+  WalkResult outcome = function.walk<WalkOrder::PreOrder>([&](Operation *op) -> WalkResult {
+    if (llvm::any_of(op->getResults(), isBad))
+      return failure();
+    return hasSupportedForm(op) ? success() : reportUnsupported(op);
+  });
+  return failure(outcome.wasInterrupted());
+}
+
+/// `any(mask)` arrives as one reduction for each axis. As one, it shuffles only once.
+static void mergeReductions(IRRewriter &rewriter, tt::ReduceOp outer) {
+  auto inner = outer.getOperand(0).getDefiningOp<tt::ReduceOp>();
+  if (!inner || outer.getNumOperands() != 1 || inner.getNumOperands() != 1 || !inner->hasOneUse() ||
+      (outer.getAxis() != inner.getAxis() && outer.getAxis() + 1 != inner.getAxis()) ||
+      !OperationEquivalence::isRegionEquivalentTo(&inner.getCombineOp(), &outer.getCombineOp(),
+                                                  OperationEquivalence::IgnoreLocations) ||
+      !getElementTypeOrSelf(inner.getOperand(0)).isInteger())
+    return;
+  auto type = cast<RankedTensorType>(inner.getOperand(0).getType());
+  SmallVector<int64_t> shape(type.getShape());
+  shape[outer.getAxis()] *= shape[outer.getAxis() + 1];
+  shape.erase(shape.begin() + outer.getAxis() + 1);
+  outer.setOperand(
+      0, tt::ReshapeOp::create(rewriter, outer.getLoc(), type.clone(shape), inner.getOperand(0)));
+}
+
+static Value flip(IRRewriter &rewriter, Value tensor, unsigned axis) {
+  Location loc = tensor.getLoc();
+  ArrayRef<int64_t> shape = tt::getShape(tensor.getType());
+  SmallVector<int64_t> alongAxis(shape.size(), 1);
+  alongAxis[axis] = shape[axis];
+  auto indexType = RankedTensorType::get(shape, rewriter.getI32Type());
+  Value range = tt::MakeRangeOp::create(rewriter, loc, shape[axis]);
+  range = tt::ReshapeOp::create(rewriter, loc, indexType.clone(alongAxis), range);
+  range = tt::BroadcastOp::create(rewriter, loc, indexType, range);
+  Value last = arith::ConstantOp::create(
+      rewriter, loc, DenseElementsAttr::get(indexType, static_cast<int32_t>(shape[axis] - 1)));
+  return tt::GatherOp::create(rewriter, loc, tensor,
+                              arith::SubIOp::create(rewriter, loc, last, range), axis);
+}
+
+static void scanForwards(IRRewriter &rewriter, tt::ScanOp scan) {
+  if (!scan.getReverse())
+    return;
+  scan.setReverse(false);
+  for (OpOperand &source : scan->getOpOperands())
+    source.set(flip(rewriter, source.get(), scan.getAxis()));
+  rewriter.setInsertionPointAfter(scan);
+  for (Value result : scan.getResults()) {
+    Value flipped = flip(rewriter, result, scan.getAxis());
+    result.replaceAllUsesExcept(flipped, flipped.getDefiningOp());
+  }
+}
+
+static void widenDot(IRRewriter &rewriter, tt::DotOp dot) {
+  Location loc = dot.getLoc();
+  RankedTensorType resultType = dot.getType();
+  Type sum = resultType.getElementType();
+  if (sum.isF16() || sum.isBF16())
+    sum = rewriter.getF32Type();
+  for (OpOperand &operand : dot->getOpOperands()) {
+    Type wide = tt::withElementType(operand.get().getType(), sum);
+    if (wide != operand.get().getType())
+      operand.set(sum.isInteger()
+                      ? Value(arith::ExtSIOp::create(rewriter, loc, wide, operand.get()))
+                      : Value(arith::ExtFOp::create(rewriter, loc, wide, operand.get())));
+  }
+  if (sum == resultType.getElementType())
+    return;
+  dot.getD().setType(resultType.clone(sum));
+  rewriter.setInsertionPointAfter(dot);
+  auto rounded = arith::TruncFOp::create(rewriter, loc, resultType, dot.getD());
+  dot.getD().replaceAllUsesExcept(rounded, rounded);
+}
+
+void normalize(tt::FuncOp function) {
+  IRRewriter rewriter(function.getContext());
+  function.walk([&](Operation *op) {
+    rewriter.setInsertionPoint(op);
+    if (auto reduce = dyn_cast<tt::ReduceOp>(op))
+      mergeReductions(rewriter, reduce);
+    else if (auto scan = dyn_cast<tt::ScanOp>(op))
+      scanForwards(rewriter, scan);
+    else if (auto dot = dyn_cast<tt::DotOp>(op))
+      widenDot(rewriter, dot);
+  });
+  DominanceInfo dominance;
+  eliminateCommonSubExpressions(rewriter, dominance, function);
+  (void)runRegionDCE(rewriter, function->getRegions());
+}
+
+} // namespace weft::cpu
