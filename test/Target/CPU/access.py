@@ -1,0 +1,120 @@
+# RUN: %{trace} %s
+"""Each form of address reads and writes its active lanes, and touches nothing else."""
+
+import itertools
+import random
+
+from tracer import Kernel, check, run
+
+
+def copy(k, element, size, offsets, mask=None):
+    loaded = k.load(k.array(element, range(size)), offsets, mask)
+    k.expect(loaded)
+    k.store(k.array(element, [-1] * size), offsets, loaded, mask)
+
+
+def noise(limit):
+    generator = random.Random(limit)
+    return (generator.randrange(limit) for _ in itertools.count())
+
+
+@check
+def masked_tail_ends_at_a_page_boundary(k):
+    for element, lanes in [("i8", 256), ("f16", 128), ("f32", 1024), ("f64", 16), ("i32", 2)]:
+        size = lanes - lanes // 3
+        offsets = k.indices(lanes)
+        copy(k, element, size, offsets, k.less(offsets, k.input("i32", [size])))
+
+
+@check
+def constant_strides(k):
+    lanes = k.indices(128)
+    mask = k.less(lanes, k.input("i32", [77]))
+    for stride in (2, 3, 33):
+        copy(k, "f32", 76 * stride + 1, k.op("muli", lanes, stride), mask)
+    copy(k, "i16", 127 * 3 + 1, k.op("muli", lanes, 3))
+    copy(k, "i32", 77, k.op("addi", k.op("muli", lanes, -1), 76), mask)
+    copy(k, "i32", 128, k.op("xori", lanes, 5), mask)
+
+
+@check
+def lanes_share_elements(k):
+    lanes = k.indices(128)
+    mask = k.less(k.input("i32", noise(3), 128), 1)
+    for name, operand in [("shrui", 1), ("andi", 3), ("divsi", 32), ("muli", 0)]:
+        offsets = k.op(name, lanes, operand)
+        copy(k, "i32", max(offsets.at.values()) + 1, offsets, mask)
+
+
+@check
+def rows_with_a_stride_known_at_run_time(k):
+    for rows, columns in [(16, 16), (4, 64), (32, 4), (64, 2)]:
+        row, column = k.indices(rows, 1), k.broadcast(k.indices(1, columns), rows, columns)
+        offsets = k.op("addi", column, k.op("muli", row, k.input("i32", [70])))
+        copy(k, "f32", 70 * (rows - 1) + columns - 1, offsets, k.less(column, columns - 1))
+
+
+@check
+def index_wraps_in_an_inactive_lane_before_it_is_extended(k):
+    lanes = k.op("addi", k.indices(128), k.input("i32", [-1]))
+    copy(k, "i32", 127, k.cast("extui", lanes, "i64"), k.less(k.like(-1, lanes), lanes))
+
+
+@check
+def narrow_index_wraps_between_active_lanes(k):
+    lanes = k.cast("trunci", k.op("addi", k.indices(128), k.input("i32", [200])), "i8")
+    copy(k, "i32", 256, k.cast("extui", lanes, "i32"))
+    copy(k, "i32", 256, k.op("addi", k.cast("extsi", k.op("addi", lanes, -100), "i32"), 128))
+
+
+@check
+def offsets_are_loaded(k):
+    mask = k.less(k.input("i32", noise(4), 128), 3)
+    almost_consecutive = [5 if lane == 70 else lane for lane in range(128)]
+    for offsets in (range(128), [9] * 128, almost_consecutive, noise(128)):
+        copy(k, "i32", 128, k.input("i32", offsets, 128), mask)
+
+
+@check
+def inactive_addresses_are_wild(k):
+    never = k.less(k.input("i32", [1]), 0)
+    for stride in (0, 1, 100):
+        offsets = k.op("addi", k.op("muli", k.indices(128), stride), 1 << 30)
+        copy(k, "f32", 1, offsets, k.broadcast(never, 128))
+    copy(k, "f32", 1, k.constant(1 << 30), never)
+
+
+@check
+def wide_access_splits_into_fields(k):
+    for lanes in (16, 256):
+        offsets = k.indices(lanes, 4)
+        mask = k.broadcast(k.less(k.indices(lanes, 1), lanes - 3), lanes, 4)
+        quads = k.load(k.array("f32", range(4 * lanes - 12)), offsets, mask)
+        (x, z), (y, w) = map(k.split, k.split(k.reshape(quads, lanes, 2, 2)))
+        turned = k.join(k.join(k.op("addf", w, x), y), k.join(z, x))
+        k.store(k.array("f32", [0] * (4 * lanes - 12)), offsets, k.reshape(turned, lanes, 4), mask)
+
+
+@check
+def atomics_count_every_active_lane(k):
+    offsets, mask = k.input("i32", noise(5), 128), k.less(k.input("i32", noise(3), 128), 2)
+    for kind, name, scope, element in [
+        ("add", "addi", "gpu", "i32"), ("add", "addi", "cta", "i64"), ("min", "minsi", "gpu", "i32"),
+        ("fadd", "addf", "gpu", "f32"), ("fadd", "addf", "gpu", "f16"), ("fadd", "addf", "cta", "f64"),
+    ]:  # fmt: skip
+        values = k.input(element, noise(9), 128)
+        old = k.atomic(kind, name, scope, k.array(element, [3] * 5), offsets, values, mask)
+        k.expect(k.select(mask, old, 0))
+
+
+def programs_are_numbered_with_x_fastest():
+    k = Kernel()
+    ids = [k.emit(f"tt.get_program_id {axis} : $", (), "i32", lambda _: 0) for axis in "xyz"]
+    number = k.op("addi", k.op("muli", k.op("addi", k.op("muli", ids[2], 2), ids[1]), 3), ids[0])
+    visited = k.array("i32", [-1] * 24)
+    k.store(visited, number, number)
+    visited.after = [-1] * 10 + list(range(10, 24))
+    run(k, "a range of programs", grid=(3, 2, 4), first=10)
+
+
+programs_are_numbered_with_x_fastest()
