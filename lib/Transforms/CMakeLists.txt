@@ -16,6 +16,7 @@ weft_library(WeftTransforms
     PrefetchLoads.cpp
     PromoteAccumulators.cpp
     RaiseCountedLoops.cpp
+    RemoveStaging.cpp
     Simplify.cpp
     Tile.cpp
     UnrollLoops.cpp

@@ -171,7 +171,7 @@ TilePlan chooseTile(Kernel kernel, const KernelProfile &profile) {
                            : chooseForGpu(kernel, profile, plain);
 }
 
-std::optional<TilePlan> chooseProductTile(Kernel kernel, Type type) {
+std::optional<TilePlan> chooseProductTile(Kernel kernel, const Product &product) {
   Freedom freedom = findFreedom(kernel);
   std::optional<Dim3> block = kernel.getBlock();
   if (!block || !freedom.ignoresBlocks[0] || !freedom.ignoresBlocks[1] || (*block)[2] != 1)
@@ -190,16 +190,20 @@ std::optional<TilePlan> chooseProductTile(Kernel kernel, Type type) {
       {{21, 64, 64, 16, 4, 3}, {18, 64, 64, 16, 4, 3}, {0, 32, 32, 16, 4, 3}}};
   constexpr std::array<Choice, 3> onCpu = {
       {{18, 128, 128, 128, 1, 1}, {15, 64, 64, 64, 1, 1}, {0, 32, 32, 32, 1, 1}}};
-  unsigned bits = type.getIntOrFloatBitWidth();
+  unsigned bits = product.elementBits;
   const auto &forGpu = bits == 16 ? onTensorCores : (bits == 32 ? forFloat : forDouble);
   const Choice &choice = *llvm::find_if(kernel.isForCpu() ? onCpu : forGpu, [&](const Choice &row) {
     return std::max<uint64_t>(kernel.get(Property::MinThreads), 1) >> row.minThreadsLog2;
   });
   if (!kernel.isForCpu() && (*block)[1] > choice.rows)
     return std::nullopt;
+  // A short loop, such as one over a staged tile, becomes a single product.
+  uint32_t depth = choice.depth;
+  if (product.trips && *product.trips <= std::max(depth, 32U))
+    depth = llvm::bit_floor(*product.trips);
   // AMD's 64 KiB of local memory holds fewer stages.
   bool isAmd = kernel.getTarget().kind == Target::Kind::Amd;
-  return TilePlan{.shape = {choice.columns, choice.depth, choice.rows, 1},
+  return TilePlan{.shape = {choice.columns, depth, choice.rows, 1},
                   .ignoresBlocks = {true, true, false},
                   .warps = choice.warps,
                   .stages = isAmd ? 2 : choice.stages};

@@ -114,14 +114,15 @@ void rewrite(Kernel kernel, scf::ForOp loop, ArrayRef<Value> factors) {
 
 } // namespace
 
-Type findProductType(Kernel kernel) {
+std::optional<Product> findProduct(Kernel kernel) {
   // A short loop does not repay the trip through shared memory.
   constexpr uint64_t minTrips = 16;
   for (scf::ForOp loop : collect<scf::ForOp>(kernel))
     if (SmallVector<math::FmaOp> steps = getSteps(loop);
         !steps.empty() && getTripCount(loop).value_or(minTrips) >= minTrips)
-      return getFactors(kernel, steps.front())[0].getType();
-  return {};
+      return Product{getFactors(kernel, steps.front())[0].getType().getIntOrFloatBitWidth(),
+                     getTripCount(loop)};
+  return std::nullopt;
 }
 
 bool formDots(Kernel kernel) {

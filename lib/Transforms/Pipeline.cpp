@@ -27,6 +27,7 @@ constexpr auto passes = std::to_array<PassInfo>({
     {"weft-raise-counted-loops", raiseCountedLoops, "Turn counted while loops into for loops"},
     {"weft-promote-accumulators", promoteAccumulators, "Keep sums into memory in registers"},
     {"weft-find-global-ids", findGlobalIds, "Recognise a thread's position in the grid"},
+    {"weft-remove-staging", removeStaging, "Read staged tiles from their source"},
     {"weft-place-memory", placeMemory, "Decide where shared memory lives"},
     {"weft-tile", tile, "Make threads the lanes of a tile"},
     {"weft-make-loops-uniform", makeLoopsUniform, "Give all lanes one loop counter"},
@@ -81,7 +82,7 @@ void runCanonicalPipeline(Kernel kernel) {
 }
 
 void runLoweringPipeline(Kernel kernel) {
-  run(kernel, {placeMemory, tile, predicateBranches});
+  run(kernel, {tile, predicateBranches});
   // After predication a loop's body is straight code, in which accesses can move and meet.
   optimize(kernel, {unrollLoops, prefetchLoads, mergeAccesses});
   // Barriers come once accesses have their final places, and signs go once no range needs them.

@@ -44,11 +44,15 @@ void override(TilePlan &plan) {
 }
 
 bool tileAsProduct(Kernel kernel) {
-  Type type = findProductType(kernel);
-  std::optional<TilePlan> plan = type ? chooseProductTile(kernel, type) : std::nullopt;
+  if (contains<BarrierOp>(kernel))
+    for (auto pass : {removeStaging, simplify, findGlobalIds, simplify})
+      pass(kernel);
+  std::optional<Product> product = findProduct(kernel);
+  std::optional<TilePlan> plan = product ? chooseProductTile(kernel, *product) : std::nullopt;
   if (!plan)
     return false;
   override(*plan);
+  placeMemory(kernel);
   applyTile(kernel, *plan);
   simplify(kernel);
   return formDots(kernel);
@@ -57,12 +61,14 @@ bool tileAsProduct(Kernel kernel) {
 } // namespace
 
 void tile(Kernel kernel) {
-  if (kernel.get(Kernel::Property::Plain))
-    return applyTile(kernel, choosePlainTile(kernel));
-  if (findProductType(kernel) && tileAsProduct(Trial(kernel).get())) {
+  bool isPlain = kernel.get(Kernel::Property::Plain);
+  if (!isPlain && findProduct(kernel) && tileAsProduct(Trial(kernel).get())) {
     tileAsProduct(kernel);
     return;
   }
+  placeMemory(kernel);
+  if (isPlain)
+    return applyTile(kernel, choosePlainTile(kernel));
   Trial plain(kernel);
   applyTile(plain.get(), choosePlainTile(kernel));
   simplify(plain.get());

@@ -16,18 +16,24 @@ struct TilePlan {
   uint32_t stages = 1;
 };
 
+struct Product {
+  /// Of the factors, as the hardware will multiply them.
+  unsigned elementBits = 0;
+  std::optional<uint64_t> trips;
+};
+
 /// One tile for each block, and on a GPU one hardware thread for each lane. Always legal.
 TilePlan choosePlainTile(Kernel kernel);
 /// The tile for a kernel with no matrix product, given its profile under the plain one.
 TilePlan chooseTile(Kernel kernel, const KernelProfile &profile);
-/// The tile for a matrix product over elements of `type`, if the kernel's grid allows one.
-std::optional<TilePlan> chooseProductTile(Kernel kernel, mlir::Type type);
+/// The tile for a matrix product, if the kernel's grid allows one.
+std::optional<TilePlan> chooseProductTile(Kernel kernel, const Product &product);
 
 /// Rewrites thread and block indices in terms of lanes and programs.
 void applyTile(Kernel kernel, const TilePlan &plan);
 
-/// The element type of the matrix product that an untiled kernel may hold, or null.
-mlir::Type findProductType(Kernel kernel);
+/// The first loop of an untiled kernel that may be a matrix product.
+std::optional<Product> findProduct(Kernel kernel);
 /// Rewrites the products of a kernel with a product tile. Returns whether it found any.
 bool formDots(Kernel kernel);
 

@@ -17,6 +17,7 @@ void hoistInvariantLoads(Kernel kernel);
 void raiseCountedLoops(Kernel kernel);
 void promoteAccumulators(Kernel kernel);
 void findGlobalIds(Kernel kernel);
+void removeStaging(Kernel kernel);
 void placeMemory(Kernel kernel);
 
 /// Chooses a tile and applies it.
