@@ -12,8 +12,4 @@ add_custom_target(archive
   COMMAND xz --force ${WEFT_XZ_OPTIONS} weft.tar
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${staging}
   BYPRODUCTS weft.tar.xz WORKING_DIRECTORY ${PROJECT_BINARY_DIR} VERBATIM)
-foreach(part weft-static weftrt WeftHeaders)
-  if(TARGET ${part})
-    add_dependencies(archive ${part})
-  endif()
-endforeach()
+add_dependencies(archive weft-static weftrt WeftCccl WeftHeaders)

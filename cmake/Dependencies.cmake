@@ -22,4 +22,4 @@ target_link_libraries(WeftUsesClang INTERFACE
 # LLD's own package would always bring in the shared LLVM.
 add_library(WeftUsesLLD INTERFACE)
 target_link_libraries(WeftUsesLLD INTERFACE ${LLVM_LIBRARY_DIR}/liblldELF.a
-  ${LLVM_LIBRARY_DIR}/liblldCommon.a ZLIB::ZLIB $<${shared}:zstd::libzstd_shared> WeftUsesLLVM)
+  ${LLVM_LIBRARY_DIR}/liblldCommon.a $<${shared}:ZLIB::ZLIB> $<${shared}:zstd::libzstd_shared> WeftUsesLLVM)

@@ -1,7 +1,3 @@
-if(NOT TARGET WeftLowering OR NOT TARGET WeftPrepare OR NOT TARGET WeftTargetCPU)
-  return()
-endif()
-
 add_library(WeftMain OBJECT weft.cpp)
 target_link_libraries(WeftMain PUBLIC WeftDriver)
 
