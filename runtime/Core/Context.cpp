@@ -103,6 +103,14 @@ void Context::clear(void *to, size_t bytes) {
   device.synchronize(ownStream());
 }
 
+std::unique_lock<std::mutex> Context::beginCooperativeLaunch(cudaStream_t on) {
+  std::unique_lock lock(cooperating);
+  if (cooperativeStream && *cooperativeStream != StreamKey(on))
+    device.synchronize();
+  cooperativeStream = StreamKey(on);
+  return lock;
+}
+
 DataSegment &Context::segment(Module &module) {
   std::lock_guard lock(loading);
   return segments.try_emplace(&module, *this, module).first->second;

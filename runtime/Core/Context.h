@@ -56,6 +56,10 @@ public:
   void download(void *to, const void *from, size_t bytes);
   void clear(void *to, size_t bytes);
 
+  /// Cooperative launches share the counters behind `grid.sync()`, so they must not overlap. Waits
+  /// for the last one if it was on another stream; hold the lock until the launch is queued.
+  std::unique_lock<std::mutex> beginCooperativeLaunch(cudaStream_t on);
+
   /// Loads the module's variables on first use.
   DataSegment &segment(Module &module);
   /// The heap behind device `malloc`, created on first use.
@@ -79,6 +83,8 @@ private:
   std::atomic<cudaError_t> stickyError = cudaSuccess;
   std::once_flag streamCreated;
   cudaStream_t stream = nullptr;
+  std::mutex cooperating;
+  std::optional<StreamKey> cooperativeStream;
   /// Guards what follows. Loading a segment may create the heap.
   std::recursive_mutex loading;
   std::map<Module *, DataSegment> segments;

@@ -75,6 +75,9 @@ void Kernel::launch(const Launch &launch) {
            "kernel '" + demangle(signature.name) + "' needs more programs than a grid can hold");
   }
 
+  std::unique_lock<std::mutex> exclusive;
+  if (launch.cooperative)
+    exclusive = context.beginCooperativeLaunch(launch.stream);
   if (!segment.canReport() || !program->plan.uses(Argument::Kind::Globals))
     return program->launch(launch, segment.start());
   context.reports.watch(segment, [&] { program->launch(launch, segment.start()); });
