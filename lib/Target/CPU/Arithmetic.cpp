@@ -186,8 +186,14 @@ llvm::Value *compute(VectorBuilder &b, Operation *op, Operands x, llvm::Type *re
     return emitBinary(b, *kind, x[0], x[1]);
   if (Intrinsic::ID id = findIntrinsic(name))
     return emitIntrinsic(b, id, x);
-  if (auto compare = dyn_cast<arith::CmpFOp>(op))
-    return b.CreateFCmp(static_cast<llvm::CmpInst::Predicate>(compare.getPredicate()), x[0], x[1]);
+  if (auto compare = dyn_cast<arith::CmpFOp>(op)) {
+    // MLIR and LLVM number the unordered predicates differently.
+    using enum llvm::CmpInst::Predicate;
+    constexpr std::array predicates = {FCMP_FALSE, FCMP_OEQ, FCMP_OGT, FCMP_OGE, FCMP_OLT, FCMP_OLE,
+                                       FCMP_ONE,   FCMP_ORD, FCMP_UEQ, FCMP_UGT, FCMP_UGE, FCMP_ULT,
+                                       FCMP_ULE,   FCMP_UNE, FCMP_UNO, FCMP_TRUE};
+    return b.CreateFCmp(predicates[static_cast<size_t>(compare.getPredicate())], x[0], x[1]);
+  }
   if (auto compare = dyn_cast<arith::CmpIOp>(op)) {
     using enum llvm::CmpInst::Predicate;
     constexpr std::array predicates = {ICMP_EQ,  ICMP_NE,  ICMP_SLT, ICMP_SLE, ICMP_SGT,
