@@ -118,6 +118,10 @@ __WEFT_HOST_DEVICE Inexact<Real> fromInteger(Integer value) {
 template <class Integer, class Real>
 __WEFT_HOST_DEVICE Integer toInteger(Real value) {
   using Range = IntegerRange<Integer>;
+#ifdef __CUDA_ARCH__
+  if (sizeof(Integer) >= sizeof(int))
+    return Integer(value);
+#endif
   if (value >= powerOfTwo<Real>(Range::valueBits))
     return Range::highest;
   if (value <= Real(Range::lowest))
