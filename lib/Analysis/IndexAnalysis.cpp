@@ -35,7 +35,11 @@ bool hasNoSignedWrap(Value value) {
   return op && op.hasNoSignedWrap();
 }
 
-scf::ForOp getLoopOfCounter(Value value) { return scf::getForInductionVarOwner(value); }
+scf::ForOp getLoopOfCounter(Value value) {
+  // Despite its name, this also answers for the values that a loop carries.
+  scf::ForOp loop = scf::getForInductionVarOwner(value);
+  return loop && loop.getInductionVar() == value ? loop : nullptr;
+}
 
 ConstantRange IndexAnalysis::getRange(Value value) {
   if (auto known = ranges.find(value); known != ranges.end())
