@@ -45,7 +45,8 @@ public:
         .Case<arith::SIToFPOp, arith::UIToFPOp>([&](auto) { return convertToFloat(); })
         .Case<arith::FPToSIOp, arith::FPToUIOp>([&](auto) { return convertToInteger(); })
         .Case<arith::ExtFOp, arith::TruncFOp>([&](auto) { return convertFloat(); })
-        .Case<arith::AddFOp, arith::SubFOp, arith::MulFOp, math::FmaOp, arith::CmpFOp>(
+        .Case([&](math::FmaOp) { return getType().isBF16() ? multiplyAddInFloat() : Value(); })
+        .Case<arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::CmpFOp>(
             [&](auto) { return in(0).getType().isBF16() ? computeInFloat() : Value(); })
         .Case<arith::DivFOp, arith::MinNumFOp, arith::MaxNumFOp, math::SqrtOp, math::FloorOp,
               math::CeilOp, MathOp>(
@@ -174,10 +175,33 @@ private:
     Value isAbove = arith::CmpFOp::create(builder, arith::CmpFPredicate::OGT,
                                           math::AbsFOp::create(builder, back),
                                           math::AbsFOp::create(builder, in(0)));
-    Value bits = builder.bitcast(rounded, builder.getI32Type());
+    return fromFloat(roundToOdd(rounded, isInexact, isAbove));
+  }
+
+  /// `isAbove` says that `nearest` is further from zero than the exact result.
+  Value roundToOdd(Value nearest, Value isInexact, Value isAbove) {
+    Value bits = builder.bitcast(nearest, builder.getI32Type());
     bits = builder.select(isAbove, builder.sub(bits, 1), bits);
     bits = builder.select(isInexact, builder.bitOr(bits, 1), bits);
-    return fromFloat(builder.bitcast(bits, builder.getF32Type()));
+    return builder.bitcast(bits, builder.getF32Type());
+  }
+
+  /// The product of two bfloat16s is exact in float, but the sum may round onto a tie.
+  Value multiplyAddInFloat() {
+    auto minus = [&](Value a, Value b) -> Value { return arith::SubFOp::create(builder, a, b); };
+    Value product = arith::MulFOp::create(builder, widen(in(0)), widen(in(1)));
+    Value addend = widen(in(2));
+    Value sum = math::FmaOp::create(builder, widen(in(0)), widen(in(1)), addend);
+    Value fromAddend = minus(sum, product);
+    Value error = arith::AddFOp::create(builder, minus(product, minus(sum, fromAddend)),
+                                        minus(addend, fromAddend));
+    Value zero = arith::ConstantOp::create(builder, builder.getF32FloatAttr(0));
+    Value isInexact = arith::CmpFOp::create(builder, arith::CmpFPredicate::ONE, error, zero);
+    Type word = builder.getI32Type();
+    Value signsDiffer = builder.compare(
+        Predicate::slt, builder.bitXor(builder.bitcast(error, word), builder.bitcast(sum, word)),
+        0);
+    return fromFloat(roundToOdd(sum, isInexact, builder.bitAnd(isInexact, signsDiffer)));
   }
 
   Value computeInFloat() {

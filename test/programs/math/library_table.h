@@ -32,7 +32,7 @@ inline long double erfcx(long double x) {
 // Finds the t >= 0 at which `reached` turns true, by bisecting its logarithm.
 template <class Predicate>
 long double bisect(Predicate reached) {
-  long double low = 1e-400L, high = 64;
+  long double low = std::ldexp(1.0L, -1200), high = 64;
   for (int step = 0; step < 76; ++step) {
     long double middle = std::sqrt(low * high);
     (reached(middle) ? high : low) = middle;
