@@ -9,6 +9,7 @@
 
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -36,6 +37,14 @@ FpOrder getFpOrder(const Module &module) {
   return parseFpOrder(name ? name->getString() : "").value_or(FpOrder::Default);
 }
 
+std::vector<KernelSignature> listKernels(const Module &module) {
+  std::vector<KernelSignature> kernels;
+  for (const Function &function : module)
+    if (function.getCallingConv() == CallingConv::PTX_Kernel && !function.isDeclaration())
+      kernels.emplace_back().name = function.getName();
+  return kernels;
+}
+
 static Expected<DeviceModule> load(ModuleImage image, StringRef origin, LLVMContext &context) {
   auto code = parseBitcodeFile(MemoryBufferRef(image.bitcode, origin), context);
   if (!code)
@@ -48,6 +57,15 @@ Expected<DeviceModule> DeviceModule::finish(Module &module) {
   if (!image)
     return image.takeError();
   return load(std::move(*image), module.getSourceFileName(), module.getContext());
+}
+
+Expected<DeviceModule> DeviceModule::finishKernel(const Module &module, StringRef kernel) {
+  ValueToValueMapTy copies;
+  return finish(*CloneModule(module, copies, [&](const GlobalValue *global) {
+    const auto *function = dyn_cast<Function>(global);
+    return !function || function->getCallingConv() != CallingConv::PTX_Kernel ||
+           function->getName() == kernel;
+  }));
 }
 
 Expected<DeviceModule> DeviceModule::read(StringRef bytes, StringRef origin, LLVMContext &context) {

@@ -13,6 +13,9 @@ std::optional<FpOrder> parseFpOrder(llvm::StringRef text);
 void setFpOrder(llvm::Module &module, FpOrder order);
 FpOrder getFpOrder(const llvm::Module &module);
 
+/// The kernels of Clang's output. Only their names are known yet.
+std::vector<KernelSignature> listKernels(const llvm::Module &module);
+
 /// An image together with its parsed bitcode.
 struct DeviceModule {
   ModuleImage image;
@@ -20,6 +23,9 @@ struct DeviceModule {
 
   /// From Clang's output.
   static llvm::Expected<DeviceModule> finish(llvm::Module &module);
+  /// From one kernel of Clang's output, so that no other's errors count.
+  static llvm::Expected<DeviceModule> finishKernel(const llvm::Module &module,
+                                                   llvm::StringRef kernel);
   /// From a serialised image; `origin` names it in errors.
   static llvm::Expected<DeviceModule> read(llvm::StringRef bytes, llvm::StringRef origin,
                                            llvm::LLVMContext &context);

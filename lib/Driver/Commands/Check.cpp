@@ -118,11 +118,10 @@ private:
     LLVMContext context;
     Expected<CudaSource> source = CudaSource::open(path, options);
     auto device = source ? source->compileDevice(context) : source.takeError();
-    Expected<DeviceModule> module = device ? DeviceModule::finish(**device) : device.takeError();
-    if (!module)
-      return refuseFile(path, module.takeError());
-    for (const KernelSignature &kernel : module->image.kernels)
-      checkKernel(path, *module, kernel);
+    if (!device)
+      return refuseFile(path, device.takeError());
+    for (const KernelSignature &kernel : listKernels(**device))
+      checkKernel(path, **device, kernel);
   }
 
   void refuseFile(StringRef path, Error reason) {
@@ -131,15 +130,18 @@ private:
     (outs() << path << ": does not compile\n").flush();
   }
 
-  void checkKernel(StringRef path, const DeviceModule &module, const KernelSignature &kernel) {
+  void checkKernel(StringRef path, const Module &device, const KernelSignature &kernel) {
     KernelCompiler compiler;
-    Error errors = Error::success();
+    std::optional<DeviceModule> module;
+    Error errors = DeviceModule::finishKernel(device, kernel.name).moveInto(module);
     SmallVector<std::string> verdicts;
     for (const BackEnd &backEnd : backEnds) {
       KernelOptions options;
       options.stage = backEnd.lastStage;
       options.lowering.target = {backEnd.kind, backEnd.architecture.str()};
-      Error error = compiler.compile(module, kernel, options).takeError();
+      Error error =
+          module ? compiler.compile(*module, module->image.kernels.front(), options).takeError()
+                 : make_error<ReportedError>();
       verdicts.push_back((backEnd.name + (error ? " no" : " yes")).str());
       errors = joinErrors(std::move(errors), std::move(error));
     }

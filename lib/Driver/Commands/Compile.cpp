@@ -33,6 +33,14 @@ Expected<Input> readStoredModule(const CompileRequest &request, LLVMContext &con
   return Input{std::move(*module), {}, false};
 }
 
+Expected<DeviceModule> finishWanted(const CompileRequest &request, Module &device) {
+  if (request.kernel.empty())
+    return DeviceModule::finish(device);
+  std::vector<KernelSignature> kernels = listKernels(device);
+  auto kernel = findKernel(kernels, request.kernel, request.input);
+  return kernel ? DeviceModule::finishKernel(device, (*kernel)->name) : kernel.takeError();
+}
+
 Expected<Input> readSource(const CompileRequest &request, LLVMContext &context) {
   Expected<CudaSource> source = CudaSource::open(request.input, request.frontend);
   if (!source)
@@ -41,7 +49,7 @@ Expected<Input> readSource(const CompileRequest &request, LLVMContext &context) 
   if (!device)
     return device.takeError();
   setFpOrder(**device, request.fpOrder.value_or(FpOrder::Default));
-  Expected<DeviceModule> module = DeviceModule::finish(**device);
+  Expected<DeviceModule> module = finishWanted(request, **device);
   if (!module)
     return module.takeError();
 
