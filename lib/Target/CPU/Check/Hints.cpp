@@ -36,10 +36,11 @@ public:
     }
     ArrayRef<int64_t> shape = tt::getShape(value.getType());
     if (shape.empty())
-      return checkDivisibility(value, 0);
+      return checkDivisibility(0, {});
     for (unsigned axis = 0; axis < shape.size(); ++axis) {
-      checkDivisibility(checkRuns(tt::contiguityHint, axis, step), axis);
+      checkRuns(tt::contiguityHint, axis, step);
       checkRuns(tt::constancyHint, axis, 0);
+      checkDivisibility(axis, findRunStarts(axis, step));
     }
   }
 
@@ -53,36 +54,58 @@ private:
     return dense && axis < dense.size() ? (*(dense.begin() + axis)).getSExtValue() : 1;
   }
 
-  void faultIfDifferent(Value actual, Value expected, StringRef name, unsigned axis) {
-    b.faultIf(arith::CmpIOp::create(b, arith::CmpIPredicate::ne, actual, expected),
-              llvm::formatv("the hint '{0} = {1}' is false", name, hintAlong(name, axis)));
+  Value number(int64_t constant) { return b.constant(shaped(b.getI32Type()), constant); }
+
+  Value differ(Value x, Value y) {
+    return arith::CmpIOp::create(b, arith::CmpIPredicate::ne, x, y);
   }
 
-  void checkDivisibility(Value firsts, unsigned axis) {
+  /// Each element's coordinate along the axis.
+  Value positions(unsigned axis) {
+    Value shifted =
+        arith::ShRUIOp::create(b, b.indices(value), number(AxisBits(value, axis).inner));
+    return arith::AndIOp::create(b, shifted, number(tt::getShape(value.getType())[axis] - 1));
+  }
+
+  /// Where an element is not `step` times `distances` more than the one that far before it.
+  Value findBreaks(unsigned axis, Value distances, int64_t step) {
+    Value earlier =
+        tt::GatherOp::create(b, value, arith::SubIOp::create(b, positions(axis), distances), axis);
+    Value growth = b.resize(arith::MulIOp::create(b, distances, number(step)), value.getType());
+    return differ(value, arith::AddIOp::create(b, earlier, growth));
+  }
+
+  void faultIf(Value condition, StringRef name, unsigned axis) {
+    b.faultIf(condition, llvm::formatv("the hint '{0} = {1}' is false", name, hintAlong(name, axis)));
+  }
+
+  void checkRuns(StringRef name, unsigned axis, int64_t step) {
+    int64_t length = std::min(hintAlong(name, axis), tt::getShape(value.getType())[axis]);
+    if (length > 1)
+      faultIf(findBreaks(axis, arith::RemUIOp::create(b, positions(axis), number(length)), step),
+              name, axis);
+  }
+
+  /// With no hint Triton infers the runs, and those are at most as long as the real ones.
+  Value findRunStarts(unsigned axis, int64_t step) {
+    int64_t length = tt::getShape(value.getType())[axis];
+    bool isHinted = hints.contains(tt::contiguityHint);
+    if (isHinted)
+      length = std::clamp<int64_t>(hintAlong(tt::contiguityHint, axis), 1, length);
+    Value starts =
+        arith::CmpIOp::create(b, arith::CmpIPredicate::eq,
+                              arith::RemUIOp::create(b, positions(axis), number(length)), number(0));
+    return isHinted ? starts : arith::OrIOp::create(b, starts, findBreaks(axis, number(1), step));
+  }
+
+  void checkDivisibility(unsigned axis, Value runStarts) {
     int64_t divisor = hintAlong(tt::divisibilityHint, axis);
     if (divisor <= 1)
       return;
-    Type type = firsts.getType();
+    Type type = value.getType();
     Value lowBits = b.constant(type, static_cast<int64_t>(llvm::bit_floor<uint64_t>(divisor)) - 1);
-    faultIfDifferent(arith::AndIOp::create(b, firsts, lowBits), b.constant(type, 0),
-                     tt::divisibilityHint, axis);
-  }
-
-  /// Returns the first element of each element's run.
-  Value checkRuns(StringRef name, unsigned axis, int64_t step) {
-    int64_t size = tt::getShape(value.getType())[axis];
-    int64_t length = std::min(hintAlong(name, axis), size);
-    if (length <= 1)
-      return value;
-    auto number = [&](int64_t constant) { return b.constant(shaped(b.getI32Type()), constant); };
-    Value position = arith::AndIOp::create(
-        b, arith::ShRUIOp::create(b, b.indices(value), number(AxisBits(value, axis).inner)),
-        number(size - 1));
-    Value inRun = arith::RemUIOp::create(b, position, number(length));
-    Value firsts = tt::GatherOp::create(b, value, arith::SubIOp::create(b, position, inRun), axis);
-    Value distance = b.resize(arith::MulIOp::create(b, inRun, number(step)), value.getType());
-    faultIfDifferent(value, arith::AddIOp::create(b, firsts, distance), name, axis);
-    return firsts;
+    Value remains = differ(arith::AndIOp::create(b, value, lowBits), b.constant(type, 0));
+    faultIf(b.both(remains, runStarts), tt::divisibilityHint, axis);
   }
 
   CheckBuilder &b;
