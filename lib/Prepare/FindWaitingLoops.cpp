@@ -46,8 +46,12 @@ public:
       : loops(loops), dominators(dominators) {}
 
   bool waits(const Loop &loop) const {
+    // A fence makes a plain load see other threads' stores too.
+    bool hasFence =
+        any_of(loop.blocks(), [](BasicBlock *block) { return any_of(*block, IsaPred<FenceInst>); });
     return any_of(exitInputs(loop), [&](Instruction *input) {
-      Value *address = watchedAddress(*input);
+      Value *address = hasFence && isa<LoadInst>(input) ? getLoadStorePointerOperand(input)
+                                                        : watchedAddress(*input);
       return address && mayRepeat(address, loop) && !isTicketDraw(*input, loop) &&
              !isPartOfRetry(*input);
     });

@@ -40,14 +40,18 @@ bool hasBarrier(const BasicBlock *block) { return any_of(*block, isBlockBarrier)
 
 /// Gives each barrier and return a block of its own, so that a region can end just before it.
 void isolateBarriers(Function &kernel) {
+  for (AllocaInst *local : instructionsOf<AllocaInst>(kernel))
+    if (local->isStaticAlloca())
+      local->moveBefore(kernel.getEntryBlock().begin());
   for (Instruction *instruction : instructionsOf(kernel)) {
     if (isBlockBarrier(*instruction) || isa<ReturnInst>(instruction))
       instruction->getParent()->splitBasicBlock(instruction);
     if (isBlockBarrier(*instruction))
       instruction->getParent()->splitBasicBlock(instruction->getNextNode());
   }
+  // The entry block belongs to no region, so that it can hold the variables.
   BasicBlock &entry = kernel.getEntryBlock();
-  entry.splitBasicBlock(entry.getFirstNonPHIOrDbgOrAlloca());
+  entry.splitBasicBlock(entry.getTerminator());
 }
 
 /// Unlike LLVM's reg2mem, this adds no blocks. Edges out of a region keep their meaning, since a
