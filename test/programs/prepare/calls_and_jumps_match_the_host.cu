@@ -84,7 +84,7 @@ struct Copies {
     memset(bytes, int(a), sizeof bytes);
     for (int i = 0; i < 300; i += 1 + b % 5)
       bytes[i] = a >> i % 57;
-    memmove(bytes + a % 40, bytes + b % 40, a % 251);
+    __builtin_memmove(bytes + a % 40, bytes + b % 40, a % 251);
     memcpy(bytes + 291, &b, sizeof b);
     uint64_t unaligned, hash = 0;
     memcpy(&unaligned, bytes + b % 290, sizeof unaligned);

@@ -58,6 +58,7 @@ struct Overflows {
   }
 };
 
+#ifdef __clang__ // nvcc has no vectors in device code.
 struct Vectors {
   typedef unsigned char Bytes __attribute__((vector_size(8)));
   typedef short Shorts __attribute__((vector_size(8)));
@@ -67,6 +68,7 @@ struct Vectors {
     return (uint64_t)((Shorts)bytes >> 3);
   }
 };
+#endif
 
 struct FloatClasses {
   BOTH uint64_t operator()(uint64_t a, uint64_t b) const {
@@ -83,7 +85,9 @@ int main() {
   expectSameAsHost<Wide>("wide");
   expectSameAsHost<BitFields>("bit-fields");
   expectSameAsHost<Overflows>("overflows");
+#ifdef __clang__
   expectSameAsHost<Vectors>("vectors");
+#endif
   expectSameAsHost<FloatClasses>("float classes");
   return pass();
 }

@@ -1,0 +1,34 @@
+// Only a loop that waits for another thread gets a place to resume at.
+// RUN: weft compile %s --emit llvm | FileCheck %s --implicit-check-not='%place{{.*}} = phi'
+
+// CHECK-LABEL: define {{.*}} @spin_lock_yields(
+// CHECK: %place{{.*}} = phi
+// CHECK: cmpxchg
+// CHECK: atomicrmw xchg
+// CHECK: %place{{.*}} = phi
+extern "C" __global__ void spin_lock_yields(int *lock) {
+  while (atomicCAS(lock, 0, 1) != 0) {
+  }
+  atomicExch(lock, 0);
+}
+
+// CHECK-LABEL: define {{.*}} @lock_free_retry_stays(
+extern "C" __global__ void lock_free_retry_stays(int *cell) {
+  int seen = *cell, expected;
+  do {
+    expected = seen;
+    seen = atomicCAS(cell, expected, expected * 3);
+  } while (seen != expected);
+}
+
+// CHECK-LABEL: define {{.*}} @ticket_draw_stays(
+extern "C" __global__ void ticket_draw_stays(int *next, int *out, int n) {
+  for (int i; (i = atomicAdd(next, 1)) < n;)
+    out[i] = i;
+}
+
+// CHECK-LABEL: define {{.*}} @hash_probe_stays(
+extern "C" __global__ void hash_probe_stays(int *table, int key, unsigned size) {
+  for (unsigned slot = key % size; atomicCAS(&table[slot], 0, key) != 0;)
+    slot = (slot + 1) % size;
+}
