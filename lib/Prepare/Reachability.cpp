@@ -24,8 +24,8 @@ SmallSetVector<const GlobalValue *, 16> reachedFrom(ArrayRef<const GlobalValue *
         seen.insert(cast<Constant>(operand));
   };
   SmallSetVector<const GlobalValue *, 16> reached;
-  for (size_t i = 0; i < seen.size(); ++i) {
-    const Constant *constant = seen[i];
+  for (size_t next = 0; next < seen.size();) {
+    const Constant *constant = seen[next++];
     visitOperands(*constant);
     if (const auto *global = dyn_cast<GlobalValue>(constant))
       reached.insert(global);

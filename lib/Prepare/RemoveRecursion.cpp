@@ -125,8 +125,8 @@ bool isLiveInto(Instruction &value, ArrayRef<BasicBlock *> blocks) {
     auto *phi = dyn_cast<PHINode>(use.getUser());
     markLive(phi ? phi->getIncomingBlock(use) : cast<Instruction>(use.getUser())->getParent());
   }
-  for (size_t i = 0; i < live.size(); ++i)
-    for_each(predecessors(live[i]), markLive);
+  for (size_t next = 0; next < live.size();)
+    for_each(predecessors(live[next++]), markLive);
   return any_of(blocks, [&](BasicBlock *block) { return live.contains(block); });
 }
 

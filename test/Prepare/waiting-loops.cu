@@ -1,5 +1,5 @@
 // Only a loop that waits for another thread gets a place to resume at.
-// RUN: weft compile %s --emit llvm | FileCheck %s --implicit-check-not='%place{{.*}} = phi'
+// RUN: weft compile %s --emit llvm | FileCheck %s --implicit-check-not='place{{.*}} = phi'
 
 // CHECK-LABEL: define {{.*}} @spin_lock_yields(
 // CHECK: %place{{.*}} = phi

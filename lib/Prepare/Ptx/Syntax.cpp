@@ -171,10 +171,13 @@ private:
     if (!word.rtrim("uU").getAsInteger(0, term.integer))
       return true;
     // An exponent's sign ends the word.
-    if (word.ends_with_insensitive("e") && (consume("-") || consume("+")))
-      word = StringRef(word.data(), parseWord().end() - word.data());
+    std::string number = word.str();
+    if (word.ends_with_insensitive("e") && (consume("+") || rest.starts_with("-"))) {
+      number += consume("-") ? "-" : "";
+      number += parseWord();
+    }
     term.kind = Operand::Kind::Real;
-    return !word.getAsDouble(term.real);
+    return !StringRef(number).getAsDouble(term.real);
   }
 
   StringRef rest;
