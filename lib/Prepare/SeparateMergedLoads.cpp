@@ -15,26 +15,16 @@ using namespace llvm;
 namespace weft::prepare {
 namespace {
 
-bool mergesRoots(const PHINode &phi) {
+/// How many nested choices are undone for one load.
+constexpr unsigned maxDepth = 4;
+
+bool mergesRoots(const Value &pointer) {
   SmallVector<const Value *> roots;
-  getUnderlyingObjects(&phi, roots);
+  getUnderlyingObjects(&pointer, roots);
   return roots.size() > 1;
 }
 
-/// Emits, at the end of `predecessor`, what `value` would be on entering `block` from there.
-Value *computeInPredecessor(Value *value, BasicBlock &block, BasicBlock &predecessor) {
-  auto *instruction = dyn_cast<Instruction>(value);
-  if (!instruction || instruction->getParent() != &block)
-    return value;
-  if (auto *phi = dyn_cast<PHINode>(instruction))
-    return phi->getIncomingValueForBlock(&predecessor);
-  Instruction *copy = instruction->clone();
-  for (Use &operand : copy->operands())
-    operand = computeInPredecessor(operand, block, predecessor);
-  copy->insertBefore(predecessor.getTerminator()->getIterator());
-  return copy;
-}
-
+/// Whether `value` can be computed again from values that `block` starts with, or that it selects.
 bool isAddressArithmetic(const Value *value, const BasicBlock &block, unsigned depth = 6) {
   const auto *instruction = dyn_cast<Instruction>(value);
   if (!instruction || instruction->getParent() != &block || isa<PHINode>(instruction))
@@ -45,31 +35,85 @@ bool isAddressArithmetic(const Value *value, const BasicBlock &block, unsigned d
          });
 }
 
-void separate(LoadInst &load) {
+/// Copies `original` to the end of `block`. `known` gives an operand's value there, or null if
+/// that must be copied too.
+Instruction *copyTo(BasicBlock &block, Instruction &original,
+                    function_ref<Value *(Value *)> known) {
+  Instruction *copy = original.clone();
+  for (Use &operand : copy->operands()) {
+    Value *value = known(operand);
+    operand = value ? value : copyTo(block, *cast<Instruction>(operand), known);
+  }
+  copy->insertBefore(block.getTerminator()->getIterator());
+  return copy;
+}
+
+SmallVector<LoadInst *> separateAtPhi(LoadInst &load, PHINode &root) {
   BasicBlock &block = *load.getParent();
-  auto *root = dyn_cast<PHINode>(getUnderlyingObject(load.getPointerOperand()));
-  if (!root || root->getParent() != &block || !root->hasOneUse() || !mergesRoots(*root) ||
-      !isAddressArithmetic(load.getPointerOperand(), block))
-    return;
-  if (!all_of(predecessors(&block), [](BasicBlock *from) { return from->getSingleSuccessor(); }))
-    return;
-  PHINode *merged = PHINode::Create(load.getType(), 2, "", block.begin());
-  for (BasicBlock *predecessor : root->blocks())
-    merged->addIncoming(computeInPredecessor(&load, block, *predecessor), predecessor);
-  replaceInstruction(load, merged);
+  if (!isAddressArithmetic(load.getPointerOperand(), block) ||
+      any_of(make_range(block.begin(), load.getIterator()),
+             std::mem_fn(&Instruction::mayHaveSideEffects)) ||
+      !all_of(predecessors(&block), [](BasicBlock *from) { return from->getSingleSuccessor(); }))
+    return {};
+  SmallVector<LoadInst *> copies;
+  for (BasicBlock *predecessor : root.blocks())
+    copies.push_back(cast<LoadInst>(copyTo(*predecessor, load, [&](Value *value) -> Value * {
+      auto *instruction = dyn_cast<Instruction>(value);
+      bool isComputedHere =
+          instruction && instruction->getParent() == &block && !isa<PHINode>(value);
+      return isComputedHere ? nullptr : value->DoPHITranslation(&block, predecessor);
+    })));
+  return copies;
+}
+
+SmallVector<LoadInst *> separateAtSelect(LoadInst &load, SelectInst &root) {
+  Instruction *ifTrue = nullptr;
+  Instruction *ifFalse = nullptr;
+  SplitBlockAndInsertIfThenElse(root.getCondition(), &load, &ifTrue, &ifFalse);
+  auto copyWith = [&](Instruction *end, Value *pointer) {
+    return cast<LoadInst>(copyTo(*end->getParent(), load, [&](Value *value) -> Value * {
+      if (value == &root)
+        return pointer;
+      return value->getType()->isPointerTy() ? nullptr : value;
+    }));
+  };
+  return {copyWith(ifTrue, root.getTrueValue()), copyWith(ifFalse, root.getFalseValue())};
+}
+
+Value *stripAddressArithmetic(Value *pointer) {
+  while (isa<GetElementPtrInst, AddrSpaceCastInst>(pointer))
+    pointer = cast<Instruction>(pointer)->getOperand(0);
+  return pointer;
 }
 
 } // namespace
 
 void separateMergedLoads(Function &kernel) {
-  // Backwards, since a load that moves up may meet another merge.
-  for (BasicBlock &block : reverse(kernel))
-    for (Instruction &instruction : make_early_inc_range(block)) {
-      if (instruction.mayHaveSideEffects())
-        break;
-      if (auto *load = dyn_cast<LoadInst>(&instruction))
-        separate(*load);
+  // Last first, so that splitting a block leaves the earlier loads beside their selects.
+  SmallVector<std::pair<LoadInst *, unsigned>> pending;
+  for (LoadInst *load : instructionsOf<LoadInst>(kernel))
+    pending.emplace_back(load, 0);
+  while (!pending.empty()) {
+    auto [load, depth] = pending.pop_back_val();
+    auto *root = dyn_cast<Instruction>(stripAddressArithmetic(load->getPointerOperand()));
+    if (!root || depth == maxDepth || !load->isSimple() || !mergesRoots(*root))
+      continue;
+    // A choice that was made far away serves many loads, and is best made once.
+    bool isNear = root->getParent() == load->getParent();
+    SmallVector<LoadInst *> copies;
+    if (isa<SelectInst>(root) && (isNear || depth != 0))
+      copies = separateAtSelect(*load, *cast<SelectInst>(root));
+    else if (isa<PHINode>(root) && isNear)
+      copies = separateAtPhi(*load, *cast<PHINode>(root));
+    if (copies.empty())
+      continue;
+    PHINode *merged = PHINode::Create(load->getType(), 2, "", load->getParent()->begin());
+    for (LoadInst *copy : copies) {
+      merged->addIncoming(copy, copy->getParent());
+      pending.emplace_back(copy, depth + 1);
     }
+    replaceInstruction(*load, merged);
+  }
 }
 
 } // namespace weft::prepare

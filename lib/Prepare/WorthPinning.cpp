@@ -50,18 +50,22 @@ void markSources(ArrayRef<Value *> values, KernelSignature &signature) {
 
 /// What decides how often a loop runs. SCEV sees that `row` cancels in `row - r ... row + r`.
 SmallVector<Value *> tripCountInputs(Loop &loop, ScalarEvolution &evolution) {
+  if (!loop.isLoopExiting(loop.getHeader()))
+    return {};
+  Value *condition = cast<BranchInst>(loop.getHeader()->getTerminator())->getCondition();
+  auto *test = dyn_cast<ICmpInst>(condition);
+  if (!test)
+    return {condition};
+  const auto *distance = dyn_cast<SCEVAddRecExpr>(evolution.getMinusSCEV(
+      evolution.getSCEV(test->getOperand(0)), evolution.getSCEV(test->getOperand(1))));
+  if (!distance)
+    return {condition};
   SmallVector<Value *> inputs;
-  const SCEV *trips = evolution.getExitCount(&loop, loop.getHeader());
-  if (!isa<SCEVCouldNotCompute>(trips)) {
-    auto collect = [&](const SCEV *term) {
-      if (const auto *unknown = dyn_cast<SCEVUnknown>(term))
-        inputs.push_back(unknown->getValue());
-      return false;
-    };
-    SCEVExprContains(trips, collect);
-  } else if (loop.isLoopExiting(loop.getHeader())) {
-    inputs.push_back(cast<BranchInst>(loop.getHeader()->getTerminator())->getCondition());
-  }
+  SCEVExprContains(distance, [&](const SCEV *term) {
+    if (const auto *unknown = dyn_cast<SCEVUnknown>(term))
+      inputs.push_back(unknown->getValue());
+    return false;
+  });
   return inputs;
 }
 
