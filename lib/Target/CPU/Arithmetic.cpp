@@ -173,6 +173,22 @@ llvm::Value *multiplyHigh(VectorBuilder &b, llvm::Value *x, llvm::Value *y) {
   return b.CreateTrunc(b.CreateLShr(product, bits), x->getType());
 }
 
+/// As a GPU converts. LLVM 22's `fptosi.sat` does the same, but one lane at a time on x86.
+llvm::Value *convertSaturating(VectorBuilder &b, llvm::Value *x, llvm::Type *type, bool isSigned) {
+  unsigned bits = type->getScalarSizeInBits();
+  double end = std::ldexp(1.0, static_cast<int>(bits) - isSigned);
+  auto real = [&](double value) { return llvm::ConstantFP::get(x->getType(), value); };
+  // The comparison fails for NaN, so unsigned conversions need nothing more for it.
+  llvm::Constant *lowest = real(isSigned ? -end : 0);
+  llvm::Value *bounded = b.CreateSelect(b.CreateFCmpOGT(x, lowest), x, lowest);
+  llvm::Value *result = isSigned ? b.CreateFPToSI(bounded, type) : b.CreateFPToUI(bounded, type);
+  if (isSigned)
+    result = b.CreateSelect(b.CreateFCmpUNO(x, x), llvm::Constant::getNullValue(type), result);
+  APInt highest = isSigned ? APInt::getSignedMaxValue(bits) : APInt::getMaxValue(bits);
+  return b.CreateSelect(b.CreateFCmpOGE(x, real(end)), llvm::ConstantInt::get(type, highest),
+                        result);
+}
+
 /// The library spells `math.tanh` as `__nv_tanhf` and `__nv_tanh`.
 std::string librarySymbol(Operation *op, llvm::Type *type) {
   StringRef name = isa<math::PowFOp>(op) ? "pow" : op->getName().stripDialect();
@@ -209,8 +225,7 @@ llvm::Value *compute(VectorBuilder &b, Operation *op, Operands x, llvm::Type *re
   if (isa<arith::ExtFOp, arith::TruncFOp>(op))
     return x[0];
   if (isa<arith::FPToSIOp, arith::FPToUIOp>(op))
-    return freeze(b, isa<arith::FPToSIOp>(op) ? b.CreateFPToSI(x[0], resultType)
-                                              : b.CreateFPToUI(x[0], resultType));
+    return convertSaturating(b, x[0], resultType, isa<arith::FPToSIOp>(op));
   if (isa<arith::SIToFPOp, arith::UIToFPOp>(op)) {
     llvm::Type *type =
         resultType->isFPOrFPVectorTy() ? resultType : resultType->getWithNewType(b.getDoubleTy());
