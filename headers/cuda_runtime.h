@@ -24,6 +24,7 @@ extern "C++" {
 #include "weft/runtime_support.h"
 
 #include "weft/device.h"
+#include "weft/texture_fetch.h"
 
 /* nvcc brings these in, and programs rely on that. */
 #include <assert.h>

@@ -56,6 +56,8 @@ __weft_texture_state describeResource(const cudaResourceDesc &resource) {
   Array view = viewOf(resource);
   __weft_texture_state state{};
   describeFormat(state, view.format);
+  // Device code reads whole words.
+  require(reinterpret_cast<uintptr_t>(view.memory.start) % 4 == 0);
   state.data = view.memory.start;
   state.rowPitch = view.memory.rowPitch;
   state.slicePitch = view.memory.rowPitch * view.memory.rowsPerSlice;

@@ -31,7 +31,8 @@ Kernel::Kernel(Context &context, Module &module, const KernelSignature &signatur
     : context(context), module(module), signature(signature),
       maxDynamicSharedBytes(context.limits.sharedBytes -
                             std::min(context.limits.sharedBytes, signature.staticSharedBytes)),
-      segment(context.segment(module)), specialiser(signature, allocations()) {}
+      segment(context.segment(module)), specialiser(signature, allocations()),
+      synchronizesGrids(module.findSymbol("__weft_grid_barrier")) {}
 
 void Kernel::validate(const Launch &launch) const {
   const LaunchLimits &limits = context.limits;
@@ -45,10 +46,10 @@ void Kernel::validate(const Launch &launch) const {
   require(launch.blockThreads() <= signature.maxThreadsPerBlock);
   require(launch.sharedBytes <= maxDynamicSharedBytes.load());
   require(launch.parameters || signature.parameterSizesBytes.empty());
+  // A GPU then checks the variant's real occupancy.
   if (launch.cooperative)
     require(uint64_t{launch.grid.x} * launch.grid.y * launch.grid.z <=
-                uint64_t{limits.multiprocessors} *
-                    residentBlocks(launch.blockThreads(), launch.sharedBytes),
+                uint64_t{limits.multiprocessors} * limits.multiprocessorBlocks,
             cudaErrorCooperativeLaunchTooLarge);
 }
 
@@ -57,8 +58,10 @@ unsigned Kernel::residentBlocks(uint64_t blockThreads, size_t sharedBytes) const
     return 0;
   const LaunchLimits &limits = context.limits;
   uint64_t blockBytes = sharedBytes + signature.staticSharedBytes + limits.reservedSharedBytes;
-  return std::min({uint64_t{limits.multiprocessorBlocks},
-                   limits.multiprocessorThreads / roundUp(blockThreads, 32),
+  // Programs fill a cooperative grid by this answer before there is a variant to ask, and Triton's
+  // use of registers is not CUDA's. Only one block is sure to fit.
+  uint64_t mostBlocks = synchronizesGrids ? 1 : limits.multiprocessorBlocks;
+  return std::min({mostBlocks, limits.multiprocessorThreads / roundUp(blockThreads, 32),
                    limits.multiprocessorSharedBytes / std::max<uint64_t>(blockBytes, 1)});
 }
 

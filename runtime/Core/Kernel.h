@@ -43,6 +43,7 @@ private:
 
   DataSegment &segment;
   Specialiser specialiser;
+  const bool synchronizesGrids;
   /// Variants are only appended, so they can be read without the lock.
   std::array<Variant, maxShapedVariants + 1> variants;
   std::atomic<unsigned> variantCount = 0;

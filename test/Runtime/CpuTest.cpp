@@ -154,6 +154,7 @@ TEST_F(CpuKernel, BadAccessBecomesAnErrorAndStopsLaterKernels) {
 }
 
 TEST_F(CpuKernel, BadAccessByTheHostStillCrashes) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
   CpuEngine engine(1, false);
   run(engine, {1, 1}, [](auto...) {});
   EXPECT_EXIT(*unreadablePage() = 1, testing::KilledBySignal(SIGSEGV), "");

@@ -30,15 +30,15 @@ struct GridBarrier {
   unsigned arrivals, generation;
 };
 
-/// One for all the kernels of a module, since cooperative launches do not overlap.
-__WEFT_DEVICE GridBarrier &gridBarrier() {
-  static __device__ GridBarrier barrier;
-  return barrier;
+/// One for all the kernels of a module, since cooperative launches do not overlap. The runtime
+/// looks for this name to learn that the module's blocks may have to be resident together.
+extern "C" {
+inline __device__ GridBarrier __weft_grid_barrier;
 }
 
 /// Counts this block in, and returns the generation that ends when the last block has arrived.
 __WEFT_DEVICE unsigned arriveInGrid() {
-  GridBarrier &barrier = gridBarrier();
+  GridBarrier &barrier = __weft_grid_barrier;
   unsigned generation = 0;
   __syncthreads();
   if (rankInBlock() == 0) {
@@ -56,7 +56,7 @@ __WEFT_DEVICE unsigned arriveInGrid() {
 /// One thread polls, but the whole block loops, so that no lane waits on another.
 __WEFT_DEVICE void waitInGrid(unsigned generation) {
   while (__syncthreads_or(rankInBlock() == 0 &&
-                          atomicOr(&gridBarrier().generation, 0) == generation)) {
+                          atomicOr(&__weft_grid_barrier.generation, 0) == generation)) {
   }
   __threadfence();
   __syncthreads();

@@ -1,0 +1,248 @@
+//===- texture_fetch.h - Reading textures, reading and writing surfaces ---===//
+//
+// Plain CUDA over the description that a texture object points to. It follows the programming
+// guide's formulas, with filter weights rounded to 8 bits as the hardware rounds them.
+//
+//===----------------------------------------------------------------------===//
+#pragma once
+#pragma clang system_header
+
+#include "../channel_descriptor.h"
+#include "texture_state.h"
+
+namespace __weft_texture {
+
+typedef const __weft_texture_state &State;
+
+__WEFT_DEVICE State stateOf(unsigned long long object) {
+  return *(const __weft_texture_state *)object;
+}
+
+/// One channel, extended to 32 bits. It is cut from a whole word, so its width needs no branch.
+__WEFT_DEVICE unsigned loadBits(State texture, size_t elementOffset, int channel) {
+  const size_t offset = elementOffset + channel * texture.channelBytes;
+  const unsigned spareBits = 32 - 8 * texture.channelBytes;
+  const unsigned high = ((const unsigned *)texture.data)[offset / 4] >> offset % 4 * 8 << spareBits;
+  return texture.kind == cudaChannelFormatKindSigned ? (unsigned)((int)high >> spareBits)
+                                                     : high >> spareBits;
+}
+
+template <class Integer>
+__WEFT_DEVICE Integer convert(State, unsigned bits) {
+  return (Integer)bits;
+}
+
+template <>
+__WEFT_DEVICE float convert<float>(State texture, unsigned bits) {
+  if (texture.channelBytes == 4)
+    return __builtin_bit_cast(float, bits);
+  if (texture.kind == cudaChannelFormatKindFloat)
+    return (float)__builtin_bit_cast(_Float16, (unsigned short)bits);
+  const int valueBits = 8 * texture.channelBytes - (texture.kind == cudaChannelFormatKindSigned);
+  return __builtin_fmaxf((float)(int)bits / (float)((1 << valueBits) - 1), -1.0f);
+}
+
+__WEFT_DEVICE int clampIndex(int index, int size) {
+  return index < 0 ? 0 : index < size ? index : size - 1;
+}
+
+/// An index along one axis, after its address mode.
+struct Index {
+  int value;
+  bool onBorder;
+};
+
+__WEFT_DEVICE Index address(State texture, int axis, int index) {
+  const int size = texture.size[axis];
+  const cudaTextureAddressMode mode = texture.addressMode[axis];
+  if (mode == cudaAddressModeClamp || mode == cudaAddressModeBorder)
+    return {clampIndex(index, size),
+            mode == cudaAddressModeBorder && (unsigned)index >= (unsigned)size};
+  const int period = mode == cudaAddressModeMirror ? 2 * size : size;
+  const int phase = (index % period + period) % period;
+  return {phase < size ? phase : period - 1 - phase, false};
+}
+
+template <class T>
+struct Texel {
+  typedef typename __weft_texel<T>::Channel Channel;
+  static constexpr int count = __weft_texel<T>::count;
+
+  __WEFT_DEVICE T result() const { return __builtin_bit_cast(T, channels); }
+
+  Channel channels[count];
+};
+
+template <class T>
+__WEFT_DEVICE Texel<T> load(State texture, Index x, Index y, Index z) {
+  typedef typename Texel<T>::Channel Channel;
+  const size_t offset = z.value * texture.slicePitch + y.value * texture.rowPitch +
+                        (size_t)x.value * (texture.channels * texture.channelBytes);
+  Texel<T> texel;
+#pragma unroll
+  for (int channel = 0; channel < Texel<T>::count; ++channel) {
+    const Channel value = convert<Channel>(
+        texture, loadBits(texture, offset, channel < texture.channels ? channel : 0));
+    const bool onBorder = x.onBorder | y.onBorder | z.onBorder;
+    texel.channels[channel] = onBorder                     ? (Channel)texture.borderColor[channel]
+                              : channel < texture.channels ? value
+                                                           : Channel();
+  }
+  return texel;
+}
+
+/// The two texels around a coordinate, and the weight of the second. With point sampling, the first
+/// is the nearest.
+struct Span {
+  Index ends[2];
+  float weight;
+};
+
+__WEFT_DEVICE Span locate(State texture, int axis, float coordinate) {
+  if (texture.normalizedCoordinates)
+    coordinate *= (float)texture.size[axis];
+  if (texture.linearFilter)
+    coordinate -= 0.5f;
+  const float limit = 1 << 30;
+  coordinate = __builtin_fminf(__builtin_fmaxf(coordinate, -limit), limit);
+  const float below = __builtin_floorf(coordinate);
+  return {{address(texture, axis, (int)below), address(texture, axis, (int)below + 1)},
+          __builtin_rintf((coordinate - below) * 256) / 256};
+}
+
+__WEFT_DEVICE Span fixedAt(int index) { return {{{index, false}, {index, false}}, 0}; }
+
+/// Filters along the first `axes` axes. Only floating-point results can be filtered.
+template <class T, int axes>
+__WEFT_DEVICE T sample(State texture, Span x, Span y, Span z) {
+  if (!__is_same(typename Texel<T>::Channel, float) || !texture.linearFilter)
+    return load<T>(texture, x.ends[0], y.ends[0], z.ends[0]).result();
+  Texel<T> sum = {};
+#pragma unroll
+  for (int corner = 0; corner < 1 << axes; ++corner) {
+    const int i = corner & 1, j = corner >> 1 & 1, k = corner >> 2;
+    const float weight = (i ? x.weight : 1 - x.weight) * (j ? y.weight : 1 - y.weight) *
+                         (k ? z.weight : 1 - z.weight);
+    const Texel<T> texel = load<T>(texture, x.ends[i], y.ends[j], z.ends[k]);
+#pragma unroll
+    for (int channel = 0; channel < Texel<T>::count; ++channel)
+      sum.channels[channel] += weight * texel.channels[channel];
+  }
+  return sum.result();
+}
+
+/// Null if the access is outside the surface and is to be ignored.
+template <class T>
+__WEFT_DEVICE T *surfaceElement(State surface, int xBytes, int y, int z,
+                                cudaSurfaceBoundaryMode mode) {
+  const int width = surface.size[0] * surface.channels * surface.channelBytes / (int)sizeof(T);
+  const int x = xBytes < 0 ? -1 : xBytes / (int)sizeof(T);
+  const int column = clampIndex(x, width), row = clampIndex(y, surface.size[1]),
+            slice = clampIndex(z, surface.size[2]);
+  const bool inside = column == x && row == y && slice == z;
+  if (!inside && mode == cudaBoundaryModeTrap)
+    __builtin_trap();
+  T *element = (T *)(surface.data + slice * surface.slicePitch + row * surface.rowPitch) + column;
+  return inside || mode == cudaBoundaryModeClamp ? element : nullptr;
+}
+
+} // namespace __weft_texture
+
+template <class T>
+__WEFT_DEVICE T tex1Dfetch(cudaTextureObject_t object, int index) {
+  using namespace __weft_texture;
+  State texture = stateOf(object);
+  if ((unsigned)index >= (unsigned)texture.size[0])
+    return T();
+  return load<T>(texture, {index, false}, {}, {}).result();
+}
+
+template <class T>
+__WEFT_DEVICE T tex1DLayered(cudaTextureObject_t object, float x, int layer) {
+  using namespace __weft_texture;
+  State texture = stateOf(object);
+  return sample<T, 1>(texture, locate(texture, 0, x), fixedAt(0),
+                      fixedAt(clampIndex(layer, texture.size[2])));
+}
+
+template <class T>
+__WEFT_DEVICE T tex2DLayered(cudaTextureObject_t object, float x, float y, int layer) {
+  using namespace __weft_texture;
+  State texture = stateOf(object);
+  return sample<T, 2>(texture, locate(texture, 0, x), locate(texture, 1, y),
+                      fixedAt(clampIndex(layer, texture.size[2])));
+}
+
+template <class T>
+__WEFT_DEVICE T tex3D(cudaTextureObject_t object, float x, float y, float z) {
+  using namespace __weft_texture;
+  State texture = stateOf(object);
+  return sample<T, 3>(texture, locate(texture, 0, x), locate(texture, 1, y), locate(texture, 2, z));
+}
+
+template <class T>
+__WEFT_DEVICE T tex1D(cudaTextureObject_t object, float x) {
+  return tex1DLayered<T>(object, x, 0);
+}
+
+template <class T>
+__WEFT_DEVICE T tex2D(cudaTextureObject_t object, float x, float y) {
+  return tex2DLayered<T>(object, x, y, 0);
+}
+
+template <class T>
+__WEFT_DEVICE T surf3Dread(cudaSurfaceObject_t object, int xBytes, int y, int z,
+                           cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
+  const T *element =
+      __weft_texture::surfaceElement<T>(__weft_texture::stateOf(object), xBytes, y, z, mode);
+  return element ? *element : T();
+}
+
+template <class T>
+__WEFT_DEVICE T surf2Dread(cudaSurfaceObject_t object, int xBytes, int y,
+                           cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
+  return surf3Dread<T>(object, xBytes, y, 0, mode);
+}
+
+template <class T>
+__WEFT_DEVICE T surf1Dread(cudaSurfaceObject_t object, int xBytes,
+                           cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
+  return surf3Dread<T>(object, xBytes, 0, 0, mode);
+}
+
+template <class T>
+__WEFT_DEVICE void surf3Dwrite(T value, cudaSurfaceObject_t object, int xBytes, int y, int z,
+                               cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
+  if (T *element =
+          __weft_texture::surfaceElement<T>(__weft_texture::stateOf(object), xBytes, y, z, mode))
+    *element = value;
+}
+
+template <class T>
+__WEFT_DEVICE void surf2Dwrite(T value, cudaSurfaceObject_t object, int xBytes, int y,
+                               cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
+  surf3Dwrite(value, object, xBytes, y, 0, mode);
+}
+
+template <class T>
+__WEFT_DEVICE void surf1Dwrite(T value, cudaSurfaceObject_t object, int xBytes,
+                               cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
+  surf3Dwrite(value, object, xBytes, 0, 0, mode);
+}
+
+// Each read has a second form, which takes its type from a pointer to the result.
+#define __WEFT_READ_THROUGH_POINTER(name)                                                          \
+  template <class T, class... Arguments>                                                           \
+  __WEFT_DEVICE void name(T *result, unsigned long long object, Arguments... arguments) {          \
+    *result = name<T>(object, arguments...);                                                       \
+  }
+__WEFT_READ_THROUGH_POINTER(tex1Dfetch)
+__WEFT_READ_THROUGH_POINTER(tex1D)
+__WEFT_READ_THROUGH_POINTER(tex2D)
+__WEFT_READ_THROUGH_POINTER(tex3D)
+__WEFT_READ_THROUGH_POINTER(tex1DLayered)
+__WEFT_READ_THROUGH_POINTER(tex2DLayered)
+__WEFT_READ_THROUGH_POINTER(surf1Dread)
+__WEFT_READ_THROUGH_POINTER(surf2Dread)
+__WEFT_READ_THROUGH_POINTER(surf3Dread)
+#undef __WEFT_READ_THROUGH_POINTER

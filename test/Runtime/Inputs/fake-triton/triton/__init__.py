@@ -1,0 +1,25 @@
+"""Stands in for Triton, in the ways that the FAKE_TRITON_* variables ask for."""
+
+import os
+import sys
+from collections import namedtuple
+from contextlib import nullcontext
+from types import SimpleNamespace
+
+print("fake triton: imported", flush=True)
+if os.environ.get("FAKE_TRITON_MODE") == "missing":
+    raise ImportError("No module named 'triton'")
+
+__version__ = os.environ.get("FAKE_TRITON_VERSION", "3.6.0")
+knobs = SimpleNamespace(cache=SimpleNamespace(scope=nullcontext))
+runtime = SimpleNamespace(cache=SimpleNamespace())
+Metadata = namedtuple("Metadata", ["name", "num_warps", "shared"])
+
+
+def compile(path, target, options):
+    print(f"fake triton: {target}, fusion {options['enable_fp_fusion']}", file=sys.stderr)
+    if os.environ.get("FAKE_TRITON_MODE") == "refuse":
+        raise RuntimeError("no thanks")
+    if os.environ.get("FAKE_TRITON_MODE") == "crash":
+        os._exit(3)
+    return SimpleNamespace(kernel=b"\x7fELF", metadata=Metadata("entry", 3, 0))
