@@ -41,8 +41,8 @@ void Context::poison(cudaError_t error) {
 void Context::checkHealth() const { check(stickyError); }
 
 void Context::reset() {
-  device.activate();
   device.reset();
+  device.activate();
   reports.collectAll();
   for (const Allocation &allocation : allocations().removeAllOfProgram(ordinal))
     release(allocation);

@@ -76,9 +76,12 @@ public:
   size_t totalMemoryBytes() override { return physicalMemoryBytes(); }
   bool canAccessPeer(Device &) override { return false; }
 
-  void activate() override {}
-  void synchronize() override { check(engine.fault); }
-  void reset() override { engine.fault = cudaSuccess; }
+  void activate() override { check(reportedFault); }
+  void synchronize() override {
+    if (cudaError_t fault = engine.fault)
+      fail(reportedFault = fault);
+  }
+  void reset() override { reportedFault = engine.fault = cudaSuccess; }
   void setPeerAccess(Device &, bool) override { fail(cudaErrorInvalidDevice); }
 
   // The system's own figure leaves out the file cache, which it gives up on demand.
@@ -210,6 +213,8 @@ private:
 
   CpuEngine engine{settings().threads, settings().check};
   const std::string identity = processorIdentity();
+  /// Once a wait has reported a fault, every call does.
+  std::atomic<cudaError_t> reportedFault = cudaSuccess;
   std::atomic<size_t> allocatedBytes = 0;
   Handles<cudaStream_t, StreamOptions> streams;
   Handles<cudaEvent_t, Event> events;
