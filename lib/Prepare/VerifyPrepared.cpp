@@ -29,14 +29,10 @@ constexpr std::array<Intrinsic::ID, 23> exactIntrinsics = {
     Intrinsic::bitreverse, Intrinsic::fshl,  Intrinsic::fshr,  Intrinsic::smin,   Intrinsic::smax,
     Intrinsic::umin,       Intrinsic::umax,  Intrinsic::abs};
 
-/// Undefined functions that stand for a feature, with the feature's name.
-constexpr std::array<std::pair<StringLiteral, StringLiteral>, 6> missingFeatures = {{
-    {"cudaLaunchDevice", "launching a kernel from device code"},
-    {"cudaGetParameterBuffer", "launching a kernel from device code"},
-    {"__cudaPushCallConfiguration", "launching a kernel from device code"},
+/// Intrinsics that stand for a feature, with the feature's name.
+constexpr std::array<std::pair<StringLiteral, StringLiteral>, 2> missingFeatures = {{
     {"llvm.stacksave", "an array whose size is not a constant"},
     {"llvm.va_start", "a variadic device function"},
-    {"__cxa_guard_acquire", "a static variable with a dynamic initializer"},
 }};
 
 Error unsupported(const Instruction &instruction, const Twine &what) {
