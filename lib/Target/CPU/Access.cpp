@@ -20,7 +20,7 @@ llvm::Value *evaluateMask(Evaluator &evaluator, Value mask, const Place &place) 
 namespace {
 
 /// The most elements that one access may span, for each lane that it serves.
-constexpr int64_t longestStride = 4;
+constexpr unsigned longestStride = 4;
 /// Below this, a piece saves nothing over a gather.
 constexpr unsigned leastPieceBits = 2;
 
@@ -70,7 +70,8 @@ public:
     }
     if (isUnderstood)
       return lastResort();
-    auto ifEqual = [&] { return isLoad ? guess(0, lastResort) : lastResort(); };
+    auto ifInRuns = [&] { return accessRuns(lastResort); };
+    auto ifEqual = [&] { return isLoad ? guess(0, ifInRuns) : ifInRuns(); };
     return guess(b.storedBytes(element), ifEqual);
   }
 
@@ -103,7 +104,7 @@ private:
     for (int64_t size : llvm::reverse(tt::getShape(pointers.getType())))
       if (bits <= leastPieceBits)
         bits += llvm::Log2_64(size);
-    return std::min(bits, strip.laneBits);
+    return std::min({bits, strip.laneBits, llvm::Log2_32(mostMaskLanes)});
   }
 
   std::optional<Piece> makePiece(const Place &place, const Linear &address) {
@@ -111,7 +112,8 @@ private:
     Piece piece{place, b.CreatePtrAdd(address.base, b.getInt64(lowest)), {}};
     for (int64_t offset : address.offsets) {
       uint64_t distance = static_cast<uint64_t>(offset) - lowest;
-      if (distance % bytes != 0 || distance / bytes >= uint64_t{longestStride} * place.lanes())
+      if (distance % bytes != 0 ||
+          distance / bytes >= std::min(longestStride * place.lanes(), mostMaskLanes))
         return std::nullopt;
       piece.elements.push_back(static_cast<int64_t>(distance) / bytes);
     }
@@ -141,8 +143,53 @@ private:
   }
 
   llvm::Value *guess(int64_t stepBytes, VectorBuilder::Arm otherwise) {
-    std::optional<Plan> plan = makePlan(rowBits(), stepBytes);
-    return plan ? follow(*plan, otherwise, VectorBuilder::Odds::Even) : otherwise();
+    // Strided lanes span too much for one piece until the pieces are shorter.
+    for (unsigned bits :
+         {rowBits(), std::min(rowBits(), llvm::Log2_32(mostMaskLanes / longestStride))})
+      if (std::optional<Plan> plan = makePlan(bits, stepBytes))
+        return follow(*plan, otherwise, VectorBuilder::Odds::Even);
+    return otherwise();
+  }
+
+  /// Makes one masked access for each run of consecutive addresses, if there are only a few. Rows
+  /// of a tile whose width is not a power of two, and clamped borders, give such runs.
+  llvm::Value *accessRuns(VectorBuilder::Arm otherwise) {
+    constexpr unsigned lanesPerBreak = 12;
+    unsigned lanes = strip.lanes();
+    if (lanes < lanesPerBreak || lanes > mostMaskLanes || !b.hasMaskRegisters() ||
+        !b.hasMaskedAccess(element))
+      return otherwise();
+    // The lanes of a run agree on where lane zero would be.
+    auto back = llvm::map_to_vector(strip.laneOffsets(), std::negate<>());
+    llvm::Value *starts =
+        b.elementAddress(element, evaluator.evaluate(pointers), b.constants(b.getInt64Ty(), back));
+    llvm::Value *active = b.widen(maskAt(strip), lanes);
+    auto asBits = [&](llvm::Value *lanesSet) {
+      return b.CreateBitCast(lanesSet, b.getIntNTy(lanes));
+    };
+    auto before = llvm::map_to_vector(strip.laneOffsets(),
+                                      [](int64_t lane) { return std::max<int64_t>(lane - 1, 0); });
+    llvm::Value *breaks = b.CreateAnd(b.CreateICmpNE(starts, b.pick(starts, before)), active);
+    llvm::Value *count = b.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, asBits(breaks));
+    llvm::Value *areFew = b.CreateICmpULE(count, b.getIntN(lanes, lanes / lanesPerBreak));
+
+    auto runByRun = [&]() -> llvm::Value * {
+      llvm::Type *type = vectorOf(element, lanes);
+      llvm::Value *array = b.spill(starts), *slot = b.stackSlot(type);
+      b.CreateStore(isLoad ? zero(lanes) : b.widen(storedValues(strip), lanes), slot);
+      b.forEachSetBit(asBits(active), [&](llvm::Value *lane) {
+        llvm::Value *start = b.gatherArray(b.getPtrTy(), array, lane),
+                    *values = b.CreateLoad(type, slot);
+        llvm::Value *run = b.CreateAnd(b.CreateICmpEQ(starts, b.widen(start, lanes)), active);
+        if (isLoad)
+          b.CreateStore(b.CreateMaskedLoad(type, start, llvm::Align(), run, values), slot);
+        else
+          b.CreateMaskedStore(values, start, llvm::Align(), run);
+        return asBits(run);
+      });
+      return isLoad ? b.CreateLoad(type, slot) : nullptr;
+    };
+    return b.choose(b.CreateAnd(areFew, b.any(active)), runByRun, otherwise);
   }
 
   llvm::Value *follow(const Plan &plan, VectorBuilder::Arm otherwise, VectorBuilder::Odds odds) {
@@ -226,7 +273,7 @@ private:
     unsigned lanes = strip.lanes();
     llvm::Value *addresses = evaluator.evaluate(pointers), *active = b.widen(maskAt(strip), lanes);
     bool isSparse = isa<llvm::Constant>(active) && !isAllTrue(active);
-    if (laneCount(addresses) == 1 || isSparse || lanes < 8 ||
+    if (laneCount(addresses) == 1 || isSparse || lanes < 8 || lanes > mostMaskLanes ||
         !(isLoad ? b.hasGather(element) : b.hasScatter(element)))
       return laneByLane(/*isVolatile=*/false);
     if (isLoad)

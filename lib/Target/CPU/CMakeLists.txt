@@ -10,11 +10,16 @@ add_custom_command(OUTPUT ${checker}
 set_source_files_properties(Check/CheckerObject.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
   OBJECT_DEPENDS ${checker} COMPILE_DEFINITIONS WEFT_CHECKER_OBJECT="${checker}")
 
+weft_tablegen(WeftCpuOpsIncGen include/weft/Target/CPU/CpuOps.td
+  CpuDialect.h.inc=-gen-dialect-decls CpuDialect.cpp.inc=-gen-dialect-defs
+  CpuOps.h.inc=-gen-op-decls CpuOps.cpp.inc=-gen-op-defs)
+
 weft_library(WeftTargetCPU
-  SOURCES Access.cpp Arithmetic.cpp Atomic.cpp Compile.cpp CrossLane.cpp Dot.cpp Emit.cpp
-          Evaluator.cpp Linear.cpp Link.cpp Machine.cpp NarrowFloat.cpp Normalize.cpp Place.cpp
-          Schedule.cpp VectorBuilder.cpp
+  SOURCES Access.cpp Arithmetic.cpp Atomic.cpp Compile.cpp CpuOps.cpp CrossLane.cpp Dot.cpp Emit.cpp
+          Evaluator.cpp FullTiles.cpp Linear.cpp Link.cpp Machine.cpp NarrowFloat.cpp Normalize.cpp
+          Place.cpp Reorient.cpp Schedule.cpp Stride.cpp Transpose.cpp VectorBuilder.cpp
           Check/Check.cpp Check/CheckerObject.cpp Check/Hints.cpp Check/Poison.cpp Check/Races.cpp
           Check/SharedMemory.cpp
   USES MLIR
-  LINKS WeftSupport WeftTritonDialect WeftUsesLLD WeftVectorMath)
+  LINKS WeftSupport WeftTritonDialect WeftUsesLLD WeftVectorMath
+  DEPENDS WeftCpuOpsIncGen)

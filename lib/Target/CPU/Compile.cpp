@@ -7,6 +7,7 @@
 #include "Link.h"
 #include "Machine.h"
 #include "Normalize.h"
+#include "Reorient.h"
 
 #include "mlir/IR/OwningOpRef.h"
 #include "llvm/IR/Verifier.h"
@@ -23,6 +24,7 @@ FailureOr<std::string> compile(ModuleOp ttir, const CompileOptions &options) {
   if (!machine)
     return fail(toString(machine.takeError()));
 
+  ttir.getContext()->loadDialect<CpuDialect>();
   OwningOpRef<ModuleOp> copy = ttir.clone();
   auto functions = copy->getOps<tt::FuncOp>();
   if (!llvm::hasSingleElement(functions))
@@ -38,6 +40,8 @@ FailureOr<std::string> compile(ModuleOp ttir, const CompileOptions &options) {
   module.setDataLayout((*machine)->createDataLayout());
   if (options.check)
     instrument(function, options.warps, module);
+  else
+    reorientAccesses(function);
   normalize(function);
   if (failed(emitKernel(function, module, **machine)))
     return failure();

@@ -8,12 +8,13 @@
 #include "Emit.h"
 
 #include "Arithmetic.h"
-#include "Check/Hooks.h"
+#include "FullTiles.h"
 
 #include "weft/Format/CpuKernel.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <variant>
 
@@ -29,31 +30,41 @@ LogicalResult reportUnsupported(Operation *op) {
 
 namespace {
 
-/// Several registers in a strip hide latency, and cost compile time in proportion.
-StripSizes chooseStripSizes(tt::FuncOp function, const VectorBuilder &builder) {
-  constexpr unsigned warpBits = 5, largeKernelCost = 600, accessCost = 8;
-  unsigned cost = 0, shuffleBits = 0;
+/// Whether compile time matters more than long strips and second versions would gain.
+bool isLargeKernel(tt::FuncOp function) {
+  constexpr unsigned largeKernelCost = 600, accessCost = 8;
+  unsigned cost = 0;
   function.walk([&](Operation *op) {
-    if (isa<tt::LoadOp, tt::StoreOp, tt::ExternElementwiseOp>(op))
+    if (isa<CallOp>(op))
+      cost += largeKernelCost;
+    else if (isa<tt::LoadOp, tt::StoreOp, tt::ExternElementwiseOp>(op))
       cost += accessCost;
     else if (!isShapeOp(op))
       ++cost;
-    if (auto gather = dyn_cast<tt::GatherOp>(op)) {
-      AxisBits axis(gather.getSrc(), gather.getAxis());
-      if (axis.inner + axis.axis <= warpBits)
-        shuffleBits = std::max(shuffleBits, axis.inner + axis.axis);
-    }
+  });
+  return cost > largeKernelCost;
+}
+
+/// Several registers in a strip hide latency. A warp that shuffles stays within one strip.
+StripSizes chooseStripSizes(tt::FuncOp function, const VectorBuilder &builder, bool isLarge) {
+  constexpr unsigned warpBits = 5;
+  unsigned shuffleBits = 0;
+  function.walk([&](tt::GatherOp gather) {
+    AxisBits axis(gather.getSrc(), gather.getAxis());
+    if (axis.inner + axis.axis <= warpBits)
+      shuffleBits = std::max(shuffleBits, axis.inner + axis.axis);
   });
   unsigned registerLaneBits = llvm::Log2_32(builder.registerBits() / 32);
-  bool isLarge = cost > largeKernelCost;
+
   unsigned stripBits = std::max(registerLaneBits + (isLarge ? 0 : 1), shuffleBits);
   return {stripBits, std::max(stripBits, registerLaneBits + (isLarge ? 0 : 2))};
 }
 
 class KernelEmitter {
 public:
-  KernelEmitter(VectorBuilder &builder, Evaluator &evaluator)
-      : b(builder), evaluator(evaluator), schedule(evaluator.schedule) {}
+  KernelEmitter(Evaluator &evaluator, bool mayVersion)
+      : b(evaluator.builder), evaluator(evaluator), schedule(evaluator.schedule),
+        mayVersion(mayVersion) {}
 
   LogicalResult emit(tt::FuncOp function, llvm::Function &entry) {
     for (BlockArgument argument : function.getArguments())
@@ -82,7 +93,7 @@ public:
         carry = b.CreateICmpEQ(next, grid[axis]);
         b.CreateStore(b.CreateSelect(carry, b.getInt32(0), next), idSlots[axis]);
       }
-      emitBlock(&function.getBody().front());
+      emitBlock(&function.getBody().front(), {});
     });
     b.CreateRetVoid();
     return status;
@@ -136,10 +147,8 @@ private:
   void emitIf(scf::IfOp op) {
     Slots slots = makeSlots(op.getResults());
     auto emitArm = [&](Block *arm) {
-      if (arm) {
-        emitBlock(arm);
-        send(arm->getTerminator()->getOperands(), slots);
-      }
+      if (arm)
+        emitBlock(arm, slots);
       return nullptr;
     };
     b.choose(
@@ -160,8 +169,7 @@ private:
       llvm::Value *index = b.CreateLoad(lower->getType(), indexSlot);
       evaluator.define(op.getInductionVar(), index);
       receive(op.getRegionIterArgs(), slots);
-      emitBlock(op.getBody());
-      send(op.getYieldedValues(), slots);
+      emitBlock(op.getBody(), slots);
       llvm::Value *next = b.CreateAdd(index, step);
       b.CreateStore(next, indexSlot);
       return b.CreateICmp(isBelow, next, upper);
@@ -202,7 +210,57 @@ private:
     return steps;
   }
 
-  void emitBlock(Block *block) { emitSteps(listSteps(block)); }
+  /// Emits the scalar arithmetic that needs nothing else in the block, and removes it from `steps`.
+  DenseSet<Operation *> emitScalarPrologue(Block *block, SmallVector<Step> &steps) {
+    DenseSet<Operation *> done;
+    llvm::erase_if(steps, [&](Step step) {
+      Operation *op =
+          std::holds_alternative<Operation *>(step) ? std::get<Operation *>(step) : nullptr;
+      auto isReady = [&](Value operand) {
+        return !isa<TensorType>(operand.getType()) &&
+               (schedule.isLazy(operand) || isAvailable(operand, block, done));
+      };
+      if (!op || op->getNumRegions() > 0 || !isPure(op) ||
+          !llvm::all_of(op->getOperands(), isReady))
+        return false;
+      emitOp(op);
+      return done.insert(op).second;
+    });
+    return done;
+  }
+
+  static bool isAvailable(Value value, Block *block, const DenseSet<Operation *> &done) {
+    Operation *op = value.getDefiningOp();
+    if (!op)
+      return value.getParentBlock() == block ||
+             !block->findAncestorOpInBlock(*value.getParentBlock()->getParentOp());
+    return done.contains(op) || !block->findAncestorOpInBlock(*op);
+  }
+
+  /// Emits the block and sends what it yields to `slots`. The outermost blocks that hold no loop
+  /// get a second version, for full tiles.
+  void emitBlock(Block *block, const Slots &slots) {
+    SmallVector<Step> steps = listSteps(block);
+    auto emitRest = [&] {
+      emitSteps(steps);
+      send(block->getTerminator()->getOperands(), slots);
+      return nullptr;
+    };
+    if (!mayVersion ||
+        block->walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); }).wasInterrupted()) {
+      emitRest();
+      return;
+    }
+    DenseSet<Operation *> done = emitScalarPrologue(block, steps);
+    FullTileTest test = testForFullTile(
+        evaluator, block, [&](Value value) { return isAvailable(value, block, done); });
+    llvm::SaveAndRestore once(mayVersion, test.masks.empty());
+    auto emitFull = [&] {
+      llvm::SaveAndRestore assume(evaluator.trueMasks, std::move(test.masks));
+      return emitRest();
+    };
+    b.choose(test.holds, emitFull, emitRest);
+  }
 
   void emitSteps(ArrayRef<Step> steps) {
     for (Step step : steps)
@@ -231,28 +289,24 @@ private:
     });
   }
 
-  void emitHook(tt::ExternElementwiseOp call) {
+  void emitCall(CallOp call) {
     SmallVector<llvm::Value *> operands = evaluateOperands(call);
     llvm::Type *element = evaluator.elementType(call);
-    auto callHook = [&](ArrayRef<llvm::Value *> arguments) {
+    auto callOnce = [&](ArrayRef<llvm::Value *> arguments) {
       auto types = llvm::map_to_vector(arguments, [](llvm::Value *v) { return v->getType(); });
       auto *type = llvm::FunctionType::get(element, types, /*isVarArg=*/false);
-      return b.CreateCall(b.module().getOrInsertFunction(call.getSymbol(), type), arguments);
+      return b.CreateCall(b.module().getOrInsertFunction(call.getCallee(), type), arguments);
     };
     llvm::Value *unused = call->use_empty() ? nullptr : llvm::Constant::getNullValue(element);
     if (llvm::Value *result = b.forEachLane(evaluator.stripOf(call).lanes(), operands.front(),
-                                            ArrayRef(operands).drop_front(), unused, callHook))
+                                            ArrayRef(operands).drop_front(), unused, callOnce))
       evaluator.define(call, result);
   }
 
   LogicalResult emitOther(Operation *op) {
-    if (auto call = dyn_cast<tt::ExternElementwiseOp>(op); call && call->hasAttr(hookAttribute)) {
-      emitHook(call);
-      return success();
-    }
     llvm::Value *result = emitElementwise(b, op, evaluateOperands(op));
     if (!result)
-      return reportUnsupported(op);
+      return reported.insert(op).second ? reportUnsupported(op) : failure();
     evaluator.define(op->getResult(0), result);
     return success();
   }
@@ -275,6 +329,13 @@ private:
         .Case([&](tt::LoadOp op) { emitLoad(evaluator, op); })
         .Case([&](tt::StoreOp op) { emitStore(evaluator, op); })
         .Case<tt::AtomicRMWOp, tt::AtomicCASOp>([&](auto op) { emitAtomic(evaluator, op); })
+        .Case([&](CallOp op) { emitCall(op); })
+        .Case([&](ArrayOp op) {
+          llvm::Type *element =
+              convertElementType(b.getContext(), tt::getPointeeType(op.getType()));
+          evaluator.define(op, evaluator.allocate(element, op.getCountAttr().getInt()));
+        })
+        .Case([&](TransposeOp op) { emitTranspose(evaluator, op); })
         .Case([&](tt::GatherOp op) { emitGather(evaluator, op); })
         .Case([&](tt::DotOp op) { emitDot(evaluator, op); })
         .Case([&](tt::ReduceOp op) { note(op, emitReduce(evaluator, op)); })
@@ -295,8 +356,10 @@ private:
   VectorBuilder &b;
   Evaluator &evaluator;
   const Schedule &schedule;
+  bool mayVersion;
   std::array<llvm::Value *, 3> ids{}, grid{};
   LogicalResult status = success();
+  DenseSet<Operation *> reported;
 };
 
 llvm::Function *declareEntry(llvm::Module &module) {
@@ -321,9 +384,10 @@ LogicalResult emitKernel(tt::FuncOp function, llvm::Module &module,
                          const llvm::TargetMachine &machine) {
   llvm::Function *entry = declareEntry(module);
   VectorBuilder builder(*entry, machine);
-  Schedule schedule(function, chooseStripSizes(function, builder));
+  bool isLarge = isLargeKernel(function);
+  Schedule schedule(function, chooseStripSizes(function, builder, isLarge));
   Evaluator evaluator(builder, schedule, entry->getArg(4));
-  if (failed(KernelEmitter(builder, evaluator).emit(function, *entry)))
+  if (failed(KernelEmitter(evaluator, /*mayVersion=*/!isLarge).emit(function, *entry)))
     return failure();
   auto *size = cast<llvm::GlobalVariable>(
       module.getOrInsertGlobal(cpuWorkspaceSymbol, builder.getInt64Ty()));

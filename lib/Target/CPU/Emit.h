@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 #pragma once
 
+#include "CpuOps.h"
 #include "Evaluator.h"
 
 namespace weft::cpu {
@@ -25,6 +26,7 @@ mlir::LogicalResult emitReduce(Evaluator &evaluator, tt::ReduceOp reduce);
 mlir::LogicalResult emitScan(Evaluator &evaluator, tt::ScanOp scan);
 void emitGather(Evaluator &evaluator, tt::GatherOp gather);
 void emitDot(Evaluator &evaluator, tt::DotOp dot);
+void emitTranspose(Evaluator &evaluator, TransposeOp op);
 
 mlir::LogicalResult reportUnsupported(mlir::Operation *op);
 

@@ -73,6 +73,7 @@ llvm::Value *Evaluator::bufferOf(Value value) {
 
 void Evaluator::define(Value value, llvm::Value *strip) {
   (counter ? strips : wholes)[value] = strip;
+  arrays.erase(value);
   if (llvm::Value *buffer = bufferOf(value)) {
     Place place = stripOf(value);
     builder.writeArray(builder.widen(strip, place.lanes()),
@@ -207,6 +208,8 @@ llvm::Value *Evaluator::compute(Value lazy, const Place &place) {
 
 llvm::Value *Evaluator::evaluate(Value value, const Place &place) {
   value = skipForwarding(value);
+  if (trueMasks.contains(value))
+    return builder.getTrue();
   return memoize<llvm::Value *>(values, value, place, [&] {
     return schedule.isLazy(value) ? compute(value, place) : read(value, place);
   });

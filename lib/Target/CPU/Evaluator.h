@@ -67,6 +67,8 @@ public:
   /// The `i64` counter of the enclosing nest.
   llvm::Value *counter = nullptr;
   unsigned counterBits = 0;
+  /// The masks that are known to be true in the code being emitted.
+  llvm::DenseSet<mlir::Value> trueMasks;
 
 private:
   /// Results that are still in scope.

@@ -47,7 +47,8 @@ public:
     if (isa<FloatType>(getElementTypeOrSelf(value)))
       return std::nullopt;
     Operation *op = value.getDefiningOp();
-    if (place.isUniform() || !evaluator.schedule.isLazy(value) || isa<tt::JoinOp>(op))
+    if (place.isUniform() || !evaluator.schedule.isLazy(value) ||
+        evaluator.trueMasks.contains(value) || isa<tt::JoinOp>(op))
       return recognize(evaluator.evaluate(value, place));
     if (isa<tt::MakeRangeOp>(op))
       return Linear{evaluator.evaluate(value, place.piece(0, 0)), place.laneOffsets(), b.getTrue()};
@@ -124,16 +125,11 @@ private:
     if (isa<arith::AddIOp>(op))
       return 1;
     if (isa<tt::AddPtrOp>(op))
-      return varied == 0 ? 1 : pointeeBytes(op);
+      return varied == 0 ? 1 : pointeeBytes(op->getResult(0));
     int64_t constant = asConstant(other).value_or(0);
     if (isa<arith::ShLIOp>(op))
       constant = varied == 0 && constant > 0 && constant < 8 ? int64_t{1} << constant : 0;
     return constant > 0 && constant <= 64 ? std::optional(constant) : std::nullopt;
-  }
-
-  int64_t pointeeBytes(Operation *addptr) {
-    Type pointee = tt::getPointeeType(addptr->getResult(0).getType());
-    return b.storedBytes(convertElementType(b.getContext(), pointee));
   }
 
   Result recognize(llvm::Value *value) {
@@ -268,7 +264,8 @@ private:
       return mapOffsets(x, [](uint64_t offset, size_t) { return offset; });
     }
     if (isa<tt::AddPtrOp>(op))
-      return add(x, scale(extend(y, b.getInt64Ty(), /*isSigned=*/true), pointeeBytes(op)));
+      return add(
+          x, scale(extend(y, b.getInt64Ty(), /*isSigned=*/true), pointeeBytes(op->getResult(0))));
     if (isa<arith::AddIOp>(op) ||
         (isa<arith::OrIOp, arith::XOrIOp>(op) && !possibleBits(x).intersects(possibleBits(y))))
       return add(x, y);

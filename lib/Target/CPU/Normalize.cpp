@@ -58,7 +58,7 @@ static bool hasSupportedForm(Operation *op) {
   if (isa<tt::FuncOp, tt::StoreOp, tt::BarrierOp, scf::IfOp, scf::ForOp, scf::WhileOp>(op) ||
       op->hasTrait<OpTrait::IsTerminator>())
     return true;
-  return op->getNumRegions() == 0 && op->getNumResults() > 0 && !isa<CopyOp>(op);
+  return op->getNumRegions() == 0 && op->getNumResults() > 0 && !isa<CopyOp, ArrayOp, CallOp>(op);
 }
 
 LogicalResult verifySupported(tt::FuncOp function) {

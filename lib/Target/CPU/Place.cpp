@@ -14,6 +14,11 @@ unsigned indexBits(Value value) {
   return llvm::Log2_64(ShapedType::getNumElements(tt::getShape(value.getType())));
 }
 
+unsigned pointeeBytes(Value pointers) {
+  Type pointee = getElementTypeOrSelf(tt::getPointeeType(pointers.getType()));
+  return pointee.isIntOrFloat() ? llvm::divideCeil(pointee.getIntOrFloatBitWidth(), 8) : 8;
+}
+
 AxisBits::AxisBits(Value tensor, unsigned number) {
   ArrayRef<int64_t> shape = tt::getShape(tensor.getType());
   inner = llvm::Log2_64(ShapedType::getNumElements(shape.drop_front(number + 1)));

@@ -19,6 +19,9 @@ namespace weft::cpu {
 /// The base-two logarithm of the number of elements; zero for a scalar.
 unsigned indexBits(mlir::Value value);
 
+/// The size of what a pointer, or each pointer in a tensor, points to.
+unsigned pointeeBytes(mlir::Value pointers);
+
 /// How an element's index divides around one axis, from its low bits to its high ones.
 struct AxisBits {
   AxisBits(mlir::Value tensor, unsigned axis);

@@ -7,6 +7,7 @@
 
 #include "Schedule.h"
 
+#include "CpuOps.h"
 #include "Place.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -137,7 +138,7 @@ void Schedule::findLazyValues(tt::FuncOp function) {
 
 /// The tensor whose elements are the op's units of work.
 static Value domainOf(Operation *op) {
-  return isa<tt::StoreOp, tt::ReduceOp>(op) ? op->getOperand(0) : op->getResult(0);
+  return isa<tt::StoreOp, tt::ReduceOp, TransposeOp>(op) ? op->getOperand(0) : op->getResult(0);
 }
 
 /// The low index bits that number the fields of a wide access, such as those of a `float4`. Its
@@ -246,7 +247,7 @@ private:
 
     if (isa<scf::SCFDialect, tt::BarrierDialect>(op->getDialect()) || isa<tt::DotOp>(op))
       return placeLast(op);
-    if (isMemoryEffectFree(op))
+    if (isMemoryEffectFree(op) || isa<ArrayOp>(op))
       return place(op, floor);
     bool writes = hasEffect<MemoryEffects::Write>(op);
     place(op, std::max(floor, earliestAfter(writes ? lastAccess : lastWrite, counterBitsOf(op))));

@@ -63,14 +63,15 @@ public:
   /// resident by having its producer write to the buffer of the argument or result.
   mlir::Value bufferOf(mlir::Value value) const { return buffers.lookup(value); }
 
-private:
   /// The values with code of their own that a value is computed from. Each has the number of high
   /// index bits that reach it unchanged: a nest with no more counter bits reads it strip for strip.
   using Leaves = llvm::SmallMapVector<mlir::Value, unsigned, 4>;
+  Leaves leavesOf(mlir::Value value) const;
+
+private:
   class BodyPlanner;
 
   void findLazyValues(tt::FuncOp function);
-  Leaves leavesOf(mlir::Value value) const;
   Leaves leavesOfOperands(mlir::Operation *op) const;
   void plan(mlir::Operation *op);
   void findGuards(Stage &stage) const;

@@ -158,13 +158,12 @@ Constant *VectorBuilder::constants(Type *element, ArrayRef<int64_t> values) {
 }
 
 Value *VectorBuilder::any(Value *mask) {
+  if (unsigned half = laneCount(mask) / 2; half >= mostMaskLanes)
+    return any(CreateOr(slice(mask, 0, half), slice(mask, half, half)));
   return CreateIsNotNull(CreateBitCast(mask, getIntNTy(laneCount(mask))));
 }
 
-Value *VectorBuilder::all(Value *mask) {
-  Type *bits = getIntNTy(laneCount(mask));
-  return CreateICmpEQ(CreateBitCast(mask, bits), Constant::getAllOnesValue(bits));
-}
+Value *VectorBuilder::all(Value *mask) { return CreateNot(any(CreateNot(mask))); }
 
 //===----------------------------------------------------------------------===//
 // Memory
@@ -321,6 +320,22 @@ void VectorBuilder::repeat(int64_t count, function_ref<void(Value *)> body) {
   loopWhile(step, [] {});
 }
 
+void VectorBuilder::forEachSetBit(Value *bits, function_ref<Value *(Value *)> body) {
+  Value *slot = stackSlot(bits->getType());
+  CreateStore(bits, slot);
+  auto visitLowest = [&] {
+    Value *remaining = CreateLoad(bits->getType(), slot);
+    Value *lowest = CreateBinaryIntrinsic(Intrinsic::cttz, remaining, getTrue());
+    Value *handled = body(CreateZExt(lowest, getInt64Ty()));
+    remaining =
+        CreateAnd(remaining, handled ? CreateNot(handled)
+                                     : CreateSub(remaining, ConstantInt::get(bits->getType(), 1)));
+    CreateStore(remaining, slot);
+    return CreateIsNotNull(remaining);
+  };
+  loopWhile(visitLowest, [] {});
+}
+
 Value *VectorBuilder::forFewLanes(unsigned lanes, Constant *mask, ArrayRef<Value *> operands,
                                   Value *otherwise, LaneBody body) {
   Value *result = otherwise ? widen(otherwise, lanes) : nullptr;
@@ -343,6 +358,15 @@ Value *VectorBuilder::forEachLane(unsigned lanes, Value *mask, ArrayRef<Value *>
     };
     return choose(mask, run, [&] { return otherwise; });
   }
+  if (unsigned half = lanes / 2; half >= mostMaskLanes) {
+    SmallVector<Value *> halves;
+    for (unsigned first : {0U, half}) {
+      auto part = [&](Value *whole) { return whole ? slice(whole, first, half) : nullptr; };
+      halves.push_back(
+          forEachLane(half, part(mask), map_to_vector(operands, part), part(otherwise), body));
+    }
+    return otherwise ? concatenate(halves, half) : nullptr;
+  }
   mask = widen(mask, lanes);
   Value *laneSet = CreateBitCast(mask, getIntNTy(lanes));
   if (auto *known = dyn_cast<ConstantInt>(laneSet); known && known->getValue().popcount() <= 2)
@@ -354,12 +378,7 @@ Value *VectorBuilder::forEachLane(unsigned lanes, Value *mask, ArrayRef<Value *>
     });
     Type *element = otherwise ? otherwise->getType()->getScalarType() : nullptr;
     Value *results = otherwise ? spill(widen(otherwise, lanes)) : nullptr;
-    Value *slot = stackSlot(laneSet->getType());
-    CreateStore(laneSet, slot);
-    auto visitLowest = [&] {
-      Value *remaining = CreateLoad(laneSet->getType(), slot);
-      Value *lane = CreateZExtOrTrunc(CreateBinaryIntrinsic(Intrinsic::cttz, remaining, getTrue()),
-                                      getInt64Ty());
+    auto visit = [&](Value *lane) {
       SmallVector<Value *> scalars;
       for (auto [operand, array] : zip(operands, arrays))
         scalars.push_back(array ? gatherArray(operand->getType()->getScalarType(), array, lane)
@@ -367,11 +386,12 @@ Value *VectorBuilder::forEachLane(unsigned lanes, Value *mask, ArrayRef<Value *>
       Value *value = body(scalars);
       if (results)
         writeArray(value, elementAddress(element, results, lane));
-      remaining = CreateAnd(remaining, CreateSub(remaining, getIntN(lanes, 1)));
-      CreateStore(remaining, slot);
-      return CreateIsNotNull(remaining);
+      return nullptr;
     };
-    loopWhile(visitLowest, [] {});
+    if (isAllTrue(mask))
+      repeat(lanes, visit);
+    else
+      forEachSetBit(laneSet, visit);
     return results ? readArray(element, results, lanes) : nullptr;
   };
   return choose(any(mask), visitLanes, [&] { return otherwise; });

@@ -19,6 +19,9 @@ class TargetMachine;
 
 namespace weft::cpu {
 
+/// LLVM cannot compile every operation on masks that are longer than a machine word.
+constexpr unsigned mostMaskLanes = 64;
+
 /// One for a scalar.
 unsigned laneCount(llvm::Value *value);
 /// A scalar type if `lanes` is one.
@@ -86,6 +89,9 @@ public:
   void loopWhile(Arm test, Body body);
   /// Calls `body` with each `i64` below `count`, which is positive.
   void repeat(int64_t count, llvm::function_ref<void(llvm::Value *)> body);
+  /// Calls `body` with the position of the lowest set bit, of which there is one, until none is
+  /// left. `body` gives the bits that it has dealt with, or null for just that one.
+  void forEachSetBit(llvm::Value *bits, llvm::function_ref<llvm::Value *(llvm::Value *)> body);
   /// Runs `body` on the scalars in each lane of `operands` where `mask` is true. If `otherwise` is
   /// given, returns it with those lanes replaced by what `body` gave.
   llvm::Value *forEachLane(unsigned lanes, llvm::Value *mask,

@@ -2,6 +2,7 @@
 
 #include "Check.h"
 
+#include "../CpuOps.h"
 #include "CheckBuilder.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -31,11 +32,6 @@ std::optional<AccessOperands> AccessOperands::of(Operation *op) {
       .Case([](tt::AtomicRMWOp op) { return AccessOperands{op.getPtr(), op.getMask(), Atomic}; })
       .Case([](tt::AtomicCASOp op) { return AccessOperands{op.getPtr(), {}, Atomic}; })
       .Default([](Operation *) { return std::nullopt; });
-}
-
-unsigned pointeeBytes(Value pointers) {
-  Type pointee = getElementTypeOrSelf(tt::getPointeeType(pointers.getType()));
-  return pointee.isIntOrFloat() ? llvm::divideCeil(pointee.getIntOrFloatBitWidth(), 8) : 8;
 }
 
 void CheckBuilder::moveBefore(Operation *op) {
@@ -74,12 +70,10 @@ Value CheckBuilder::both(Value condition, Value mask) {
 }
 
 Value CheckBuilder::call(StringRef hook, Value mask, ValueRange arguments, Type result) {
-  SmallVector<Value> operands = {mask ? mask : constant(getI1Type(), 1)};
-  llvm::append_range(operands, arguments);
-  Type type = tt::withElementType(operands.front().getType(), result ? result : getI32Type());
-  auto op = tt::ExternElementwiseOp::create(*this, type, operands, "", "", hook, /*pure=*/false);
-  op->setAttr(hookAttribute, getUnitAttr());
-  return op;
+  if (!mask)
+    mask = constant(getI1Type(), 1);
+  Type type = tt::withElementType(mask.getType(), result ? result : getI32Type());
+  return CallOp::create(*this, type, hook, mask, arguments);
 }
 
 void CheckBuilder::faultIf(Value condition, const Twine &message) {

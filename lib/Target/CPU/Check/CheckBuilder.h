@@ -32,8 +32,6 @@ struct AccessOperands {
   CheckSite::Kind kind;
 };
 
-unsigned pointeeBytes(mlir::Value pointers);
-
 class CheckBuilder : public mlir::ImplicitLocOpBuilder {
 public:
   explicit CheckBuilder(tt::FuncOp function)

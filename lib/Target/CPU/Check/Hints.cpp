@@ -76,7 +76,8 @@ private:
   }
 
   void faultIf(Value condition, StringRef name, unsigned axis) {
-    b.faultIf(condition, llvm::formatv("the hint '{0} = {1}' is false", name, hintAlong(name, axis)));
+    b.faultIf(condition,
+              llvm::formatv("the hint '{0} = {1}' is false", name, hintAlong(name, axis)));
   }
 
   void checkRuns(StringRef name, unsigned axis, int64_t step) {
@@ -92,9 +93,9 @@ private:
     bool isHinted = hints.contains(tt::contiguityHint);
     if (isHinted)
       length = std::clamp<int64_t>(hintAlong(tt::contiguityHint, axis), 1, length);
-    Value starts =
-        arith::CmpIOp::create(b, arith::CmpIPredicate::eq,
-                              arith::RemUIOp::create(b, positions(axis), number(length)), number(0));
+    Value starts = arith::CmpIOp::create(b, arith::CmpIPredicate::eq,
+                                         arith::RemUIOp::create(b, positions(axis), number(length)),
+                                         number(0));
     return isHinted ? starts : arith::OrIOp::create(b, starts, findBreaks(axis, number(1), step));
   }
 

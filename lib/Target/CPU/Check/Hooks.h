@@ -9,10 +9,6 @@
 
 namespace weft::cpu {
 
-/// Marks a `tt.extern_elementwise` that is called once for each lane in which its first operand is
-/// true, with the other operands as arguments. The functions below are called so.
-constexpr const char *hookAttribute = "weft.hook";
-
 /// The most shared memory that a block can have on an H100.
 constexpr uint32_t checkedSharedBytes = 228 * 1024;
 

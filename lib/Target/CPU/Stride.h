@@ -1,0 +1,16 @@
+//===- Stride.h - How an address changes along an axis or a loop ----------===//
+#pragma once
+
+#include "mlir/IR/Value.h"
+
+#include <optional>
+
+namespace weft::cpu {
+
+/// Estimates of how much an integer, or a pointer in bytes, grows from one element to the next, or
+/// when `index` grows by one. They ignore wrapping, so they may guide a choice but prove nothing.
+/// There is none if the growth is irregular or known only at run time.
+std::optional<int64_t> estimateStride(mlir::Value tensor, unsigned axis);
+std::optional<int64_t> estimateStride(mlir::Value value, mlir::BlockArgument index);
+
+} // namespace weft::cpu
