@@ -96,6 +96,82 @@ def wide_access_splits_into_fields(k):
 
 
 @check
+def offsets_come_in_a_few_runs(k):
+    lanes = k.indices(256)
+    offsets = k.op("addi", k.op("muli", k.op("divui", lanes, 36), 50), k.op("remui", lanes, 36))
+    copy(k, "f32", 354, offsets, k.less(k.input("i32", noise(5), 256), 4))
+
+
+@check
+def fields_of_a_large_struct(k):
+    for element, lanes in [("i32", 64), ("i16", 256)]:
+        fields = k.broadcast(k.indices(1, 2), lanes, 2)
+        offsets = k.op("addi", fields, k.op("muli", k.indices(lanes, 1), 8))
+        mask = k.broadcast(k.less(k.indices(lanes, 1), k.input("i32", [lanes - 1])), lanes, 2)
+        x, y = k.split(k.load(k.array(element, range(8 * lanes - 14)), offsets, mask))
+        k.store(k.array(element, [0] * (8 * lanes - 14)), offsets, k.join(y, x), mask)
+
+
+@check
+def bounds_checks_of_full_and_partial_tiles(k):
+    lanes, source = k.indices(128), k.array("i32", range(300))
+
+    def trip(index, total):
+        offsets = k.op("addi", lanes, k.op("muli", index, 100))
+        offsets = k.op("addi", offsets, -3)
+        mask = k.op("andi", k.less(k.like(-1, offsets), offsets), k.less(offsets, 300))
+        return [k.op("addi", total, k.load(source, offsets, mask))]
+
+    k.expect(*k.repeat(4, [lanes], trip))
+
+
+@check
+def bounds_check_passes_at_both_ends_of_a_tile_that_wraps(k):
+    lanes = k.indices(128)
+    mask = k.less(k.op("addi", lanes, k.input("i32", [2**31 - 9])), 0)
+    copy(k, "i32", 128, lanes, mask)
+
+
+@check
+def matrix_is_stored_by_columns(k):
+    for element, rows, columns in [("f32", 32, 16), ("i16", 8, 64), ("f64", 16, 16)]:
+        row, column = k.indices(rows, 1), k.indices(1, columns)
+        offsets = k.broadcast(k.op("muli", column, k.input("i32", [40])), rows, columns)
+        mask = k.broadcast(k.less(row, rows - 1), rows, columns)
+        copy(k, element, 40 * (columns - 1) + rows - 1, k.op("addi", offsets, row), mask)
+
+
+@check
+def each_lane_walks_its_own_row(k):
+    for lanes, trips in [(32, 37), (128, 16)]:
+        starts = k.op("muli", k.indices(lanes), k.input("i32", [trips]))
+        lengths = k.input("i32", noise(trips + 1), lanes)
+        size = trips * (lanes - 1) + max(lengths.at[lanes - 1,], 1)
+        source, sums = k.array("i32", range(size)), k.array("i32", [0] * size)
+
+        def trip(index, total, starts=starts, lengths=lengths, source=source, sums=sums):
+            offsets, mask = k.op("addi", starts, index), k.less(k.like(index, lengths), lengths)
+            total = k.op("addi", total, k.load(source, offsets, mask))
+            k.store(sums, offsets, total, mask)
+            return [total]
+
+        k.expect(*k.repeat(trips, [lengths], trip))
+
+
+@check
+def each_trip_reads_what_the_last_one_wrote(k):
+    starts, rows = k.op("muli", k.indices(32), 21), k.array("i32", [1] * 32 * 21)
+
+    def trip(index, _):
+        offsets = k.op("addi", starts, index)
+        doubled = k.op("muli", k.load(rows, offsets), 2)
+        k.store(rows, k.op("addi", offsets, 1), doubled)
+        return [doubled]
+
+    k.expect(*k.repeat(20, [starts], trip))
+
+
+@check
 def atomics_count_every_active_lane(k):
     offsets, mask = k.input("i32", noise(5), 128), k.less(k.input("i32", noise(3), 128), 2)
     for kind, name, scope, element in [

@@ -25,7 +25,9 @@ def integer_division_is_exact(k):
 def division_by_zero_does_not_trap(k):
     for element in ("i32", "i64"):
         x, y = k.input(element, range(64), 64), k.input(element, itertools.cycle([0, 3]), 64)
-        quotient = k.emit(f"arith.divsi {x.name}, {y.name} : $", x.shape, element, lambda i: i[0] // 3)
+        quotient = k.emit(
+            f"arith.divsi {x.name}, {y.name} : $", x.shape, element, lambda i: i[0] // 3
+        )
         k.expect(k.select(k.less(k.like(0, y), y), quotient, 0))
 
 
@@ -40,7 +42,10 @@ def halves():
 def half_converts_with_one_rounding(k):
     k.expect(k.cast("extf", k.input("f16", itertools.cycle(halves()), 256), "f32"))
     for element, nudge in (("f32", 2**-22), ("f64", 2**-40)):
-        ties = [x + math.copysign(max(2**-25, 2 ** (math.frexp(x)[1] - 12) * (x != 0)), x) for x in halves()]
+        ties = [
+            x + math.copysign(max(2**-25, 2 ** (math.frexp(x)[1] - 12) * (x != 0)), x)
+            for x in halves()
+        ]
         near = [x * scale for x in ties for scale in (1 - nudge, 1, 1 + nudge)]
         k.expect(k.cast("truncf", k.input(element, itertools.cycle(near), 1024), "f16"))
 
@@ -58,7 +63,10 @@ def bfloat16_rounds_to_nearest_even(k):
     for element in ("f32", "f64"):
         if element == "f64":
             rounded[1 + 2**-8 + 2**-40] = 1 + 2**-7
-        x, wanted = k.input(element, itertools.cycle(rounded), 32), itertools.cycle(rounded.values())
+        x, wanted = (
+            k.input(element, itertools.cycle(rounded), 32),
+            itertools.cycle(rounded.values()),
+        )
         k.lines.append(f"%narrow_{element} = arith.truncf {x.name} : {x.type} to tensor<32xbf16>")
         text = f"arith.extf %narrow_{element} : tensor<32xbf16> to $"
         k.expect(k.emit(text, x.shape, "f32", lambda _, wanted=wanted: next(wanted)))
@@ -84,7 +92,10 @@ def matrix_products(k):
         ((), 16, 128, 8, "f32", "f32"), ((), 32, 1, 16, "f64", "f64"), ((), 2, 4, 1, "f16", "f16"),
         ((2,), 16, 16, 4, "f16", "f32"), ((), 16, 16, 16, "i8", "i32"),
     ]:  # fmt: skip
-        a, b = k.input(factor, small(7), *batch, m, depth), k.input(factor, small(11), *batch, depth, n)
+        a, b = (
+            k.input(factor, small(7), *batch, m, depth),
+            k.input(factor, small(11), *batch, depth, n),
+        )
         k.expect(k.dot(a, b, k.input(total, small(5), *batch, m, n)))
 
 

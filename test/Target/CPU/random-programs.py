@@ -28,8 +28,12 @@ class Generator:
             case 0:
                 return k.op(choices.choice(["addi", "subi", "muli", "xori", "ori"]), x, y)
             case 1:
-                name = choices.choice(["andi", "xori", "ori", "shrsi", "shli", "divsi", "remsi", "remui"])
-                return k.op(name, k.op("addi", x, choices.choice([0, -64, 3])), choices.choice([1, 4, 16]))
+                name = choices.choice(
+                    ["andi", "xori", "ori", "shrsi", "shli", "divsi", "remsi", "remui"]
+                )
+                return k.op(
+                    name, k.op("addi", x, choices.choice([0, -64, 3])), choices.choice([1, 4, 16])
+                )
             case 2:
                 return k.trans(x, *choices.sample(range(len(shape)), len(shape)))
             case 3:

@@ -165,11 +165,15 @@ class Kernel:
 
     def reshape(self, x, *shape):
         flat = iter(x.at.values())
-        return self.emit(f"tt.reshape {x.name} : {x.type} -> $", shape, x.element, lambda _: next(flat))
+        return self.emit(
+            f"tt.reshape {x.name} : {x.type} -> $", shape, x.element, lambda _: next(flat)
+        )
 
     def broadcast(self, x, *shape):
         text = f"tt.{'broadcast' if x.shape else 'splat'} {x.name} : {x.type} -> $"
-        return self.emit(text, shape, x.element, lambda i: x.at[tuple(map(operator.mod, i, x.shape))])
+        return self.emit(
+            text, shape, x.element, lambda i: x.at[tuple(map(operator.mod, i, x.shape))]
+        )
 
     def trans(self, x, *order):
         text = f"tt.trans {x.name} {{order = array<i32: {str(order)[1:-1].rstrip(',')}>}} : {x.type} -> $"
@@ -184,14 +188,18 @@ class Kernel:
     def split(self, x):
         left = self.new(x.shape[:-1], x.element, lambda i: x.at[(*i, 0)])
         right = self.new(x.shape[:-1], x.element, lambda i: x.at[(*i, 1)])
-        self.lines.append(f"{left.name}, {right.name} = tt.split {x.name} : {x.type} -> {left.type}")
+        self.lines.append(
+            f"{left.name}, {right.name} = tt.split {x.name} : {x.type} -> {left.type}"
+        )
         return left, right
 
     # Across lanes
 
     def gather(self, x, picks, axis):
         text = f"tt.gather {x.name}[{picks.name}] {{axis = {axis} : i32}} : ({x.type}, {picks.type}) -> $"
-        return self.emit(text, picks.shape, x.element, lambda i: x.at[(*i[:axis], picks.at[i], *i[axis + 1 :])])
+        return self.emit(
+            text, picks.shape, x.element, lambda i: x.at[(*i[:axis], picks.at[i], *i[axis + 1 :])]
+        )
 
     def combine(self, kind, name, x, attributes):
         return (
@@ -206,7 +214,9 @@ class Kernel:
             return list(itertools.accumulate(line, SIGNED[name]))[-1]
 
         shape = x.shape[:axis] + x.shape[axis + 1 :]
-        return self.emit(self.combine("reduce", name, x, f"axis = {axis} : i32"), shape, x.element, compute)
+        return self.emit(
+            self.combine("reduce", name, x, f"axis = {axis} : i32"), shape, x.element, compute
+        )
 
     def scan(self, name, x, axis, reverse=False):
         running = {}
@@ -252,7 +262,9 @@ class Kernel:
 
     def store(self, array, offsets, x, mask=None):
         name, pointers = self.point(array, offsets)
-        self.lines.append(f"tt.store {name}, {x.name}{f', {mask.name}' if mask else ''} : {pointers}")
+        self.lines.append(
+            f"tt.store {name}, {x.name}{f', {mask.name}' if mask else ''} : {pointers}"
+        )
         for i, offset in offsets.at.items():
             if not mask or mask.at[i]:
                 array.after[offset] = x.at[i]
@@ -307,10 +319,14 @@ class Kernel:
     def loop(self, values, test, body):
         """`test` gives a condition and the values for `body`, which must run at least once."""
         carried, start = self.rename(values), len(self.lines)
-        self.lines.append(f"scf.while ({bind(carried, values)}) : ({types(values)}) -> ({types(values)}) {{")
+        self.lines.append(
+            f"scf.while ({bind(carried, values)}) : ({types(values)}) -> ({types(values)}) {{"
+        )
         condition, *values = test(*carried)
         assert condition.at[()]
-        self.lines.append(f"scf.condition({condition.name}) {names(values)} : {types(values)} }} do {{")
+        self.lines.append(
+            f"scf.condition({condition.name}) {names(values)} : {types(values)} }} do {{"
+        )
         passed = self.rename(values)
         self.lines.append(f"^bb0({', '.join(f'{x.name}: {x.type}' for x in passed)}):")
         values = body(*passed)
@@ -351,7 +367,9 @@ def bind(arguments, values):
 
 def launch(library, arguments, grid=(1, 1, 1), first=0):
     kernel = ctypes.CDLL(str(library))
-    workspace = mmap.mmap(-1, ctypes.c_uint64.in_dll(kernel, "weft_kernel_workspace_bytes").value + 1)
+    workspace = mmap.mmap(
+        -1, ctypes.c_uint64.in_dll(kernel, "weft_kernel_workspace_bytes").value + 1
+    )
     kernel.weft_kernel_run(
         (ctypes.c_uint64 * len(arguments))(*arguments),
         (ctypes.c_uint32 * 3)(*grid),
@@ -373,8 +391,12 @@ def run(kernel, description, targets=TARGETS, **where):
         launch(library, [array.to_memory() for array in kernel.arrays], **where)
         library.unlink()
         for array in kernel.arrays:
-            for index, (got, wanted) in enumerate(zip(array.from_memory(), array.after, strict=True)):
-                assert got == wanted, f"{description} on {target}, {source}: {array.name}[{index}] is {got}, not {wanted}"
+            for index, (got, wanted) in enumerate(
+                zip(array.from_memory(), array.after, strict=True)
+            ):
+                assert got == wanted, (
+                    f"{description} on {target}, {source}: {array.name}[{index}] is {got}, not {wanted}"
+                )
     source.unlink()
     folder.rmdir()
 
