@@ -43,32 +43,32 @@ __WEFT_UNARY(erfcinv) __WEFT_UNARY(normcdf)    __WEFT_UNARY(tgamma) __WEFT_UNARY
 __WEFT_UNARY(j0)      __WEFT_UNARY(j1)         __WEFT_UNARY(y0)     __WEFT_UNARY(y1)
 __WEFT_UNARY(normcdfinv) __WEFT_UNARY(cyl_bessel_i0) __WEFT_UNARY(cyl_bessel_i1)
 #undef __WEFT_UNARY
-    // clang-format on
-    __WEFT_BOTH_TYPES(__WEFT_BINARY_BUILTIN, fmod) __WEFT_BOTH_TYPES(__WEFT_BINARY_BUILTIN,
-                                                                     remainder)
-        __WEFT_BOTH_TYPES(__WEFT_BINARY_BUILTIN, hypot) __WEFT_BOTH_TYPES(__WEFT_BINARY_BUILTIN,
-                                                                          rhypot)
-            __WEFT_BOTH_TYPES(__WEFT_BINARY_BUILTIN,
-                              atan2) __WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, exp)
-                __WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, exp2)
-                    __WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, exp10)
-                        __WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, log)
-                            __WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, log2)
-                                __WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, log10)
-                                    __WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, sin)
-                                        __WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, cos)
-                                            __WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, tan)
-                                                __WEFT_APPROXIMABLE(__WEFT_BINARY_BUILTIN, pow)
-                                                    __WEFT_BINARY_BUILTIN(float, __fdividef,
-                                                                          __weft_fast_divide_f32)
+__WEFT_BOTH_TYPES(__WEFT_BINARY_BUILTIN, fmod)
+__WEFT_BOTH_TYPES(__WEFT_BINARY_BUILTIN, remainder)
+__WEFT_BOTH_TYPES(__WEFT_BINARY_BUILTIN, hypot)
+__WEFT_BOTH_TYPES(__WEFT_BINARY_BUILTIN, rhypot)
+__WEFT_BOTH_TYPES(__WEFT_BINARY_BUILTIN, atan2)
+__WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, exp)
+__WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, exp2)
+__WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, exp10)
+__WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, log)
+__WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, log2)
+__WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, log10)
+__WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, sin)
+__WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, cos)
+__WEFT_APPROXIMABLE(__WEFT_UNARY_BUILTIN, tan)
+__WEFT_APPROXIMABLE(__WEFT_BINARY_BUILTIN, pow)
 #undef __WEFT_APPROXIMABLE
 #undef __WEFT_DEFAULT_FORM
 #undef __WEFT_BOTH_TYPES
 #undef __WEFT_BINARY_BUILTIN
 #undef __WEFT_UNARY_BUILTIN
 
-                                                        __WEFT_DEVICE float __tanhf(float x) {
-  return tanhf(x);
+__WEFT_DEVICE float __tanhf(float x) { return tanhf(x); }
+// clang-format on
+__WEFT_DEVICE float __fdividef(float x, float y) {
+#pragma clang fp reciprocal(on)
+  return x / y;
 }
 __WEFT_DEVICE void __sincosf(float x, float *sine, float *cosine) {
   *sine = __sinf(x);

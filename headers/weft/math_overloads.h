@@ -82,11 +82,9 @@ __WEFT_EXTENSION(erfinv)  __WEFT_EXTENSION(erfcinv)    __WEFT_EXTENSION(normcdf)
 __WEFT_EXTENSION(j0)      __WEFT_EXTENSION(j1)         __WEFT_EXTENSION(normcdfinv)
 __WEFT_EXTENSION(y0)      __WEFT_EXTENSION(y1)
 __WEFT_EXTENSION(cyl_bessel_i0) __WEFT_EXTENSION(cyl_bessel_i1)
-    // clang-format on
 
-    __WEFT_DEVICE float fma(float x, float y, float z) {
-  return fmaf(x, y, z);
-}
+__WEFT_DEVICE float fma(float x, float y, float z) { return fmaf(x, y, z); }
+// clang-format on
 template <class Left, class Right, class Addend>
 __WEFT_DEVICE __weft::IfArithmetic<double, Left, Right, Addend> fma(Left x, Right y, Addend z) {
   return fma(double(x), double(y), double(z));

@@ -41,7 +41,6 @@ constexpr Method wider(Emitter emitter) {
 
 Lanes round(Lanes x) { return intrinsic(Intrinsic::round, x); }
 Lanes rsqrt(Lanes x) { return 1 / sqrt(x); }
-Lanes divide(Lanes x, Lanes y) { return x / y; }
 Lanes approximatePow(Lanes x, Lanes y) { return exp2(y * log2(x)); }
 Lanes libraryRcbrt(Lanes x) { return 1 / callLibrary("cbrt", x); }
 Lanes libraryRhypot(Lanes x, Lanes y) { return 1 / callLibrary("hypot", {x, y}); }
@@ -131,7 +130,6 @@ constexpr Implementation implementations[] = {
     {"fast_sin",      sin},
     {"fast_cos",      cos},
     {"fast_tan",      tanF32},
-    {"fast_divide",   divide},
 };
 // clang-format on
 
