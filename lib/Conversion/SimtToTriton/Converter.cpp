@@ -40,6 +40,34 @@ StringRef getMathSymbol(StringRef name, bool isDouble, Target::Kind target) {
   return {};
 }
 
+// Triton 3.6 crashes on an access in a region that it can prove dead, so these remove such regions.
+
+LogicalResult inlineSingleTrip(scf::WhileOp loop, PatternRewriter &rewriter) {
+  scf::ConditionOp exit = loop.getConditionOp();
+  if (getConstant(exit.getCondition()) != 0)
+    return rewriter.notifyMatchFailure(loop, "the loop may repeat");
+  rewriter.inlineBlockBefore(loop.getBeforeBody(), loop, loop.getInits());
+  rewriter.replaceOp(loop, exit.getArgs());
+  rewriter.eraseOp(exit);
+  return success();
+}
+
+LogicalResult inlineTakenBranch(scf::IfOp branch, PatternRewriter &rewriter) {
+  std::optional<int64_t> condition = getConstant(branch.getCondition());
+  if (!condition)
+    return rewriter.notifyMatchFailure(branch, "either side may run");
+  Block *taken = *condition ? branch.thenBlock() : branch.elseBlock();
+  if (!taken) {
+    rewriter.eraseOp(branch);
+    return success();
+  }
+  Operation *yield = taken->getTerminator();
+  rewriter.inlineBlockBefore(taken, branch);
+  rewriter.replaceOp(branch, yield->getOperands());
+  rewriter.eraseOp(yield);
+  return success();
+}
+
 } // namespace
 
 Converter::Converter(Kernel kernel, Program &program)
@@ -264,7 +292,9 @@ FailureOr<Manifest> convertToTriton(Kernel kernel, ModuleOp module) {
   if (failed(Converter(kernel, program).run()))
     return failure();
   // Triton runs no clean-up of its own on IR that it is handed.
-  (void)applyPatternsGreedily(module, FrozenRewritePatternSet());
+  RewritePatternSet patterns(module.getContext());
+  patterns.add(inlineSingleTrip).add(inlineTakenBranch);
+  (void)applyPatternsGreedily(module, std::move(patterns));
   IRRewriter rewriter(module.getContext());
   DominanceInfo dominance;
   eliminateCommonSubExpressions(rewriter, dominance, module);
