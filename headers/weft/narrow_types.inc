@@ -14,10 +14,13 @@
 struct __align__(2) __WEFT_ONE {
   __WEFT_ONE() = default;
   __WEFT_HOST_DEVICE constexpr __WEFT_ONE(const __WEFT_ONE_RAW &raw) : __x(raw.x) {}
+  /// A template, so that `= {0}` assigns a number.
+  template <class = void>
   __WEFT_HOST_DEVICE __WEFT_ONE &operator=(const __WEFT_ONE_RAW &raw) {
     __x = raw.x;
     return *this;
   }
+  __WEFT_HOST_DEVICE void operator=(const __WEFT_ONE_RAW &raw) volatile { __x = raw.x; }
   __WEFT_HOST_DEVICE void operator=(const volatile __WEFT_ONE_RAW &raw) volatile { __x = raw.x; }
   __WEFT_HOST_DEVICE operator __WEFT_ONE_RAW() const { return {__x}; }
   __WEFT_HOST_DEVICE operator __WEFT_ONE_RAW() const volatile { return {__x}; }

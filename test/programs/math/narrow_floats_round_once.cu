@@ -38,7 +38,9 @@ __global__ void evaluate(const double *xs, const int *wholes, float *out) {
   result[8] = __hfma(__half(683.0f + 2 * (i % 300)), __half(3.0f), __half(sign * 0x1p-24f));
   result[9] = __hfma(__nv_bfloat16(87.0f + 2 * (i % 40)), __nv_bfloat16(3.0f),
                      __nv_bfloat16(sign * 0x1p-100f));
-  result[10] = hsqrt(__habs(__double2half(xs[i])));
+  volatile __half magnitude;
+  magnitude = __habs(__double2half(xs[i]));
+  result[10] = hsqrt(__half_raw(magnitude));
   result[11] = __shfl_xor_sync(~0u, __floats2half2_rn(0, i % 64), 1).y;
 }
 
