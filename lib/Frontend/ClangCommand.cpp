@@ -117,6 +117,7 @@ Arguments deviceArguments(const FrontendOptions &options) {
       // CUDA code reads one array at several types.
       "-fno-strict-aliasing",
       options.fuseMultiplyAdd ? "-ffp-contract=fast-honor-pragmas" : "-ffp-contract=off",
+      options.fastMath ? "-freciprocal-math" : "-fno-reciprocal-math",
       "-fno-discard-value-names",
       "-gline-tables-only",
       "-gcolumn-info",

@@ -137,6 +137,8 @@ void defineBehavior(Function &function) {
       clampShift(*cast<BinaryOperator>(instruction));
     else if (isa<FPToSIInst, FPToUIInst>(instruction))
       saturateConversion(*cast<CastInst>(instruction));
+    else if (isa<FPMathOperator>(instruction) && instruction->getType()->isDoubleTy())
+      instruction->setHasAllowReciprocal(false); // --use_fast_math approximates only floats.
   }
 }
 
