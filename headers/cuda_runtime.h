@@ -15,6 +15,9 @@
 #ifdef __cplusplus
 /* Programs include this header inside `extern "C"`. */
 extern "C++" {
+/* NVIDIA's header includes this, and programs rely on that. */
+#include <utility>
+
 #include "weft/runtime_overloads.h"
 }
 #endif

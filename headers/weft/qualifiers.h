@@ -10,7 +10,11 @@
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
 #define __global__ __attribute__((global))
+#ifdef __WEFT_DEFER_SHARED /* The file has a shared object with a constructor. */
+#define __shared__ __attribute__((shared, weft_defer_shared))
+#else
 #define __shared__ __attribute__((shared))
+#endif
 #define __constant__ __attribute__((constant))
 #define __managed__                                                                                \
   __attribute__((device, unavailable("__managed__ variables are not supported by Weft; allocate "  \

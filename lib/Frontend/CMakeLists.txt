@@ -1,6 +1,6 @@
 weft_library(WeftFrontend USES LLVM
   SOURCES ClangCommand.cpp CudaSource.cpp HiddenToolkit.cpp LaunchShapes.cpp LaunchSpelling.cpp
-    NvccConventions.cpp
+    NvccConventions.cpp SharedObjects.cpp
   LINKS WeftSupport WeftUsesClang)
 
 # Clang looks for its own headers here, relative to the running program.

@@ -10,6 +10,7 @@
 #include "ClangCommand.h"
 #include "HiddenToolkit.h"
 #include "LaunchSpelling.h"
+#include "SharedObjects.h"
 #include "weft/Support/ReportedError.h"
 
 #include "clang/CodeGen/CodeGenAction.h"
@@ -88,6 +89,11 @@ public:
     preprocessor.addPPCallbacks(std::make_unique<HideNvccMacro>(preprocessor));
     return Action::BeginSourceFileAction(compiler);
   }
+
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
+                                                        StringRef file) override {
+    return restoreSharedObjects(compiler, Action::CreateASTConsumer(compiler, file));
+  }
 };
 
 Error run(clang::CompilerInstance &compiler, clang::FrontendAction &action) {
@@ -165,7 +171,17 @@ Expected<std::unique_ptr<Module>> CudaSource::compileDevice(LLVMContext &context
   if (!compiler)
     return compiler.takeError();
   (*compiler)->addDependencyCollector(std::make_shared<IncludeRecorder>(deviceIncludes));
-  return emitModule(**compiler, context);
+  bool refusedSharedObject = false;
+  if (!is_contained(deviceCommand, deferSharedArgument))
+    watchForSharedObjects(**compiler, refusedSharedObject);
+  Expected<std::unique_ptr<Module>> module = emitModule(**compiler, context);
+  if (!refusedSharedObject)
+    return module;
+
+  consumeError(module.takeError());
+  deviceCommand.push_back(deferSharedArgument.str());
+  hostCommand.push_back(deferSharedArgument.str());
+  return compileDevice(context);
 }
 
 Expected<std::unique_ptr<Module>> CudaSource::compileHost(LLVMContext &context) {

@@ -45,7 +45,8 @@ public:
   /// Fails if the file cannot be read or the host has no C++ library.
   static llvm::Expected<CudaSource> open(llvm::StringRef path, const FrontendOptions &options);
 
-  /// The device side as unoptimised IR, with line tables and the source's names.
+  /// The device side as unoptimised IR, with line tables and the source's names. Compile it before
+  /// the host side, which uses what is learnt here.
   llvm::Expected<std::unique_ptr<llvm::Module>> compileDevice(llvm::LLVMContext &context);
 
   /// The host side as unoptimised IR, to be analysed. It registers kernels but carries no image.
