@@ -10,7 +10,7 @@
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Function.h"
-#include "llvm/IR/Instruction.h"
+#include "llvm/IR/InstrTypes.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/LineIterator.h"
@@ -82,6 +82,14 @@ raw_ostream &printLabel(raw_ostream &os, Severity severity) {
   llvm_unreachable("unknown severity");
 }
 
+/// Any one call will do to show how a function that has not been inlined is reached.
+const Instruction *findCall(const Function &function) {
+  for (const User *user : function.users())
+    if (const auto *call = dyn_cast<CallBase>(user); call && call->getFunction() != &function)
+      return call;
+  return nullptr;
+}
+
 Error makeError(std::vector<SourceMessage> messages) {
   SourceMessage first = std::move(messages.front());
   messages.erase(messages.begin());
@@ -132,9 +140,12 @@ void SourceError::log(raw_ostream &os) const {
 
 Error errorAt(const Instruction &instruction, const Twine &message) {
   std::vector<SourceMessage> frames;
-  for (const DILocation *at = instruction.getDebugLoc(); at; at = at->getInlinedAt())
-    frames.push_back({at->getFilename().str(), at->getLine(), at->getColumn(),
-                      at->getScope()->getSubprogram()->getName().str()});
+  SmallPtrSet<const Function *, 8> visited;
+  for (const Instruction *step = &instruction; step && visited.insert(step->getFunction()).second;
+       step = findCall(*step->getFunction()))
+    for (const DILocation *at = step->getDebugLoc(); at; at = at->getInlinedAt())
+      frames.push_back({at->getFilename().str(), at->getLine(), at->getColumn(),
+                        at->getScope()->getSubprogram()->getName().str()});
   std::vector<SourceMessage> messages = describeInlinedCalls(frames, message);
   if (messages.front().line == 0)
     return errorAt(*instruction.getFunction(), message);

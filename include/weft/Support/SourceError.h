@@ -50,7 +50,7 @@ public:
   std::vector<SourceMessage> notes;
 };
 
-/// An error at the innermost line outside Weft's headers, with a note for each inlined call.
+/// An error at the innermost line outside Weft's headers, with a note for each call on the way.
 llvm::Error errorAt(const llvm::Instruction &instruction, const llvm::Twine &message);
 llvm::Error errorAt(const llvm::Function &function, const llvm::Twine &message);
 

@@ -104,7 +104,8 @@ FrontendOptions frontendOptions(const Request &request) {
 }
 
 Arguments hostCompileCommand(const Request &request, Language language) {
-  Arguments command = {request.frontend.hostCompiler, "-isystem", installedPath("include")};
+  Arguments command = {request.frontend.hostCompiler, "-isystem", installedPath("include"),
+                       "-isystem", installedPath("include/cccl")};
   if (language == Language::Cxx && !request.standard.empty())
     command.push_back("-std=" + request.standard);
   append_range(command, request.preprocessorArguments);
