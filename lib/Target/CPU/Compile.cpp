@@ -7,6 +7,7 @@
 #include "Link.h"
 #include "Machine.h"
 #include "Normalize.h"
+#include "Prefetch.h"
 #include "Reorient.h"
 
 #include "mlir/IR/OwningOpRef.h"
@@ -38,10 +39,12 @@ FailureOr<std::string> compile(ModuleOp ttir, const CompileOptions &options) {
   llvm::Module module(function.getSymName(), context);
   module.setTargetTriple((*machine)->getTargetTriple());
   module.setDataLayout((*machine)->createDataLayout());
-  if (options.check)
-    instrument(function, options.warps, module);
-  else
-    reorientAccesses(function);
+  if (options.check) {
+ instrument(function, options.warps, module);
+} else {
+ reorientAccesses(function);
+ insertPrefetches(function);
+}
   normalize(function);
   if (failed(emitKernel(function, module, **machine)))
     return failure();

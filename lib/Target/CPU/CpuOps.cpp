@@ -6,4 +6,4 @@
 #define GET_OP_CLASSES
 #include "weft/Target/CPU/CpuOps.cpp.inc"
 
-void weft::cpu::CpuDialect::initialize() { addOperations<ArrayOp, CallOp, TransposeOp>(); }
+void weft::cpu::CpuDialect::initialize() { addOperations<ArrayOp, CallOp, PrefetchOp, TransposeOp>(); }

@@ -335,7 +335,8 @@ private:
               convertElementType(b.getContext(), tt::getPointeeType(op.getType()));
           evaluator.define(op, evaluator.allocate(element, op.getCountAttr().getInt()));
         })
-        .Case([&](TransposeOp op) { emitTranspose(evaluator, op); })
+        .Case([&](PrefetchOp op) { emitPrefetch(evaluator, op); })
+.Case([&](TransposeOp op) { emitTranspose(evaluator, op); })
         .Case([&](tt::GatherOp op) { emitGather(evaluator, op); })
         .Case([&](tt::DotOp op) { emitDot(evaluator, op); })
         .Case([&](tt::ReduceOp op) { note(op, emitReduce(evaluator, op)); })

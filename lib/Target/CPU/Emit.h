@@ -15,6 +15,7 @@ mlir::LogicalResult emitKernel(tt::FuncOp function, llvm::Module &module,
                                const llvm::TargetMachine &machine);
 
 void emitLoad(Evaluator &evaluator, tt::LoadOp load);
+void emitPrefetch(Evaluator &evaluator, PrefetchOp op);
 void emitStore(Evaluator &evaluator, tt::StoreOp store);
 void emitAtomic(Evaluator &evaluator, tt::AtomicRMWOp atomic);
 void emitAtomic(Evaluator &evaluator, tt::AtomicCASOp atomic);

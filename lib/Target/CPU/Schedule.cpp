@@ -65,7 +65,7 @@ static bool isCheap(Operation *op) {
 static DenseSet<Value> findAddressParts(tt::FuncOp function) {
   SmallVector<Value> pending;
   function.walk([&](Operation *op) {
-    if (isa<tt::LoadOp, tt::StoreOp, tt::AtomicRMWOp, tt::AtomicCASOp>(op))
+    if (isa<tt::LoadOp, tt::StoreOp, tt::AtomicRMWOp, tt::AtomicCASOp, PrefetchOp>(op))
       pending.push_back(op->getOperand(0));
   });
   DenseSet<Value> parts;
@@ -138,7 +138,7 @@ void Schedule::findLazyValues(tt::FuncOp function) {
 
 /// The tensor whose elements are the op's units of work.
 static Value domainOf(Operation *op) {
-  return isa<tt::StoreOp, tt::ReduceOp, TransposeOp>(op) ? op->getOperand(0) : op->getResult(0);
+  return isa<tt::StoreOp, tt::ReduceOp, PrefetchOp, TransposeOp>(op) ? op->getOperand(0) : op->getResult(0);
 }
 
 /// The low index bits that number the fields of a wide access, such as those of a `float4`. Its
@@ -247,7 +247,7 @@ private:
 
     if (isa<scf::SCFDialect, tt::BarrierDialect>(op->getDialect()) || isa<tt::DotOp>(op))
       return placeLast(op);
-    if (isMemoryEffectFree(op) || isa<ArrayOp>(op))
+    if (isMemoryEffectFree(op) || isa<ArrayOp, PrefetchOp>(op))
       return place(op, floor);
     bool writes = hasEffect<MemoryEffects::Write>(op);
     place(op, std::max(floor, earliestAfter(writes ? lastAccess : lastWrite, counterBitsOf(op))));

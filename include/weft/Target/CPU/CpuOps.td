@@ -28,3 +28,9 @@ def CallOp : Op<CpuDialect, "call", [MemoryEffects<[MemRead, MemWrite]>]> {
   let arguments = (ins StrAttr:$callee, AnyType:$mask, Variadic<AnyType>:$inputs);
   let results = (outs AnyType:$result);
 }
+
+// The effect only keeps the op from being erased as unused.
+def PrefetchOp : Op<CpuDialect, "prefetch", [MemoryEffects<[MemFree]>]> {
+  let summary = "starts to bring in the memory at `pointers`, which need not be valid";
+  let arguments = (ins AnyType:$pointers);
+}

@@ -1,0 +1,159 @@
+//===- Prefetch.cpp - Prefetch for later trips and later programs ---------===//
+//
+// Hardware prefetchers follow a few straight streams within a page, and tiles are many short rows.
+// But an access's address is usually a function of the loop's index, or of the program's id, and a
+// thread runs programs in order. So the same function tells what it will touch a little later.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Prefetch.h"
+
+#include "Emit.h"
+#include "Stride.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+
+namespace weft::cpu {
+namespace {
+
+constexpr int64_t cacheLineBytes = 64;
+/// About what must be in flight to hide the latency of memory.
+static int64_t bytesAhead = getenv("AH") ? atoi(getenv("AH")) : 4096;
+
+int64_t bytesOf(Value pointers) { return int64_t{pointeeBytes(pointers)} << indexBits(pointers); }
+
+/// Recomputes values for a later trip of a loop or, if `scope` is the function, a later program.
+class Lookahead {
+public:
+  explicit Lookahead(Operation *scope) : loop(dyn_cast<scf::ForOp>(scope)) {}
+
+  void consider(Operation *access) {
+    Value pointers = access->getOperand(0);
+    if (bytesOf(pointers) < cacheLineBytes || classify(pointers) != Change::Predictable)
+      return;
+    // An access that moves by less than a line finds its data where the last trip left it.
+    if (APInt step; loop && matchPattern(loop.getStep(), m_ConstantInt(&step)) && step.ult(cacheLineBytes)) {
+      auto stride = estimateStride(pointers, cast<BlockArgument>(loop.getInductionVar()));
+      if (stride && std::abs(*stride) * step.getSExtValue() < cacheLineBytes)
+        return;
+    }
+    if (streams.insert({pointers, access}).second)
+      totalBytes += bytesOf(pointers);
+  }
+
+  void prefetch() {
+    for (auto [pointers, access] : streams) {
+      OpBuilder builder(access);
+      IRMapping later;
+      PrefetchOp::create(builder, access->getLoc(), advance(builder, pointers, later));
+    }
+  }
+
+private:
+  enum class Change : uint8_t { None, Predictable, Unknown };
+
+  bool isCounter(Value value) {
+    auto id = value.getDefiningOp<tt::GetProgramIdOp>();
+    return loop ? value == loop.getInductionVar() : id && id.getAxis() == tt::ProgramAxis::X;
+  }
+
+  Change classify(Value value) {
+    if (isCounter(value))
+      return Change::Predictable;
+    Operation *op = value.getDefiningOp();
+    if (loop ? loop.isDefinedOutsideOfLoop(value) : !op)
+      return Change::None;
+    if (!op || !isPure(op) || op->getNumRegions() > 0)
+      return Change::Unknown;
+    if (auto found = changes.find(value); found != changes.end())
+      return found->second;
+    Change change = Change::None;
+    for (Value operand : op->getOperands())
+      change = std::max(change, classify(operand));
+    return changes[value] = change;
+  }
+
+  Value advance(OpBuilder &builder, Value value, IRMapping &later) {
+    if (later.contains(value) || classify(value) == Change::None)
+      return later.lookupOrDefault(value);
+    Location loc = value.getLoc();
+    if (isCounter(value)) {
+      Value distance = arith::ConstantIntOp::create(builder, loc, value.getType(),
+                                                    std::max<int64_t>(bytesAhead / totalBytes, 1));
+      if (loop)
+        distance = arith::MulIOp::create(builder, loc, distance, loop.getStep());
+      later.map(value, arith::AddIOp::create(builder, loc, value, distance).getResult());
+    } else {
+      for (Value operand : value.getDefiningOp()->getOperands())
+        advance(builder, operand, later);
+      builder.clone(*value.getDefiningOp(), later);
+    }
+    return later.lookup(value);
+  }
+
+  scf::ForOp loop;
+  DenseMap<Value, Change> changes;
+  llvm::MapVector<Value, Operation *> streams;
+  int64_t totalBytes = 0;
+};
+
+/// The values that differ between programs. Memory that all programs use stays in the cache.
+DenseSet<Value> findValuesOfProgram(tt::FuncOp function) {
+  DenseSet<Value> values;
+  function.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (!isa<tt::GetProgramIdOp>(op) &&
+        llvm::none_of(op->getOperands(), [&](Value operand) { return values.contains(operand); }))
+      return;
+    values.insert_range(op->getResults());
+    if (auto loop = dyn_cast<scf::ForOp>(op); loop && values.contains(loop.getLowerBound()))
+      values.insert(loop.getInductionVar());
+  });
+  return values;
+}
+
+} // namespace
+
+void insertPrefetches(tt::FuncOp function) {
+  if (!bytesAhead) return;
+  DenseSet<Value> ofProgram = findValuesOfProgram(function);
+  llvm::MapVector<Operation *, std::optional<Lookahead>> scopes;
+  function.walk([&](Operation *op) {
+    if (!isa<tt::LoadOp, tt::StoreOp>(op) || !ofProgram.contains(op->getOperand(0)))
+      return;
+    Operation *scope = op->getParentOfType<LoopLikeOpInterface>();
+    if (isa_and_present<scf::WhileOp>(scope))
+      return;
+    std::optional<Lookahead> &lookahead = scopes[scope];
+    if (!lookahead)
+      lookahead.emplace(scope ? scope : function);
+    lookahead->consider(op);
+  });
+  for (auto &[scope, lookahead] : scopes)
+    lookahead->prefetch();
+}
+
+void emitPrefetch(Evaluator &evaluator, PrefetchOp op) {
+  VectorBuilder &b = evaluator.builder;
+  Value pointers = op.getPointers();
+  Place strip = evaluator.stripOf(pointers);
+  unsigned lineBits = std::min(llvm::Log2_64(cacheLineBytes / pointeeBytes(pointers)), strip.laneBits);
+  for (unsigned line = 0; line < strip.lanes() >> lineBits; ++line) {
+    std::optional<Linear> address = evaluator.linearize(pointers, strip.piece(lineBits, line));
+    if (!address)
+      return;
+    auto [least, most] = std::ranges::minmax(address->offsets);
+    if (least < -4 * cacheLineBytes || most > 4 * cacheLineBytes)
+      return;
+    for (int64_t offset = least; offset <= most; offset += cacheLineBytes)
+      b.CreateIntrinsic(llvm::Intrinsic::prefetch, {b.getPtrTy()},
+                        {b.CreatePtrAdd(address->base, b.getInt64(offset)), /*write=*/b.getInt32(0),
+                         /*locality=*/b.getInt32(getenv("LO") ? atoi(getenv("LO")) : 3), /*data=*/b.getInt32(1)});
+  }
+}
+
+} // namespace weft::cpu
