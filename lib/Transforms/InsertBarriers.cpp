@@ -75,8 +75,25 @@ private:
     return reduce && reduce.getScope() == Scope::Warp;
   }
 
+  /// One barrier before a loop is cheaper than one in each of its trips.
+  void settleBeforeLoop(Operation *loop, State &state) {
+    if (!collect<BarrierOp>(loop).empty())
+      return;
+    auto conflictsWithState = [&](Access access) {
+      return !aliases.isReadOnly(access.getRoot()) &&
+             llvm::any_of(state,
+                          [&](const Pending &pending) { return conflicts(pending, access); });
+    };
+    if (llvm::any_of(collect<Access>(loop), conflictsWithState)) {
+      ScalarBuilder builder(loop);
+      BarrierOp::create(builder);
+      state.clear();
+    }
+  }
+
   /// The first trip finds what a trip leaves pending, and the second what that conflicts with.
   void visitLoop(Operation *loop, State &state) {
+    settleBeforeLoop(loop, state);
     State leaving = isa<scf::ForOp>(loop) ? state : State();
     for (unsigned trip = 0; trip < 2; ++trip) {
       for (Pending &pending : state)
