@@ -151,29 +151,41 @@ private:
     return otherwise();
   }
 
+  /// The lanes that seem not to follow on from their neighbour. Looking at the offsets, where they
+  /// are all that varies, leaves them narrow for the gather that may come next.
+  llvm::Value *findBreaks() {
+    auto advance = pointers.getDefiningOp<tt::AddPtrOp>();
+    bool hasOneBase = advance && advance.getPtr().getDefiningOp<tt::SplatOp>();
+    llvm::Value *positions = evaluator.evaluateWide(hasOneBase ? advance.getOffset() : pointers);
+    if (!hasOneBase)
+      positions = b.CreatePtrToInt(positions, vectorOf(b.getInt64Ty(), strip.lanes()));
+    int64_t step = hasOneBase ? 1 : b.storedBytes(element);
+    SmallVector<int64_t> before = {0}, steps(strip.lanes(), step);
+    llvm::append_range(before, llvm::seq<int64_t>(strip.lanes() - 1));
+    steps.front() = 0;
+    return b.CreateICmpNE(b.CreateSub(positions, b.pick(positions, before)),
+                          b.constants(positions->getType()->getScalarType(), steps));
+  }
+
   /// Makes one masked access for each run of consecutive addresses, if there are only a few. Rows
   /// of a tile whose width is not a power of two, and clamped borders, give such runs.
   llvm::Value *accessRuns(VectorBuilder::Arm otherwise) {
-    constexpr unsigned lanesPerBreak = 12;
+    constexpr unsigned lanesPerBreak = 8;
     unsigned lanes = strip.lanes();
     if (lanes < lanesPerBreak || lanes > mostMaskLanes || !b.hasMaskRegisters() ||
         !b.hasMaskedAccess(element))
       return otherwise();
-    // The lanes of a run agree on where lane zero would be.
-    auto back = llvm::map_to_vector(strip.laneOffsets(), std::negate<>());
-    llvm::Value *starts =
-        b.elementAddress(element, evaluator.evaluate(pointers), b.constants(b.getInt64Ty(), back));
     llvm::Value *active = b.widen(maskAt(strip), lanes);
-    auto asBits = [&](llvm::Value *lanesSet) {
-      return b.CreateBitCast(lanesSet, b.getIntNTy(lanes));
-    };
-    auto before = llvm::map_to_vector(strip.laneOffsets(),
-                                      [](int64_t lane) { return std::max<int64_t>(lane - 1, 0); });
-    llvm::Value *breaks = b.CreateAnd(b.CreateICmpNE(starts, b.pick(starts, before)), active);
-    llvm::Value *count = b.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, asBits(breaks));
+    auto asBits = [&](llvm::Value *some) { return b.CreateBitCast(some, b.getIntNTy(lanes)); };
+    llvm::Value *count =
+        b.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, asBits(b.CreateAnd(findBreaks(), active)));
     llvm::Value *areFew = b.CreateICmpULE(count, b.getIntN(lanes, lanes / lanesPerBreak));
 
     auto runByRun = [&]() -> llvm::Value * {
+      // The lanes of a run agree on where lane zero would be.
+      auto back = llvm::map_to_vector(strip.laneOffsets(), std::negate<>());
+      llvm::Value *starts = b.elementAddress(element, evaluator.evaluate(pointers),
+                                             b.constants(b.getInt64Ty(), back));
       llvm::Type *type = vectorOf(element, lanes);
       llvm::Value *array = b.spill(starts), *slot = b.stackSlot(type);
       b.CreateStore(isLoad ? zero(lanes) : b.widen(storedValues(strip), lanes), slot);

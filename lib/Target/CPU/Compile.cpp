@@ -40,11 +40,11 @@ FailureOr<std::string> compile(ModuleOp ttir, const CompileOptions &options) {
   module.setTargetTriple((*machine)->getTargetTriple());
   module.setDataLayout((*machine)->createDataLayout());
   if (options.check) {
- instrument(function, options.warps, module);
-} else {
- reorientAccesses(function);
- insertPrefetches(function);
-}
+    instrument(function, options.warps, module);
+  } else {
+    reorientAccesses(function);
+    insertPrefetches(function);
+  }
   normalize(function);
   if (failed(emitKernel(function, module, **machine)))
     return failure();

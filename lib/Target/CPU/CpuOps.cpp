@@ -6,4 +6,6 @@
 #define GET_OP_CLASSES
 #include "weft/Target/CPU/CpuOps.cpp.inc"
 
-void weft::cpu::CpuDialect::initialize() { addOperations<ArrayOp, CallOp, PrefetchOp, TransposeOp>(); }
+void weft::cpu::CpuDialect::initialize() {
+  addOperations<ArrayOp, CallOp, PrefetchOp, TransposeOp>();
+}

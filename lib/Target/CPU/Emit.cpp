@@ -244,22 +244,29 @@ private:
     auto emitRest = [&] {
       emitSteps(steps);
       send(block->getTerminator()->getOperands(), slots);
+    };
+    if (block->walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); }).wasInterrupted())
+      return emitRest();
+    DenseSet<Operation *> done = emitScalarPrologue(block, steps);
+    emitVersions(
+        llvm::to_vector(llvm::make_pointer_range(*block)),
+        [&](Value value) { return isAvailable(value, block, done); }, emitRest);
+  }
+
+  /// Calls `emit` once for full tiles and once for the others, if `ops` have bounds checks.
+  void emitVersions(ArrayRef<Operation *> ops, function_ref<bool(Value)> isKnown,
+                    VectorBuilder::Body emit) {
+    if (!mayVersion)
+      return emit();
+    FullTileTest test = testForFullTile(evaluator, ops, isKnown);
+    llvm::SaveAndRestore once(mayVersion, test.masks.empty());
+    auto emitAssuming = [&](const DenseSet<Value> &masks) {
+      llvm::SaveAndRestore assume(evaluator.trueMasks, masks);
+      emit();
       return nullptr;
     };
-    if (!mayVersion ||
-        block->walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); }).wasInterrupted()) {
-      emitRest();
-      return;
-    }
-    DenseSet<Operation *> done = emitScalarPrologue(block, steps);
-    FullTileTest test = testForFullTile(
-        evaluator, block, [&](Value value) { return isAvailable(value, block, done); });
-    llvm::SaveAndRestore once(mayVersion, test.masks.empty());
-    auto emitFull = [&] {
-      llvm::SaveAndRestore assume(evaluator.trueMasks, std::move(test.masks));
-      return emitRest();
-    };
-    b.choose(test.holds, emitFull, emitRest);
+    b.choose(
+        test.holds, [&] { return emitAssuming(test.masks); }, [&] { return emitAssuming({}); });
   }
 
   void emitSteps(ArrayRef<Step> steps) {
@@ -267,7 +274,14 @@ private:
       if (auto *op = std::get_if<Operation *>(&step))
         emitOp(*op);
       else
-        emitNest(*std::get<const Stage *>(step));
+        emitVersionedNest(*std::get<const Stage *>(step));
+  }
+
+  void emitVersionedNest(const Stage &stage) {
+    DenseSet<Operation *> members(stage.nest.begin(), stage.nest.end());
+    emitVersions(
+        stage.nest, [&](Value value) { return !members.contains(value.getDefiningOp()); },
+        [&] { emitNest(stage); });
   }
 
   void emitNest(const Stage &stage) {
@@ -336,7 +350,7 @@ private:
           evaluator.define(op, evaluator.allocate(element, op.getCountAttr().getInt()));
         })
         .Case([&](PrefetchOp op) { emitPrefetch(evaluator, op); })
-.Case([&](TransposeOp op) { emitTranspose(evaluator, op); })
+        .Case([&](TransposeOp op) { emitTranspose(evaluator, op); })
         .Case([&](tt::GatherOp op) { emitGather(evaluator, op); })
         .Case([&](tt::DotOp op) { emitDot(evaluator, op); })
         .Case([&](tt::ReduceOp op) { note(op, emitReduce(evaluator, op)); })

@@ -92,15 +92,16 @@ private:
 
 } // namespace
 
-FullTileTest testForFullTile(Evaluator &evaluator, Block *block,
+FullTileTest testForFullTile(Evaluator &evaluator, ArrayRef<Operation *> ops,
                              function_ref<bool(Value)> isAvailable) {
   Tester tester(evaluator, isAvailable);
-  block->walk([&](Operation *op) {
-    TypeSwitch<Operation *>(op).Case<tt::LoadOp, tt::StoreOp, tt::AtomicRMWOp>([&](auto access) {
-      if (Value mask = access.getMask(); mask && isa<TensorType>(mask.getType()))
-        tester.cover(mask);
+  for (Operation *outer : ops)
+    outer->walk([&](Operation *op) {
+      TypeSwitch<Operation *>(op).Case<tt::LoadOp, tt::StoreOp, tt::AtomicRMWOp>([&](auto access) {
+        if (Value mask = access.getMask(); mask && isa<TensorType>(mask.getType()))
+          tester.cover(mask);
+      });
     });
-  });
   return tester.finish();
 }
 

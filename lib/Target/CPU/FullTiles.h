@@ -11,9 +11,9 @@ struct FullTileTest {
   llvm::DenseSet<mlir::Value> masks;
 };
 
-/// Emits a test of the bounds checks that guard the accesses within `block`, as far as they can be
+/// Emits a test of the bounds checks that guard the accesses within `ops`, as far as they can be
 /// told from the values for which `isAvailable` is true.
-FullTileTest testForFullTile(Evaluator &evaluator, mlir::Block *block,
+FullTileTest testForFullTile(Evaluator &evaluator, llvm::ArrayRef<mlir::Operation *> ops,
                              llvm::function_ref<bool(mlir::Value)> isAvailable);
 
 } // namespace weft::cpu

@@ -23,7 +23,10 @@ namespace {
 
 constexpr int64_t cacheLineBytes = 64;
 /// About what must be in flight to hide the latency of memory.
-static int64_t bytesAhead = getenv("AH") ? atoi(getenv("AH")) : 4096;
+constexpr int64_t bytesAhead = 4096;
+/// The second-level cache. Rows that are a power of two apart would evict one another from the
+/// first.
+constexpr int locality = 2;
 
 int64_t bytesOf(Value pointers) { return int64_t{pointeeBytes(pointers)} << indexBits(pointers); }
 
@@ -37,7 +40,8 @@ public:
     if (bytesOf(pointers) < cacheLineBytes || classify(pointers) != Change::Predictable)
       return;
     // An access that moves by less than a line finds its data where the last trip left it.
-    if (APInt step; loop && matchPattern(loop.getStep(), m_ConstantInt(&step)) && step.ult(cacheLineBytes)) {
+    if (APInt step;
+        loop && matchPattern(loop.getStep(), m_ConstantInt(&step)) && step.ult(cacheLineBytes)) {
       auto stride = estimateStride(pointers, cast<BlockArgument>(loop.getInductionVar()));
       if (stride && std::abs(*stride) * step.getSExtValue() < cacheLineBytes)
         return;
@@ -119,7 +123,7 @@ DenseSet<Value> findValuesOfProgram(tt::FuncOp function) {
 } // namespace
 
 void insertPrefetches(tt::FuncOp function) {
-  if (!bytesAhead) return;
+
   DenseSet<Value> ofProgram = findValuesOfProgram(function);
   llvm::MapVector<Operation *, std::optional<Lookahead>> scopes;
   function.walk([&](Operation *op) {
@@ -141,7 +145,8 @@ void emitPrefetch(Evaluator &evaluator, PrefetchOp op) {
   VectorBuilder &b = evaluator.builder;
   Value pointers = op.getPointers();
   Place strip = evaluator.stripOf(pointers);
-  unsigned lineBits = std::min(llvm::Log2_64(cacheLineBytes / pointeeBytes(pointers)), strip.laneBits);
+  unsigned lineBits =
+      std::min(llvm::Log2_64(cacheLineBytes / pointeeBytes(pointers)), strip.laneBits);
   for (unsigned line = 0; line < strip.lanes() >> lineBits; ++line) {
     std::optional<Linear> address = evaluator.linearize(pointers, strip.piece(lineBits, line));
     if (!address)
@@ -152,7 +157,7 @@ void emitPrefetch(Evaluator &evaluator, PrefetchOp op) {
     for (int64_t offset = least; offset <= most; offset += cacheLineBytes)
       b.CreateIntrinsic(llvm::Intrinsic::prefetch, {b.getPtrTy()},
                         {b.CreatePtrAdd(address->base, b.getInt64(offset)), /*write=*/b.getInt32(0),
-                         /*locality=*/b.getInt32(getenv("LO") ? atoi(getenv("LO")) : 3), /*data=*/b.getInt32(1)});
+                         b.getInt32(locality), /*data=*/b.getInt32(1)});
   }
 }
 

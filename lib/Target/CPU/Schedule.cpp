@@ -121,7 +121,11 @@ void Schedule::findLazyValues(tt::FuncOp function) {
     // keeping in a form that can be analysed.
     bool storesMore =
         llvm::count_if(leaves.keys(), isTensor) > 1 && !addressParts.contains(op->getResult(0));
-    if (!isShapeOp(op) && (cost == lazyCostLimit || storesMore))
+    // A choice has no form worth analysing, and in registers it costs nothing to keep.
+    bool isBetterKept =
+        isResident(op->getResult(0)) &&
+        isa<arith::SelectOp, arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp, arith::MaxUIOp>(op);
+    if (!isShapeOp(op) && (cost == lazyCostLimit || storesMore || isBetterKept))
       return;
     for (auto &[leaf, unchanged] : leaves)
       unchanged = std::min(unchanged, countUnchangedHighBits(op->getResult(0)));
@@ -138,7 +142,8 @@ void Schedule::findLazyValues(tt::FuncOp function) {
 
 /// The tensor whose elements are the op's units of work.
 static Value domainOf(Operation *op) {
-  return isa<tt::StoreOp, tt::ReduceOp, PrefetchOp, TransposeOp>(op) ? op->getOperand(0) : op->getResult(0);
+  return isa<tt::StoreOp, tt::ReduceOp, PrefetchOp, TransposeOp>(op) ? op->getOperand(0)
+                                                                     : op->getResult(0);
 }
 
 /// The low index bits that number the fields of a wide access, such as those of a `float4`. Its

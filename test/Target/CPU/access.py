@@ -175,9 +175,13 @@ def each_trip_reads_what_the_last_one_wrote(k):
 def atomics_count_every_active_lane(k):
     offsets, mask = k.input("i32", noise(5), 128), k.less(k.input("i32", noise(3), 128), 2)
     for kind, name, scope, element in [
-        ("add", "addi", "gpu", "i32"), ("add", "addi", "cta", "i64"), ("min", "minsi", "gpu", "i32"),
-        ("fadd", "addf", "gpu", "f32"), ("fadd", "addf", "gpu", "f16"), ("fadd", "addf", "cta", "f64"),
-    ]:  # fmt: skip
+        ("add", "addi", "gpu", "i32"),
+        ("add", "addi", "cta", "i64"),
+        ("min", "minsi", "gpu", "i32"),
+        ("fadd", "addf", "gpu", "f32"),
+        ("fadd", "addf", "gpu", "f16"),
+        ("fadd", "addf", "cta", "f64"),
+    ]:
         values = k.input(element, noise(9), 128)
         old = k.atomic(kind, name, scope, k.array(element, [3] * 5), offsets, values, mask)
         k.expect(k.select(mask, old, 0))

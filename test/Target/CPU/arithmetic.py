@@ -77,8 +77,10 @@ def math_calls_the_library(k):
     x = k.input("f32", range(-64, 64), 128)
     k.expect(k.emit(f"math.exp2 {x.name} : $", x.shape, "f32", lambda i: 2 ** x.at[i]))
     five = k.like(5.0, x)
-    text = (f'tt.extern_elementwise {x.name}, {five.name} {{libname = "", libpath = "", pure = true, '
-            'symbol = "__nv_remainderf"} : ($, $) -> $')  # fmt: skip
+    text = (
+        f'tt.extern_elementwise {x.name}, {five.name} {{libname = "", libpath = "", pure = true, '
+        'symbol = "__nv_remainderf"} : ($, $) -> $'
+    )
     k.expect(k.emit(text, x.shape, "f32", lambda i: math.remainder(x.at[i], 5)))
 
 
@@ -89,9 +91,12 @@ def small(period):
 @check
 def matrix_products(k):
     for batch, m, n, depth, factor, total in [
-        ((), 16, 128, 8, "f32", "f32"), ((), 32, 1, 16, "f64", "f64"), ((), 2, 4, 1, "f16", "f16"),
-        ((2,), 16, 16, 4, "f16", "f32"), ((), 16, 16, 16, "i8", "i32"),
-    ]:  # fmt: skip
+        ((), 16, 128, 8, "f32", "f32"),
+        ((), 32, 1, 16, "f64", "f64"),
+        ((), 2, 4, 1, "f16", "f16"),
+        ((2,), 16, 16, 4, "f16", "f32"),
+        ((), 16, 16, 16, "i8", "i32"),
+    ]:
         a, b = (
             k.input(factor, small(7), *batch, m, depth),
             k.input(factor, small(11), *batch, depth, n),

@@ -98,10 +98,8 @@ void expandNativeShared(CheckBuilder &b, tt::FuncOp function, uint32_t warps) {
     if (shared->kind == Kind::Update) {
       uint64_t elements = uint64_t{1} << indexBits(op.getOperand(0));
       if (elements < uint64_t{32} * warps)
-        b.faultIf(op.getOperand(1),
-                  llvm::formatv("this update of shared memory has {0} elements, so {1} threads "
-                                "would repeat it",
-                                elements, 32 * warps));
+        b.faultIf(op.getOperand(1), "this update of shared memory has fewer elements than the " +
+                                        Twine(32 * warps) + " threads that make it");
       update(b, buffer, op.getOperands(), *shared);
     } else if (shared->kind != Kind::Base) {
       results = access(b, buffer, op, *shared);

@@ -176,7 +176,8 @@ class Kernel:
         )
 
     def trans(self, x, *order):
-        text = f"tt.trans {x.name} {{order = array<i32: {str(order)[1:-1].rstrip(',')}>}} : {x.type} -> $"
+        listed = ", ".join(map(str, order))
+        text = f"tt.trans {x.name} {{order = array<i32: {listed}>}} : {x.type} -> $"
         sources = [order.index(axis) for axis in range(len(order))]
         shape = [x.shape[axis] for axis in order]
         return self.emit(text, shape, x.element, lambda i: x.at[tuple(i[s] for s in sources)])
@@ -196,14 +197,16 @@ class Kernel:
     # Across lanes
 
     def gather(self, x, picks, axis):
-        text = f"tt.gather {x.name}[{picks.name}] {{axis = {axis} : i32}} : ({x.type}, {picks.type}) -> $"
+        text = f"tt.gather {x.name}[{picks.name}] {{axis = {axis} : i32}} : "
+        text += f"({types([x, picks])}) -> $"
         return self.emit(
             text, picks.shape, x.element, lambda i: x.at[(*i[:axis], picks.at[i], *i[axis + 1 :])]
         )
 
     def combine(self, kind, name, x, attributes):
         return (
-            f'"tt.{kind}"({x.name}) <{{{attributes}}}> ({{ ^bb0(%l: {x.element}, %r: {x.element}):\n'
+            f'"tt.{kind}"({x.name}) <{{{attributes}}}> ({{\n'
+            f"^bb0(%l: {x.element}, %r: {x.element}):\n"
             f"%c = arith.{name} %l, %r : {x.element}\n"
             f"tt.{kind}.return %c : {x.element} }}) : ({x.type}) -> $"
         )
@@ -308,8 +311,10 @@ class Kernel:
         bounds = [self.constant(number).name for number in (0, trips, 1)]
         index, carried = self.new((), "i32", lambda _: 0), self.rename(values)
         start = len(self.lines)
-        self.lines.append(f"scf.for {index.name} = {bounds[0]} to {bounds[1]} step {bounds[2]} "
-                          f"iter_args({bind(carried, values)}) -> ({types(values)}) : i32 {{")  # fmt: skip
+        self.lines.append(
+            f"scf.for {index.name} = {bounds[0]} to {bounds[1]} step {bounds[2]} "
+            f"iter_args({bind(carried, values)}) -> ({types(values)}) : i32 {{"
+        )
         values = body(index, *carried)
         self.lines.append(f"scf.yield {names(values)} : {types(values)} }}")
         for trip in range(1, trips):
@@ -395,7 +400,8 @@ def run(kernel, description, targets=TARGETS, **where):
                 zip(array.from_memory(), array.after, strict=True)
             ):
                 assert got == wanted, (
-                    f"{description} on {target}, {source}: {array.name}[{index}] is {got}, not {wanted}"
+                    f"{description} on {target}, {source}: "
+                    f"{array.name}[{index}] is {got}, not {wanted}"
                 )
     source.unlink()
     folder.rmdir()
