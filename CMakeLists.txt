@@ -24,6 +24,7 @@ add_subdirectory(tools)
 add_subdirectory(headers)
 include(cmake/Cccl.cmake)
 add_subdirectory(runtime)
+add_subdirectory(libraries)
 add_subdirectory(test)
 
 include(cmake/Toolkit.cmake)

@@ -12,4 +12,4 @@ add_custom_target(archive
   COMMAND xz --force ${WEFT_XZ_OPTIONS} weft.tar
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${staging}
   BYPRODUCTS weft.tar.xz WORKING_DIRECTORY ${PROJECT_BINARY_DIR} VERBATIM)
-add_dependencies(archive weft-static weftrt WeftCccl WeftHeaders)
+add_dependencies(archive weft-static weftrt weftblas weftrand WeftCccl WeftHeaders)

@@ -22,6 +22,11 @@ extern "C++" {
 }
 #endif
 
+/* CUB would otherwise build on parts of NVTX that Weft's header lacks. */
+#ifndef CCCL_DISABLE_NVTX
+#define CCCL_DISABLE_NVTX
+#endif
+
 #ifdef __CUDA__
 #include "weft/launch_hooks.h"
 #include "weft/runtime_support.h"

@@ -22,6 +22,8 @@ HIDDEN_VARIABLES = [
     "CUDA_PATH",
     "LIBRARY_PATH",
 ]
+# For the programs in a folder named `libraries`.
+LIBRARY_FLAGS = ["-lcublas", "-lcublasLt", "-lcurand"]
 
 
 @dataclass(frozen=True)
@@ -90,8 +92,9 @@ class Workspace:
             return executable
         stamp.unlink(missing_ok=True)
         executable.parent.mkdir(parents=True, exist_ok=True)
+        libraries = LIBRARY_FLAGS if program.source.parent.name == "libraries" else []
         run(
-            [compiler.program, program.source, "-o", executable, *compiler.flags],
+            [compiler.program, program.source, "-o", executable, *compiler.flags, *libraries],
             compiler.environment,
             BUILD_TIMEOUT_SECONDS,
         )

@@ -1,0 +1,33 @@
+# Weft's cuBLAS and cuRAND. Their kernels are CUDA sources, which weftcc builds.
+
+# weft_cuda_library(name sources...)
+function(weft_cuda_library name)
+  add_library(${name} SHARED)
+  foreach(source ${ARGN})
+    if(NOT source MATCHES "\\.cu$")
+      target_sources(${name} PRIVATE ${source})
+      continue()
+    endif()
+    # An object stays valid when the compiler changes, so it is rebuilt only with its sources.
+    get_filename_component(stem ${source} NAME_WE)
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${stem}.o)
+    add_custom_command(OUTPUT ${object}
+      COMMAND ${PROJECT_BINARY_DIR}/bin/weftcc -std=c++17 -O2 -Xcompiler -fPIC,-fvisibility=hidden
+              -MD -MF ${object}.d -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object}
+      DEPENDS ${source} DEPFILE ${object}.d VERBATIM)
+    target_sources(${name} PRIVATE ${object})
+  endforeach()
+  add_dependencies(${name} weft weftrt)
+  target_include_directories(${name} SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/headers)
+  # Given the target, CMake would name the runtime by a path that only holds in the build tree.
+  target_link_libraries(${name} PRIVATE -L${CMAKE_LIBRARY_OUTPUT_DIRECTORY} -lweftrt)
+  target_link_options(${name} PRIVATE LINKER:--no-undefined
+                      LINKER:--version-script=${PROJECT_SOURCE_DIR}/runtime/Exports.map)
+  # Like the runtime, it has no soname, so that a program records where it is.
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX NO_SONAME ON
+                        BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
+  install(TARGETS ${name} LIBRARY DESTINATION lib)
+endfunction()
+
+weft_cuda_library(weftblas Blas/Gemm.cpp Blas/Handle.cpp Blas/Lt.cpp Blas/Product.cu Blas/Vectors.cu)
+weft_cuda_library(weftrand Random/Generator.cu)
