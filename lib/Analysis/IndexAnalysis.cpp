@@ -62,7 +62,7 @@ ConstantRange IndexAnalysis::computePositionRange(Operation *op) {
   std::optional<Dim3> block = kernel.getBlock();
   int64_t maxBlocks = dim == 0 ? INT32_MAX : 65535;
   if (block && kernel.get(Kernel::Property::SmallGrid))
-    maxBlocks = std::min(maxBlocks, smallGridThreads / (*block)[dim]);
+    maxBlocks = std::min(maxBlocks, smallLimit / (*block)[dim]);
   int64_t maxThreads = block ? (*block)[dim] : 1024;
   GridMapping grid = kernel.getGrid();
   int64_t maxPrograms = llvm::divideCeilSigned(maxBlocks * grid.multiply[dim], grid.divide[dim]);
@@ -71,7 +71,7 @@ ConstantRange IndexAnalysis::computePositionRange(Operation *op) {
       .Case([&](BlockDimOp) { return between(1, maxThreads); })
       .Case([&](BlockIdOp) { return between(0, maxBlocks - 1); })
       .Case([&](GridDimOp) { return between(1, maxBlocks); })
-      .Case([&](GlobalIdOp) { return between(0, smallGridThreads - 1); })
+      .Case([&](GlobalIdOp) { return between(0, smallLimit - 1); })
       .Default([&](Operation *) { return between(0, maxPrograms - 1); });
 }
 
@@ -91,8 +91,12 @@ ConstantRange IndexAnalysis::computeRange(Value value) {
   if (scf::ForOp loop = getLoopOfCounter(value))
     return computeCounterRange(loop);
   Operation *op = value.getDefiningOp();
-  if (!op)
-    return full;
+  if (!op) {
+    unsigned position = cast<BlockArgument>(value).getArgNumber();
+    bool isSmall = value.getParentBlock() == &kernel.getBody() && width >= 32 &&
+                   kernel.getParameter(position).isSmall;
+    return isSmall ? between(0, smallLimit).zextOrTrunc(width) : full;
+  }
   if (std::optional<int64_t> constant = getConstant(value))
     return {APInt(width, *constant, /*isSigned=*/true)};
 

@@ -33,6 +33,8 @@ Json format::writeAssumptions(const Assumptions &assumptions) {
   writeIfSet(json, "block", assumptions.block);
   for (const SlotAssumptions &slot : assumptions.slots) {
     Json entry = Json::object();
+    if (slot.small)
+      entry["small"] = true;
     if (slot.divisibility != 1)
       entry["divisibility"] = slot.divisibility;
     writeIfSet(entry, "value", slot.value);
@@ -52,6 +54,7 @@ Assumptions format::readAssumptions(const Json &json) {
     require(std::ranges::count(*assumptions.block, 0U) == 0, "'block' has an empty axis");
   for (const Json &entry : json.value("slots", Json::array())) {
     SlotAssumptions &slot = assumptions.slots.emplace_back();
+    slot.small = entry.value("small", false);
     slot.divisibility = entry.value("divisibility", 1U);
     require(std::has_single_bit(slot.divisibility), "'divisibility' is not a power of two");
     readIfSet(entry, "value", slot.value);

@@ -8,6 +8,8 @@ namespace {
 
 /// An integer slot's byte in a key.
 enum IntegerFact : uint8_t { AnyInteger, MultipleOf4, MultipleOf16, EqualToOne };
+/// It also holds this bit.
+constexpr uint8_t smallInteger = 0x80;
 
 /// A pointer slot's byte holds this bit, and below it zero or one more than the alias class.
 constexpr uint8_t alignedPointer = 0x80;
@@ -36,7 +38,7 @@ LaunchKey describeShape(const Launch &launch) {
   for (unsigned axis = 0; axis < 3; ++axis) {
     uint64_t extent = uint64_t{axes(launch.grid)[axis]} * axes(launch.block)[axis];
     key.block[axis] = axes(launch.block)[axis];
-    key.smallGrid &= extent <= 1 << 30;
+    key.smallGrid &= extent <= smallLimit;
     threads *= static_cast<double>(extent);
   }
   key.minThreadsBits =
@@ -85,7 +87,7 @@ LaunchKey Specialiser::keyFor(const Launch &launch) {
                          (word % 16 == 0 ? alignedPointer : 0);
     } else if (slot.kind == Slot::Kind::Integer) {
       int64_t value = signExtend(word, slot.sizeBytes);
-      key.slots[index] = classify(value);
+      key.slots[index] = classify(value) | (value >= 0 && value <= smallLimit ? smallInteger : 0);
       if (slot.worthPinning)
         pinnable[pinnableCount++] = value;
     }
@@ -127,6 +129,8 @@ Assumptions Specialiser::assumptionsFor(const LaunchKey &key) const {
       if (unsigned aliasClass = facts & ~alignedPointer)
         assumed.aliasClass = aliasClass - 1;
     } else if (slots[index].kind == Slot::Kind::Integer) {
+      assumed.small = facts & smallInteger;
+      facts &= ~smallInteger;
       assumed.divisibility = facts == MultipleOf16 ? 16 : facts == MultipleOf4 ? 4 : 1;
       if (slots[index].worthPinning && key.pinnedSet)
         assumed.value = pinnedSets[key.pinnedSet - 1][nextPinned++];

@@ -10,11 +10,16 @@
 
 namespace weft {
 
+/// Indices up to this leave room for a tile or a stride before they overflow an `int`.
+constexpr int64_t smallLimit = int64_t{1} << 30;
+
 struct SlotAssumptions {
   /// A power of two that divides the address or the integer.
   uint32_t divisibility = 1;
   /// An integer's value, sign-extended.
   std::optional<int64_t> value;
+  /// An integer lies in [0, `smallLimit`].
+  bool small = false;
   /// Pointers with different classes reach disjoint memory, which also holds no `__device__`
   /// variable. A pointer with no class may overlap anything.
   std::optional<uint32_t> aliasClass;
@@ -28,7 +33,7 @@ struct Assumptions {
   std::optional<std::array<uint32_t, 3>> block;
   /// Parallel to the signature's slots; may be shorter.
   std::vector<SlotAssumptions> slots;
-  /// `gridDim * blockDim` is at most 2^30 along each axis.
+  /// `gridDim * blockDim` is at most `smallLimit` along each axis.
   bool smallGrid = false;
   /// The launch has at least this many threads. It guides tile sizes and never affects results.
   std::optional<uint64_t> minThreads;

@@ -20,7 +20,8 @@ static void describeParameters(Kernel kernel, const PreparedKernel &prepared,
                                 .offsetBytes = slot.offsetBytes,
                                 .divisibility = assumed.divisibility,
                                 .aliasClass = assumed.aliasClass,
-                                .isRestrict = argument->hasNoAliasAttr()});
+                                .isRestrict = argument->hasNoAliasAttr(),
+                                .isSmall = assumed.small});
   }
 }
 

@@ -109,7 +109,8 @@ Kernel::Parameter Kernel::getParameter(unsigned argument) const {
           .offsetBytes = read("simt.offset").value_or(0),
           .divisibility = read("simt.divisibility").value_or(1),
           .aliasClass = read("simt.alias_class"),
-          .isRestrict = bool(getFunction().getArgAttr(argument, "simt.restrict"))};
+          .isRestrict = bool(getFunction().getArgAttr(argument, "simt.restrict")),
+          .isSmall = bool(getFunction().getArgAttr(argument, "simt.small"))};
 }
 
 void Kernel::setParameter(unsigned argument, const Parameter &parameter) const {
@@ -126,6 +127,8 @@ void Kernel::setParameter(unsigned argument, const Parameter &parameter) const {
     write("simt.divisibility", parameter.divisibility);
   if (parameter.aliasClass)
     write("simt.alias_class", *parameter.aliasClass);
+  if (parameter.isSmall)
+    getFunction().setArgAttr(argument, "simt.small", builder.getUnitAttr());
   if (parameter.isRestrict)
     getFunction().setArgAttr(argument, "simt.restrict", builder.getUnitAttr());
 }

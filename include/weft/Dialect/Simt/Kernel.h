@@ -30,9 +30,6 @@ constexpr AxisSet axisBit(unsigned axis) { return 1U << axis; }
 using Dim3 = std::array<uint32_t, 3>;
 using TileShape = std::array<uint32_t, axisCount>;
 
-/// With `smallGrid`, no dimension of the launch has more threads than this.
-constexpr int64_t smallGridThreads = int64_t(1) << 30;
-
 class Kernel {
 public:
   explicit Kernel(mlir::func::FuncOp function) : function(function) {}
@@ -91,6 +88,7 @@ public:
     uint32_t divisibility = 1;
     std::optional<uint32_t> aliasClass;
     bool isRestrict = false;
+    bool isSmall = false;
   };
   Parameter getParameter(unsigned argument) const;
   void setParameter(unsigned argument, const Parameter &parameter) const;
