@@ -330,7 +330,10 @@ private:
         .Case([&](scf::IfOp op) { emitIf(op); })
         .Case([&](scf::ForOp op) { emitFor(op); })
         .Case([&](scf::WhileOp op) { emitWhile(op); })
-        .Case([&](tt::BarrierOp) {})
+        .Case([&](tt::BarrierOp) {
+          // This is no instruction. It keeps LLVM from moving accesses that other programs may see.
+          b.CreateFence(llvm::AtomicOrdering::AcquireRelease, llvm::SyncScope::SingleThread);
+        })
         .Case([&](tt::GetProgramIdOp op) {
           evaluator.define(op, ids[static_cast<size_t>(op.getAxis())]);
         })

@@ -79,6 +79,9 @@ private:
     Change change = Change::None;
     for (Value operand : op->getOperands())
       change = std::max(change, classify(operand));
+    if (change == Change::Predictable && isa<TensorType>(value.getType()) && !isShapeOp(op) &&
+        !isCheap(op))
+      change = Change::Unknown;
     return changes[value] = change;
   }
 
@@ -148,9 +151,12 @@ void emitPrefetch(Evaluator &evaluator, PrefetchOp op) {
   unsigned lineBits =
       std::min(llvm::Log2_64(cacheLineBytes / pointeeBytes(pointers)), strip.laneBits);
   for (unsigned line = 0; line < strip.lanes() >> lineBits; ++line) {
-    std::optional<Linear> address = evaluator.linearize(pointers, strip.piece(lineBits, line));
+    // Irregular addresses are often runs of consecutive ones, so the first lane stands for the
+    // rest.
+    Place piece = strip.piece(lineBits, line);
+    std::optional<Linear> address = evaluator.linearize(pointers, piece);
     if (!address)
-      return;
+      address = evaluator.linearize(pointers, piece.piece(0, 0));
     auto [least, most] = std::ranges::minmax(address->offsets);
     if (least < -4 * cacheLineBytes || most > 4 * cacheLineBytes)
       return;

@@ -46,7 +46,7 @@ constexpr unsigned allBits = 64;
 
 static bool isTensor(Value value) { return isa<RankedTensorType>(value.getType()); }
 
-static bool isCheap(Operation *op) {
+bool isCheap(Operation *op) {
   if (op->getNumResults() != 1 || !isTensor(op->getResult(0)) ||
       isa<FloatType>(getElementTypeOrSelf(op->getResult(0))))
     return false;
