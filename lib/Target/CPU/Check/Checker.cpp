@@ -24,8 +24,8 @@ constexpr uint32_t none = UINT32_MAX;
 struct Record {
   uint64_t trip;
   int32_t site;
-  /// `none` if there were several.
-  uint32_t lane;
+  /// The lowest and highest of the lanes that did it.
+  uint32_t lane, lastLane;
   uint32_t next;
   uint32_t byteMask;
 };
@@ -68,8 +68,10 @@ bool isOrdered(const Record &load, const Record &write) {
   const CheckSite &from = weft_check_sites[load.site], &to = weft_check_sites[write.site];
   // Where one tensor is larger, its further low bits number the fields of a wide access.
   unsigned shared = std::min(from.indexBits, to.indexBits);
-  if (load.lane == none ||
-      load.lane >> (from.indexBits - shared) != write.lane >> (to.indexBits - shared))
+  unsigned fieldBits = from.indexBits - shared;
+  uint32_t writer = write.lane >> (to.indexBits - shared);
+  // Other lanes may load the byte too: they are inactive, or else the source has a race.
+  if (writer < load.lane >> fieldBits || writer > load.lastLane >> fieldBits)
     return false;
   const int32_t *listed = to.earlierLoads;
   while (*listed >= 0 && *listed != load.site)
@@ -112,7 +114,7 @@ public:
     Word &word = find(wordNumber);
     if (word.epoch != epoch)
       word = {wordNumber, epoch, none};
-    Record access{trip, site, lane, word.firstRecord, byteMask};
+    Record access{trip, site, lane, lane, word.firstRecord, byteMask};
     Record *same = nullptr;
     for (uint32_t at = word.firstRecord; at != none; at = records[at].next) {
       if (races(records[at], access))
@@ -123,8 +125,9 @@ public:
     if (!same) {
       word.firstRecord = recordCount;
       records[recordCount++] = access;
-    } else if (same->lane != lane) {
-      same->lane = none;
+    } else {
+      same->lane = std::min(same->lane, lane);
+      same->lastLane = std::max(same->lastLane, lane);
     }
   }
 

@@ -65,23 +65,43 @@ static void update(CheckBuilder &b, Value buffer, ValueRange operands, NativeSha
                           operands[1], tt::MemoryOrder::Relaxed, tt::MemoryScope::Cta);
 }
 
+/// Makes each of `fields` depend on all of them, as it does when one instruction moves them.
+static SmallVector<Value> tie(CheckBuilder &b, SmallVector<Value> fields) {
+  if (fields.size() < 2)
+    return fields;
+  Value all = fields.front();
+  for (Value field : llvm::drop_begin(fields))
+    all = arith::OrIOp::create(b, all, field);
+  Value either = b.resize(all, tt::getMaskType(all.getType()));
+  for (Value &field : fields)
+    field = arith::SelectOp::create(b, either, field, field);
+  return fields;
+}
+
 /// Returns what a load gives.
 static SmallVector<Value> access(CheckBuilder &b, Value buffer, tt::ElementwiseInlineAsmOp op,
                                  NativeSharedOp shared) {
   Value address = op.getOperand(0), mask = op.getOperand(1);
   Type element = b.getIntegerType(shared.bits);
-  Type values = tt::withElementType(address.getType(), element);
-  SmallVector<Value> loaded;
-  for (unsigned field = 0; field < shared.count; ++field) {
-    Value pointers = tt::AddPtrOp::create(b, pointTo(b, buffer, address, element),
-                                          b.constant(address.getType(), field));
-    if (shared.kind == Kind::Load)
-      loaded.push_back(b.resize(tt::LoadOp::create(b, pointers, mask, b.constant(values, 0)),
-                                op.getType(field)));
-    else
-      tt::StoreOp::create(b, pointers, b.resize(op.getOperand(2 + field), values), mask);
+  Type type = tt::withElementType(address.getType(), element);
+  auto pointerTo = [&](size_t field) -> Value {
+    return tt::AddPtrOp::create(b, pointTo(b, buffer, address, element),
+                                b.constant(address.getType(), static_cast<int64_t>(field)));
+  };
+  SmallVector<Value> fields;
+  if (shared.kind == Kind::Store) {
+    for (Value value : op.getOperands().drop_front(2))
+      fields.push_back(b.resize(value, type));
+    for (auto [field, value] : llvm::enumerate(tie(b, fields)))
+      tt::StoreOp::create(b, pointerTo(field), value, mask);
+    return {};
   }
-  return loaded;
+  for (unsigned field = 0; field < shared.count; ++field)
+    fields.push_back(tt::LoadOp::create(b, pointerTo(field), mask, b.constant(type, 0)));
+  fields = tie(b, fields);
+  for (auto [field, result] : llvm::zip(fields, op.getResults()))
+    field = b.resize(field, result.getType());
+  return fields;
 }
 
 void expandNativeShared(CheckBuilder &b, tt::FuncOp function, uint32_t warps) {
