@@ -22,7 +22,8 @@ constexpr uint32_t none = UINT32_MAX;
 
 /// What one site did to some bytes of a word.
 struct Record {
-  uint64_t trip;
+  /// Tells the executions of a write apart.
+  uint64_t execution;
   int32_t site;
   /// The lowest and highest of the lanes that did it.
   uint32_t lane, lastLane;
@@ -83,7 +84,7 @@ bool races(const Record &earlier, const Record &later) {
   Kind first = weft_check_sites[earlier.site].kind, second = weft_check_sites[later.site].kind;
   if ((earlier.byteMask & later.byteMask) == 0 || (first == second && first != Kind::Store))
     return false;
-  if (earlier.site == later.site && earlier.trip == later.trip)
+  if (earlier.site == later.site && earlier.execution == later.execution)
     return false;
   return first != Kind::Load || !isOrdered(earlier, later);
 }
@@ -106,7 +107,7 @@ public:
     recordCount = 0;
   }
 
-  void startTrip() { ++trip; }
+  void startWrite() { ++execution; }
 
   void add(uint64_t wordNumber, uint32_t byteMask, int32_t site, uint32_t lane) {
     if (recordCount == capacity)
@@ -114,7 +115,7 @@ public:
     Word &word = find(wordNumber);
     if (word.epoch != epoch)
       word = {wordNumber, epoch, none};
-    Record access{trip, site, lane, lane, word.firstRecord, byteMask};
+    Record access{execution, site, lane, lane, word.firstRecord, byteMask};
     Record *same = nullptr;
     for (uint32_t at = word.firstRecord; at != none; at = records[at].next) {
       if (races(records[at], access))
@@ -160,7 +161,7 @@ private:
   Word *words = nullptr;
   Record *records = nullptr;
   uint32_t recordCount = 0, capacity = 0;
-  uint64_t epoch = 0, trip = 0;
+  uint64_t epoch = 0, execution = 0;
 };
 
 thread_local constinit History history;
@@ -173,8 +174,8 @@ int32_t weft_check_barrier() {
   return 0;
 }
 
-int32_t weft_check_trip() {
-  history.startTrip();
+int32_t weft_check_begin_write() {
+  history.startWrite();
   return 0;
 }
 

@@ -37,8 +37,8 @@ extern const CheckSite weft_check_sites[];
 
 /// Called at each barrier, and as a program starts.
 int32_t weft_check_barrier();
-/// Called as each trip of a loop starts. Between two calls, no site runs twice.
-int32_t weft_check_trip();
+/// Called once before the lanes of a store or an atomic.
+int32_t weft_check_begin_write();
 int32_t weft_check_access(int32_t site, uint32_t lane, const void *pointer);
 int32_t weft_check_fault(int32_t site);
 /// The calling thread's stand-in for shared memory.

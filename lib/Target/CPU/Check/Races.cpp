@@ -70,14 +70,16 @@ void checkRaces(CheckBuilder &builder, tt::FuncOp function, uint32_t warps) {
         if (siteOf.contains(dependent))
           builder.sites[siteOf.lookup(dependent)].earlierLoads.push_back(site);
 
+  builder.setInsertionPointToStart(&function.getBody().front());
+  builder.call("weft_check_barrier");
   function.walk([&](Operation *op) {
     builder.moveBefore(op);
-    if (isa<tt::FuncOp, scf::ForOp, scf::WhileOp>(op)) {
-      builder.setInsertionPointToStart(&op->getRegion(0).front());
-      builder.call(op == function ? "weft_check_barrier" : "weft_check_trip");
-    } else if (isa<tt::BarrierOp>(op)) {
+    if (isa<tt::BarrierOp>(op)) {
       builder.call("weft_check_barrier");
     } else if (std::optional<AccessOperands> access = AccessOperands::of(op)) {
+      // Being scalar, this call also keeps the write out of the nest of the accesses before it.
+      if (access->kind != CheckSite::Kind::Load)
+        builder.call("weft_check_begin_write");
       auto shaped = [&](Type element) {
         return tt::withElementType(access->pointers.getType(), element);
       };
