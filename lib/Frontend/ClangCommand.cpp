@@ -50,13 +50,12 @@ Expected<std::string> findGccFolder(const std::string &hostCompiler) {
 
 /// Names of static variables and kernels get this suffix when device code is linked, so it must
 /// differ between files and agree between the two sides.
-std::string compilationUnitId(StringRef path, const FrontendOptions &options) {
-  SmallString<256> absolute(path);
-  sys::fs::make_absolute(absolute);
-  return utohexstr(xxh3_64bits((absolute + " " + join(options.arguments, " ")).str()));
+std::string compilationUnitId(StringRef absolutePath, const FrontendOptions &options) {
+  return utohexstr(xxh3_64bits((absolutePath + " " + join(options.arguments, " ")).str()));
 }
 
-Arguments commonArguments(StringRef path, const FrontendOptions &options, StringRef gccFolder) {
+Arguments commonArguments(StringRef absolutePath, const FrontendOptions &options,
+                          StringRef gccFolder) {
   Arguments arguments = {
       // Clang finds its own headers from this name. No such program exists.
       installedPath("bin/clang++"),
@@ -70,7 +69,7 @@ Arguments commonArguments(StringRef path, const FrontendOptions &options, String
       "--cuda-gpu-arch=sm_80",
       "--cuda-feature=+ptx87",
       "--no-offload-new-driver",
-      "-cuid=" + compilationUnitId(path, options),
+      "-cuid=" + compilationUnitId(absolutePath, options),
       // Without a version Clang launches through calls that CUDA 9 replaced.
       "-Xclang",
       formatv("-target-sdk-version={0}.{1}", cudaMajorVersion, cudaMinorVersion),
@@ -134,7 +133,10 @@ Expected<ClangCommands> buildClangCommands(StringRef path, const FrontendOptions
   Expected<std::string> gccFolder = findGccFolder(options.hostCompiler);
   if (!gccFolder)
     return gccFolder.takeError();
-  Arguments common = commonArguments(path, options, *gccFolder);
+  SmallString<256> absolutePath(path);
+  if (std::error_code code = sys::fs::make_absolute(absolutePath))
+    return createFileError(path, code);
+  Arguments common = commonArguments(absolutePath, options, *gccFolder);
   ClangCommands commands{common, common};
 
   append_range(commands.device, options.deviceArguments);
