@@ -114,6 +114,9 @@ Value Converter::buildElementPointers(Access access, AxisSet shape) {
   SmallVector<int32_t> divisors(type.getRank(), static_cast<int32_t>(access.getElementBytes()));
   divisors.back() = static_cast<int32_t>(access.getSizeBytes());
   wide->setAttr(tt::divisibilityHint, builder.getI32TensorAttr(divisors));
+  SmallVector<int32_t> runs(type.getRank(), 1);
+  runs.back() = static_cast<int32_t>(count);
+  wide->setAttr(tt::contiguityHint, builder.getI32TensorAttr(runs));
   return wide;
 }
 
