@@ -149,24 +149,36 @@ private:
         kernel.countLanes(shape) < kernel.getHardwareThreads())
       return false;
 
+    // The elements of a wide access may be different hardware threads too.
+    ValueRange loaded = earlier.getElements();
+    IndexAnalysis &indices = axes.getIndices();
+    LinearForm distance = indices.getModularForm(later.getOffset())
+                              .minus(indices.getModularForm(earlier.getOffset()));
+    if (loaded.size() != store.getValues().size() ||
+        (loaded.size() > 1 &&
+         (!indices.isWithin(distance, 0, 0) || earlier.getSizeBytes() != later.getSizeBytes())))
+      return false;
     // Triton copies inline assembly to suit a user that wants another layout.
     bool mayBeCopied =
         isIn(earlier.getRoot(), Space::Shared) && kernel.get(Kernel::Property::NativeShared);
-    constexpr size_t maxOps = 4096;
-    bool reaches = false;
-    SetVector<Operation *> flow;
-    flow.insert(earlier);
-    for (size_t next = 0; next < flow.size() && next < maxOps; ++next)
-      for (OpOperand &use : flow[next]->getUses()) {
-        Operation *user = use.getOwner();
-        if (user == store && llvm::is_contained(store.getValues(), use.get()))
-          reaches = true;
-        else if (isMemoryEffectFree(user) && user->getNumResults() == 1 && !user->getNumRegions())
-          flow.insert(user);
-        else if (mayBeCopied)
+    return llvm::all_of_zip(loaded, store.getValues(), [&](Value from, Value to) {
+      return flowsInto(from, to, mayBeCopied ? store : nullptr);
+    });
+  }
+
+  /// Whether `to` is computed from `from` lane by lane, and feeds nothing but `onlySink`, if given.
+  static bool flowsInto(Value from, Value to, Operation *onlySink) {
+    constexpr size_t maxValues = 4096;
+    SetVector<Value> flow;
+    flow.insert(from);
+    for (size_t next = 0; next < flow.size() && next < maxValues; ++next)
+      for (Operation *user : flow[next].getUsers()) {
+        if (isMemoryEffectFree(user) && user->getNumResults() == 1 && !user->getNumRegions())
+          flow.insert(user->getResult(0));
+        else if (onlySink && user != onlySink)
           return false;
       }
-    return reaches && flow.size() <= maxOps;
+    return flow.contains(to) && flow.size() <= maxValues;
   }
 
   Kernel kernel;

@@ -65,12 +65,17 @@ TEST_F(Specialisation, GridIsSmallUpToTheLimitOnEveryAxis) {
   EXPECT_FALSE(assume({}, 1 << 22, 1024).smallGrid);
 }
 
-TEST_F(Specialisation, IntegersAreMultiplesOrOne) {
+TEST_F(Specialisation, IntegersAreMultiplesOrOneAndMayBeSmall) {
   declare(5, Slot::Kind::Integer, 4);
-  std::vector<SlotAssumptions> expected = {
-      {16, none, none}, {4, none, none}, {1, none, none}, {1, 1, none}, {16, none, none}};
+  std::vector<SlotAssumptions> expected = {{16, none, none, true},
+                                           {4, none, none, false},
+                                           {1, none, none, true},
+                                           {1, 1, none, true},
+                                           {16, none, none, true}};
   EXPECT_EQ(assume({48, -12, 6, 1, 0}).slots, expected);
-  EXPECT_EQ(keyFor({48, -12, 6, 1, 0}), keyFor({16, 4, 7, 1, -32}));
+  EXPECT_EQ(keyFor({48, -12, 6, 1, 0}), keyFor({16, -4, 7, 1, 32}));
+  EXPECT_TRUE(assume({1 << 30, 0, 0, 0, 0}).slots[0].small);
+  EXPECT_FALSE(assume({(1 << 30) + 1, 0, 0, 0, 0}).slots[0].small);
 }
 
 TEST_F(Specialisation, FloatsNeverMatter) {

@@ -18,11 +18,11 @@ struct SlotAssumptions {
   uint32_t divisibility = 1;
   /// An integer's value, sign-extended.
   std::optional<int64_t> value;
-  /// An integer lies in [0, `smallLimit`].
-  bool small = false;
   /// Pointers with different classes reach disjoint memory, which also holds no `__device__`
   /// variable. A pointer with no class may overlap anything.
   std::optional<uint32_t> aliasClass;
+  /// An integer lies in [0, `smallLimit`].
+  bool small = false;
 
   bool operator==(const SlotAssumptions &) const = default;
 };
