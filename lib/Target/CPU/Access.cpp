@@ -172,8 +172,7 @@ private:
   llvm::Value *accessRuns(VectorBuilder::Arm otherwise) {
     constexpr unsigned lanesPerBreak = 8;
     unsigned lanes = strip.lanes();
-    if (lanes < lanesPerBreak || lanes > mostMaskLanes || !b.hasMaskRegisters() ||
-        !b.hasMaskedAccess(element))
+    if (lanes < lanesPerBreak || lanes > mostMaskLanes || !b.hasMaskedAccess(element))
       return otherwise();
     llvm::Value *active = b.widen(maskAt(strip), lanes);
     auto asBits = [&](llvm::Value *some) { return b.CreateBitCast(some, b.getIntNTy(lanes)); };
