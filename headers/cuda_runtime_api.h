@@ -54,6 +54,9 @@ __WEFT_API(cudaMallocManaged, void **pointer, size_t bytes,
 __WEFT_API(cudaMallocAsync, void **pointer, size_t bytes, cudaStream_t stream);
 __WEFT_API(cudaFree, void *pointer);
 __WEFT_API(cudaFreeAsync, void *pointer, cudaStream_t stream);
+__WEFT_API(cudaDeviceGetDefaultMemPool, cudaMemPool_t *pool, int device);
+__WEFT_API(cudaMemPoolSetAttribute, cudaMemPool_t pool, enum cudaMemPoolAttr attribute,
+           void *value);
 __WEFT_API(cudaMallocHost, void **pointer, size_t bytes);
 __WEFT_API(cudaHostAlloc, void **pointer, size_t bytes, unsigned flags);
 __WEFT_API(cudaFreeHost, void *pointer);
@@ -174,6 +177,11 @@ __WEFT_API(cudaGraphAddHostNode, cudaGraphNode_t *node, cudaGraph_t graph,
            const struct cudaHostNodeParams *call);
 __WEFT_API(cudaGraphAddChildGraphNode, cudaGraphNode_t *node, cudaGraph_t graph,
            const cudaGraphNode_t *dependencies, size_t dependencyCount, cudaGraph_t child);
+__WEFT_API(cudaGraphAddMemAllocNode, cudaGraphNode_t *node, cudaGraph_t graph,
+           const cudaGraphNode_t *dependencies, size_t dependencyCount,
+           struct cudaMemAllocNodeParams *allocation);
+__WEFT_API(cudaGraphAddMemFreeNode, cudaGraphNode_t *node, cudaGraph_t graph,
+           const cudaGraphNode_t *dependencies, size_t dependencyCount, void *pointer);
 __WEFT_API(cudaGraphAddDependencies, cudaGraph_t graph, const cudaGraphNode_t *from,
            const cudaGraphNode_t *to, size_t count);
 __WEFT_API(cudaGraphKernelNodeSetParams, cudaGraphNode_t node,
@@ -186,6 +194,7 @@ __WEFT_API(cudaGraphExecKernelNodeSetParams, cudaGraphExec_t executable, cudaGra
            const struct cudaKernelNodeParams *launch);
 __WEFT_API(cudaGraphExecUpdate, cudaGraphExec_t executable, cudaGraph_t graph,
            cudaGraphExecUpdateResultInfo *result);
+__WEFT_API(cudaGraphUpload, cudaGraphExec_t executable, cudaStream_t stream);
 __WEFT_API(cudaGraphLaunch, cudaGraphExec_t executable, cudaStream_t stream);
 __WEFT_API(cudaGraphExecDestroy, cudaGraphExec_t executable);
 

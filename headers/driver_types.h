@@ -134,6 +134,18 @@ struct cudaMemLocation {
   int id;
 };
 
+typedef struct CUmemPoolHandle_st *cudaMemPool_t;
+
+enum cudaMemPoolAttr { cudaMemPoolAttrReleaseThreshold = 4 };
+
+enum cudaMemAllocationType { cudaMemAllocationTypeInvalid = 0, cudaMemAllocationTypePinned = 1 };
+
+struct cudaMemPoolProps {
+  enum cudaMemAllocationType allocType;
+  struct cudaMemLocation location;
+  int reserved[19];
+};
+
 struct cudaPitchedPtr {
   void *ptr;
   size_t pitch, xsize, ysize;
@@ -266,6 +278,13 @@ struct cudaMemsetParams {
   size_t pitch;
   unsigned value, elementSize;
   size_t width, height;
+};
+
+struct cudaMemAllocNodeParams {
+  struct cudaMemPoolProps poolProps;
+  void *reserved[2];
+  size_t bytesize;
+  void *dptr;
 };
 
 struct cudaHostNodeParams {

@@ -113,7 +113,9 @@ curandStatus_t generate(curandGenerator_t generator, T *values, size_t count,
     if (error == cudaSuccess)
       error = cudaMemcpyAsync(values, onDevice, count * sizeof(T), cudaMemcpyDeviceToHost,
                               generator->stream);
-    cudaFreeAsync(onDevice, generator->stream);
+    if (error == cudaSuccess)
+      error = cudaStreamSynchronize(generator->stream);
+    cudaFree(onDevice);
   }
   return error == cudaSuccess ? CURAND_STATUS_SUCCESS : CURAND_STATUS_LAUNCH_FAILURE;
 }

@@ -166,6 +166,24 @@ cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t *node, cudaGraph_t graph,
                  [&] { return recordGraph(ExecutableGraph(graphOf(child))); });
 }
 
+cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t *node, cudaGraph_t graph,
+                                     const cudaGraphNode_t *dependencies, size_t count,
+                                     cudaMemAllocNodeParams *allocation) {
+  return addNode(node, graph, dependencies, count, cudaGraphNodeTypeMemAlloc, [&] {
+    require(checked(allocation).poolProps.location.id == Context::current().ordinal,
+            cudaErrorNotSupported);
+    check(cudaMalloc(&allocation->dptr, allocation->bytesize));
+    return Work();
+  });
+}
+
+cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t *node, cudaGraph_t graph,
+                                    const cudaGraphNode_t *dependencies, size_t count,
+                                    void *pointer) {
+  return addNode(node, graph, dependencies, count, cudaGraphNodeTypeMemFree,
+                 [&] { return recordFree(pointer); });
+}
+
 cudaError_t cudaGraphAddDependencies(cudaGraph_t handle, const cudaGraphNode_t *from,
                                      const cudaGraphNode_t *to, size_t count) {
   return apiCall([&] {
@@ -211,6 +229,11 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
     require(result->result == cudaGraphExecUpdateSuccess, cudaErrorGraphExecUpdateFailure);
     executableOf(executable).graph = graphOf(graph);
   });
+}
+
+// A graph has nothing of its own on the device.
+cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t) {
+  return apiCall([&] { executableOf(executable); });
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {

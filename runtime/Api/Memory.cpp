@@ -83,24 +83,42 @@ cudaError_t cudaFree(void *pointer) {
   });
 }
 
-// Memory is allocated at once, which is early enough for any stream.
 cudaError_t cudaMallocAsync(void **pointer, size_t bytes, cudaStream_t stream) {
   return apiCall([&] {
-    allocate(pointer, MemoryKind::Device, bytes);
-    if (captures().isCapturing(stream))
+    checked(pointer) = nullptr;
+    if (captures().isCapturing(stream)) {
+      allocate(pointer, MemoryKind::Device, bytes);
       captures().add(stream, cudaGraphNodeTypeMemAlloc, nullptr);
+    } else if (bytes) {
+      *pointer = Context::current().allocateInStream(bytes, stream);
+    }
   });
 }
 
 cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
   return apiCall([&] {
-    if (!captures().isCapturing(stream)) {
-      Context::current().device.synchronize(stream);
-      return release(pointer, {MemoryKind::Device});
-    }
-    // Every launch of the graph uses the memory, so it lasts as long as any copy of this node.
-    std::shared_ptr<void> memory(pointer, cudaFree);
-    captures().add(stream, cudaGraphNodeTypeMemFree, [memory](cudaStream_t) {});
+    if (captures().isCapturing(stream))
+      return captures().add(stream, cudaGraphNodeTypeMemFree, recordFree(pointer));
+    Device &device = Context::current().device;
+    if (auto allocation = allocations().remove(pointer, &Allocation::pooled))
+      return device.releaseInStream(pointer, allocation->sizeBytes + Allocations::paddingBytes,
+                                    stream);
+    device.synchronize(stream);
+    release(pointer, {MemoryKind::Device});
+  });
+}
+
+// A device's only pool is its default one.
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int ordinal) {
+  return apiCall([&] { checked(pool) = reinterpret_cast<cudaMemPool_t>(&Context::at(ordinal)); });
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void *value) {
+  return apiCall([&] {
+    require(attribute == cudaMemPoolAttrReleaseThreshold, cudaErrorNotSupported);
+    Context::current();
+    checked(reinterpret_cast<Context *>(pool))
+        .device.setPoolThreshold(checked(static_cast<uint64_t *>(value)));
   });
 }
 

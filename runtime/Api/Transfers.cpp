@@ -11,26 +11,34 @@ namespace {
 
 bool isEmpty(cudaExtent extent) { return !extent.width || !extent.height || !extent.depth; }
 
-void checkBounds(const Pitched &memory, cudaExtent extent, bool onDevice) {
+/// Returns whether the memory is the runtime's, and so could be checked.
+bool checkBounds(const Pitched &memory, cudaExtent extent) {
   bool severalRows = extent.height > 1 || extent.depth > 1;
   require(!severalRows || memory.rowPitch >= extent.width, cudaErrorInvalidPitchValue);
   require(memory.start && (extent.depth == 1 || memory.rowsPerSlice >= extent.height));
   std::optional<Allocation> allocation = allocations().containing(memory.start);
   if (!allocation)
-    return require(!onDevice || Context::selected().device.isShared());
+    return false;
   using Wide = unsigned __int128;
   Wide lastRow = Wide{extent.depth - 1} * memory.rowsPerSlice + extent.height - 1;
   require(lastRow <= SIZE_MAX &&
           lastRow * memory.rowPitch + extent.width <= allocation->bytesFrom(memory.start));
+  return true;
 }
+
+/// Only a device that other libraries use too has memory that the runtime does not know.
+void requireForeignMemory() { require(Context::selected().device.isShared()); }
 
 /// Returns whether there is anything to do.
 bool validate(const Copy &copy) {
   require(static_cast<unsigned>(copy.kind) <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
   if (isEmpty(copy.extent))
     return false;
-  checkBounds(copy.to, copy.extent, copy.toDevice());
-  checkBounds(copy.from, copy.extent, copy.fromDevice());
+  bool knowsTarget = checkBounds(copy.to, copy.extent),
+       knowsSource = checkBounds(copy.from, copy.extent);
+  // CUDA goes by the pointers, and programs get away with naming the wrong direction.
+  if (!knowsTarget && !knowsSource && (copy.toDevice() || copy.fromDevice()))
+    requireForeignMemory();
   return true;
 }
 
@@ -38,7 +46,8 @@ bool validate(const Fill &fill) {
   cudaExtent extent = {fill.widthBytes, fill.height, 1};
   if (isEmpty(extent))
     return false;
-  checkBounds(fill.to, extent, /*onDevice=*/true);
+  if (!checkBounds(fill.to, extent))
+    requireForeignMemory();
   return true;
 }
 

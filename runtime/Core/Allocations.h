@@ -19,6 +19,8 @@ struct Allocation {
   int deviceOrdinal = 0;
   /// Differs from `start` only for registered memory.
   char *startOnDevice = nullptr;
+  /// Whether it was allocated in a stream, and so can be freed in one.
+  bool pooled = false;
 
   /// Whether a pointer from here can reach nothing else, and no other pointer can reach here.
   /// Registered memory is part of some larger object, and data segments are reached by name.

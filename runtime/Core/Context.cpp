@@ -73,6 +73,14 @@ void *Context::allocate(MemoryKind kind, size_t bytes, Allocation::Owner owner,
   return start;
 }
 
+void *Context::allocateInStream(size_t bytes, cudaStream_t on) {
+  require(bytes <= PTRDIFF_MAX, cudaErrorMemoryAllocation);
+  auto *start = static_cast<char *>(device.allocateInStream(bytes + Allocations::paddingBytes, on));
+  allocations().add({start, bytes, MemoryKind::Device, Allocation::Owner::Program, ordinal, start,
+                     /*pooled=*/true});
+  return start;
+}
+
 void Context::release(const Allocation &allocation) {
   device.activate();
   device.release(allocation.kind, allocation.start,

@@ -47,6 +47,7 @@ public:
   void afterWait();
 
   void *allocate(MemoryKind kind, size_t bytes, Allocation::Owner owner, unsigned hostFlags = 0);
+  void *allocateInStream(size_t bytes, cudaStream_t on);
   /// Frees an allocation that has been removed from the table.
   void release(const Allocation &allocation);
   void releaseOwn(void *start);

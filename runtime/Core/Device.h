@@ -117,6 +117,11 @@ public:
   virtual void *registerHostMemory(void *pointer, size_t bytes, unsigned flags) = 0;
   /// Undoes either of the above, once the work in flight is done with the memory.
   virtual void release(MemoryKind kind, void *pointer, size_t bytes) = 0;
+  /// Device memory that is valid from, and up to, a place in a stream. `release` frees it too.
+  virtual void *allocateInStream(size_t bytes, cudaStream_t stream) = 0;
+  virtual void releaseInStream(void *pointer, size_t bytes, cudaStream_t stream) = 0;
+  /// How much of that memory the device may keep for reuse.
+  virtual void setPoolThreshold(uint64_t bytes) = 0;
   /// Whether other libraries in the process may have allocated memory on this device.
   virtual bool isShared() = 0;
   /// `ordinal` may be `cudaCpuDeviceId`.

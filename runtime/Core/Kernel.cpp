@@ -115,6 +115,9 @@ std::unique_ptr<Program> Kernel::compile(const LaunchKey &key, cudaStream_t stre
     if (failure.code != cudaErrorInvalidResourceHandle)
       context.poison(failure.code);
     throw;
+  } catch (const std::exception &) {
+    context.poison(cudaErrorOperatingSystem);
+    throw;
   }
   return program;
 }

@@ -4,8 +4,10 @@
 #include "Core/Error.h"
 #include "Core/Immortal.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <fstream>
 #include <sched.h>
 #include <thread>
 
@@ -44,11 +46,20 @@ Settings::Backend readBackend() {
   reject("WEFT_BACKEND", "'cpu' or 'triton', the back ends that this version has");
 }
 
-unsigned usableProcessors() {
+unsigned allowedProcessors() {
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
     return std::thread::hardware_concurrency(); // There are more than a `cpu_set_t` can hold.
   return CPU_COUNT(&allowed);
+}
+
+/// A container may see every processor and have the time of a few, which idle threads would spin
+/// away.
+unsigned usableProcessors() {
+  uint64_t quota = 0, period = 0;
+  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period))
+    return allowedProcessors();
+  return std::min<uint64_t>(allowedProcessors(), (quota + period - 1) / period);
 }
 
 } // namespace

@@ -101,6 +101,15 @@ public:
     freePages(pointer, bytes);
     allocatedBytes -= bytes;
   }
+  void *allocateInStream(size_t bytes, cudaStream_t stream) override {
+    checkStream(stream);
+    return allocate(MemoryKind::Device, bytes, 0);
+  }
+  void releaseInStream(void *pointer, size_t bytes, cudaStream_t stream) override {
+    checkStream(stream);
+    release(MemoryKind::Device, pointer, bytes);
+  }
+  void setPoolThreshold(uint64_t) override {} // It keeps none.
   bool isShared() override { return false; }
   // All memory is in one place already.
   void advise(const void *, size_t, cudaMemoryAdvise, int) override {}

@@ -69,6 +69,7 @@ constexpr FixedAttribute fixedAttributes[] = {
     {cudaDevAttrHostRegisterSupported, 1},
     {cudaDevAttrCanUseHostPointerForRegisteredMem, 1},
     {cudaDevAttrHostNativeAtomicSupported, 1},
+    {cudaDevAttrMemoryPoolsSupported, 1},
     {cudaDevAttrManagedMemory, 1},
     {cudaDevAttrConcurrentManagedAccess, 1},
     {cudaDevAttrDirectManagedMemAccessFromHost, 1},

@@ -1,6 +1,8 @@
 //===- Graph.cpp - Recorded work ------------------------------------------===//
 #include "Graph/Graph.h"
 
+#include "cuda_runtime_api.h"
+
 #include <queue>
 
 namespace weft::runtime {
@@ -66,6 +68,10 @@ Work recordHostCall(cudaHostNodeParams call) {
   return [call](cudaStream_t stream) {
     Context::current().device.callHost(stream, [call] { call.fn(call.userData); });
   };
+}
+
+Work recordFree(void *pointer) {
+  return [memory = std::shared_ptr<void>(pointer, cudaFree)](cudaStream_t) {};
 }
 
 } // namespace weft::runtime

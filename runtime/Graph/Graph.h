@@ -49,5 +49,7 @@ private:
 /// Copies the launch's arguments, which the program may change as soon as it has made the call.
 Work recordLaunch(Kernel &kernel, const Launch &launch);
 Work recordHostCall(cudaHostNodeParams call);
+/// Every launch of the graph uses the memory, so it is freed with the last copy of this work.
+Work recordFree(void *pointer);
 
 } // namespace weft::runtime

@@ -13,6 +13,7 @@
 namespace weft::runtime {
 
 using DriverContext = struct CUctx_st *;
+using DriverPool = struct CUmemPoolHandle_st *;
 using DriverModule = struct CUmod_st *;
 using DriverFunction = struct CUfunc_st *;
 

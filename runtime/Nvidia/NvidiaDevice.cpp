@@ -89,6 +89,16 @@ public:
     else
       check(kind == MemoryKind::PinnedHost ? cu.cuMemFreeHost(pointer) : cu.cuMemFree(pointer));
   }
+  void *allocateInStream(size_t bytes, cudaStream_t stream) override {
+    return query(cu.cuMemAllocAsync, bytes, stream);
+  }
+  void releaseInStream(void *pointer, size_t, cudaStream_t stream) override {
+    check(cu.cuMemFreeAsync(pointer, stream));
+  }
+  void setPoolThreshold(uint64_t bytes) override {
+    DriverPool pool = query(cu.cuDeviceGetDefaultMemPool, handle);
+    check(cu.cuMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &bytes));
+  }
   bool isShared() override { return true; }
   void advise(const void *pointer, size_t bytes, cudaMemoryAdvise advice, int ordinal) override {
     check(cu.cuMemAdvise(pointer, bytes, advice, handleOf(ordinal)));

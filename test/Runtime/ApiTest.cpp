@@ -74,6 +74,29 @@ TEST_F(Api, TransfersStayInsideTheirAllocation) {
   EXPECT_EQ(cudaMemcpy(nullptr, nullptr, 0, cudaMemcpyHostToDevice), cudaSuccess);
 }
 
+TEST_F(Api, CopyGoesByItsPointersButNeedsDeviceMemory) {
+  char host[] = "abc", *device = allocate(4);
+  EXPECT_EQ(cudaMemcpy(device, host, 4, cudaMemcpyDeviceToHost), cudaSuccess);
+  EXPECT_STREQ(device, "abc");
+  cudaFree(device);
+  EXPECT_EQ(cudaMemcpy(device, host, 4, cudaMemcpyHostToDevice), cudaErrorInvalidValue);
+  EXPECT_EQ(cudaMemset(host, 0, 4), cudaErrorInvalidValue);
+}
+
+TEST_F(Api, EitherFreeTakesEitherAllocation) {
+  size_t before = 0, after = 0;
+  cudaMemGetInfo(&before, nullptr);
+  char *first = nullptr, *second = nullptr;
+  ASSERT_EQ(cudaMallocAsync(&first, 10, nullptr), cudaSuccess);
+  ASSERT_EQ(cudaMallocAsync(&second, 10, nullptr), cudaSuccess);
+  EXPECT_EQ(cudaFreeAsync(first, nullptr), cudaSuccess);
+  EXPECT_EQ(cudaFreeAsync(first, nullptr), cudaErrorInvalidValue);
+  EXPECT_EQ(cudaFree(second), cudaSuccess);
+  EXPECT_EQ(cudaFreeAsync(allocate(10), nullptr), cudaSuccess);
+  cudaMemGetInfo(&after, nullptr);
+  EXPECT_EQ(after, before);
+}
+
 TEST_F(Api, LargeTransfersCoverEveryByte) {
   std::vector<uint32_t> source(700001), result(source.size());
   std::iota(source.begin(), source.end(), 0);
