@@ -22,6 +22,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 
@@ -138,6 +139,26 @@ struct HideImageWrapper : PassInfoMixin<HideImageWrapper> {
   }
 };
 
+/// Clang registers a file's kernels after its static objects are constructed, but nvcc lets those
+/// constructors launch them.
+struct RegisterKernelsFirst : PassInfoMixin<RegisterKernelsFirst> {
+  static bool isRequired() { return true; }
+
+  PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
+    // The earliest priority that is not reserved for the C and C++ libraries.
+    constexpr unsigned priority = 101;
+    transformGlobalCtors(module, [&](Constant *entry) -> Constant * {
+      Constant *function = entry->getAggregateElement(1);
+      if (function->getName() != "__cuda_module_ctor")
+        return entry;
+      return ConstantStruct::get(cast<StructType>(entry->getType()),
+                                 ConstantInt::get(Type::getInt32Ty(module.getContext()), priority),
+                                 function, entry->getAggregateElement(2));
+    });
+    return PreservedAnalyses::all();
+  }
+};
+
 class PreprocessAction : public clang::PreprocessorFrontendAction {
 public:
   explicit PreprocessAction(std::string &text) : os(text) {}
@@ -202,8 +223,10 @@ Expected<std::string> CudaSource::emitHostObject(StringRef image) {
     return compiler.takeError();
   addDependencies(**compiler, deviceIncludes);
   (*compiler)->getCodeGenOpts().PassBuilderCallbacks.emplace_back([](PassBuilder &builder) {
-    builder.registerPipelineStartEPCallback(
-        [](ModulePassManager &passes, OptimizationLevel) { passes.addPass(HideImageWrapper()); });
+    builder.registerPipelineStartEPCallback([](ModulePassManager &passes, OptimizationLevel) {
+      passes.addPass(HideImageWrapper());
+      passes.addPass(RegisterKernelsFirst());
+    });
   });
   SmallString<0> object;
   (*compiler)->setOutputStream(std::make_unique<raw_svector_ostream>(object));
