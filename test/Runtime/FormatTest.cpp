@@ -14,9 +14,13 @@ std::string replaced(std::string text, std::string_view old, std::string_view re
 TEST(AssumptionsFormat, FirstVersionStillReads) {
   std::string error;
   auto parsed = parseAssumptions(R"({"format_version": 1, "block": [16, 8, 1], "small_grid": true,
-      "slots": [{}, {"divisibility": 16, "value": -32, "alias_class": 2}], "min_threads": 32768})",
+      "slots": [{}, {"divisibility": 16, "value": 32, "small": true, "alias_class": 2}],
+      "min_threads": 32768})",
                                  error);
-  Assumptions expected = {{{16, 8, 1}}, {{}, {16, -32, 2}}, true, 32768};
+  Assumptions expected = {{{16, 8, 1}},
+                          {{}, {.divisibility = 16, .value = 32, .small = true, .aliasClass = 2}},
+                          true,
+                          32768};
   EXPECT_EQ(parsed, expected);
   EXPECT_EQ(parseAssumptions(toJson(expected), error), expected);
   EXPECT_EQ(parseAssumptions("{}", error), Assumptions());

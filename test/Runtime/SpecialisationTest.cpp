@@ -11,6 +11,10 @@ namespace {
 using Classes = std::vector<std::optional<uint32_t>>;
 constexpr std::nullopt_t none = std::nullopt;
 
+SlotAssumptions smallInteger(uint32_t divisibility, std::optional<int64_t> value = none) {
+  return {.divisibility = divisibility, .value = value, .small = true, .aliasClass = none};
+}
+
 class Specialisation : public testing::Test {
 protected:
   void declare(unsigned count, Slot::Kind kind, uint32_t sizeBytes, bool worthPinning = false) {
@@ -65,17 +69,22 @@ TEST_F(Specialisation, GridIsSmallUpToTheLimitOnEveryAxis) {
   EXPECT_FALSE(assume({}, 1 << 22, 1024).smallGrid);
 }
 
-TEST_F(Specialisation, IntegersAreMultiplesOrOneAndMayBeSmall) {
+TEST_F(Specialisation, IntegersAreMultiplesOrOne) {
   declare(5, Slot::Kind::Integer, 4);
-  std::vector<SlotAssumptions> expected = {{16, none, none, true},
-                                           {4, none, none, false},
-                                           {1, none, none, true},
-                                           {1, 1, none, true},
-                                           {16, none, none, true}};
+  std::vector<SlotAssumptions> expected = {smallInteger(16),
+                                           {4, none, false, none},
+                                           smallInteger(1),
+                                           smallInteger(1, 1),
+                                           smallInteger(16)};
   EXPECT_EQ(assume({48, -12, 6, 1, 0}).slots, expected);
   EXPECT_EQ(keyFor({48, -12, 6, 1, 0}), keyFor({16, -4, 7, 1, 32}));
-  EXPECT_TRUE(assume({1 << 30, 0, 0, 0, 0}).slots[0].small);
-  EXPECT_FALSE(assume({(1 << 30) + 1, 0, 0, 0, 0}).slots[0].small);
+}
+
+TEST_F(Specialisation, IntegersAreSmallFromZeroToTheLimit) {
+  declare(1, Slot::Kind::Integer, 8);
+  for (int64_t value : {int64_t{-1}, smallLimit + 1, int64_t{1} << 32})
+    EXPECT_FALSE(assume({value}).slots[0].small) << value;
+  EXPECT_TRUE(assume({smallLimit}).slots[0].small);
 }
 
 TEST_F(Specialisation, FloatsNeverMatter) {
@@ -96,7 +105,8 @@ TEST_F(Specialisation, OnlyTheFirstFourSetsOfValuesArePinned) {
   declare(2, Slot::Kind::Integer, 4, true);
   for (int value : {3, 5, 3, 7, 9})
     EXPECT_EQ(assume({100, value}).slots[1].value, value);
-  EXPECT_EQ(assume({100, 11}).slots, (std::vector<SlotAssumptions>{{4, none, none}, {}}));
+  EXPECT_EQ(assume({100, 11}).slots,
+            (std::vector<SlotAssumptions>{smallInteger(4), smallInteger(1)}));
   EXPECT_EQ(assume({100, 1}).slots[1].value, 1);
   EXPECT_EQ(assume({100, 5}).slots[1].value, 5);
 }
