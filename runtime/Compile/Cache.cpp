@@ -8,6 +8,7 @@
 
 #include <cstring>
 #include <fcntl.h>
+#include <ranges>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -33,8 +34,8 @@ std::string pack(const Cache::Sections &sections) {
   for (const std::string &section : sections)
     bytes += section;
   // Sizes are read from the end, so the first section's comes last.
-  for (auto section = sections.rbegin(); section != sections.rend(); ++section)
-    appendNumber(bytes, section->size());
+  for (const std::string &section : std::views::reverse(sections))
+    appendNumber(bytes, section.size());
   appendNumber(bytes, sections.size());
   return bytes + digestOf({bytes});
 }

@@ -3,7 +3,7 @@
 
 #include "Core/Immortal.h"
 
-#include <algorithm>
+#include <ranges>
 
 namespace weft::runtime {
 namespace {
@@ -11,10 +11,10 @@ namespace {
 /// Whether every node comes before one of `lastNodes`. A captured node depends on earlier ones
 /// only.
 bool reachesAll(const Graph &graph, std::set<size_t> lastNodes) {
-  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    if (!lastNodes.contains(node->index))
+  for (const GraphNode &node : std::views::reverse(graph.nodes)) {
+    if (!lastNodes.contains(node.index))
       return false;
-    lastNodes.insert(node->dependencies.begin(), node->dependencies.end());
+    lastNodes.insert(node.dependencies.begin(), node.dependencies.end());
   }
   return true;
 }

@@ -18,7 +18,7 @@ TEST(AssumptionsFormat, FirstVersionStillReads) {
       "min_threads": 32768})",
                                  error);
   Assumptions expected = {{{16, 8, 1}},
-                          {{}, {.divisibility = 16, .value = 32, .small = true, .aliasClass = 2}},
+                          {{}, {.divisibility = 16, .value = 32, .aliasClass = 2, .small = true}},
                           true,
                           32768};
   EXPECT_EQ(parsed, expected);

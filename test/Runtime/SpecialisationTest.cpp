@@ -12,7 +12,7 @@ using Classes = std::vector<std::optional<uint32_t>>;
 constexpr std::nullopt_t none = std::nullopt;
 
 SlotAssumptions smallInteger(uint32_t divisibility, std::optional<int64_t> value = none) {
-  return {.divisibility = divisibility, .value = value, .small = true, .aliasClass = none};
+  return {.divisibility = divisibility, .value = value, .aliasClass = none, .small = true};
 }
 
 class Specialisation : public testing::Test {
@@ -71,11 +71,8 @@ TEST_F(Specialisation, GridIsSmallUpToTheLimitOnEveryAxis) {
 
 TEST_F(Specialisation, IntegersAreMultiplesOrOne) {
   declare(5, Slot::Kind::Integer, 4);
-  std::vector<SlotAssumptions> expected = {smallInteger(16),
-                                           {4, none, false, none},
-                                           smallInteger(1),
-                                           smallInteger(1, 1),
-                                           smallInteger(16)};
+  std::vector<SlotAssumptions> expected = {
+      smallInteger(16), {4, none, none}, smallInteger(1), smallInteger(1, 1), smallInteger(16)};
   EXPECT_EQ(assume({48, -12, 6, 1, 0}).slots, expected);
   EXPECT_EQ(keyFor({48, -12, 6, 1, 0}), keyFor({16, -4, 7, 1, 32}));
 }
