@@ -14,7 +14,6 @@ namespace weft::simt {
 
 bool isGlobalMemory(Value root) { return !isIn(root, Space::Shared) && !isIn(root, Space::Local); }
 
-/// How much the value usually grows from one lane to the next along `axis`.
 static std::optional<int64_t> getStride(AxisAnalysis &axes, Value value, Axis axis,
                                         unsigned depth = 0) {
   constexpr unsigned maxDepth = 6;
@@ -52,6 +51,30 @@ static std::optional<int64_t> getStride(AxisAnalysis &axes, Value value, Axis ax
   return stride;
 }
 
+std::optional<int64_t> estimateStride(AxisAnalysis &axes, Value value, Axis axis) {
+  return getStride(axes, value, axis);
+}
+
+/// Whether four neighbours' offsets start at a multiple of 16 bytes, but for a short displacement,
+/// and that is not zero or they leave gaps.
+static bool isInSharedRow(AxisAnalysis &axes, Access access) {
+  IndexAnalysis &indices = axes.getIndices();
+  LinearForm form = indices.getModularForm(access.getOffset());
+  LinearForm own =
+      form.filter([&](const auto &term) { return axes.getAxes(term.atom) & axisBit(AxisX); });
+  LinearForm row = form.minus(own).filter([](const LinearForm::Term &term) {
+    scf::ForOp loop = getLoopOfCounter(term.atom);
+    return !loop || !getTripCount(loop);
+  });
+  if (own.terms.size() != 1 || !own.terms[0].atom.getDefiningOp<LaneOp>() ||
+      std::min(indices.getDivisor(row), indices.getDivisor(access.getRoot())) < 16)
+    return false;
+  int64_t stride = own.terms[0].coefficient;
+  if (stride == access.getElementBytes())
+    return indices.getDivisor(form.minus(own)) < 16;
+  return stride > 0 && stride < 16;
+}
+
 static bool isLoop(Operation *op) { return isa<scf::ForOp, scf::WhileOp>(op); }
 
 static Operation *getEnclosingLoop(Operation *op) {
@@ -61,12 +84,20 @@ static Operation *getEnclosingLoop(Operation *op) {
   return op;
 }
 
+static bool isRagged(AxisAnalysis &axes, scf::ForOp loop) {
+  IndexAnalysis &indices = axes.getIndices();
+  LinearForm span = indices.getModularForm(loop.getUpperBound())
+                        .minus(indices.getModularForm(loop.getLowerBound()));
+  return !axes.isUniform(loop.getUpperBound()) && !span.isConstant();
+}
+
 static void profileLoop(KernelProfile &profile, AxisAnalysis &axes, Operation *op) {
   profile.hasLoop = true;
+  profile.hasWhile |= isa<scf::WhileOp>(op);
   if (auto loop = dyn_cast<scf::WhileOp>(op))
     profile.hasDivergentWhile |= !axes.isUniform(loop.getConditionOp().getCondition());
   else
-    profile.hasRaggedLoop |= !axes.isUniform(cast<scf::ForOp>(op).getUpperBound());
+    profile.hasRaggedLoop |= isRagged(axes, cast<scf::ForOp>(op));
   profile.hasRaggedLoop |= profile.hasDivergentWhile;
 
   bool streams = false;
@@ -92,6 +123,9 @@ KernelProfile profileKernel(Kernel kernel) {
       continue;
     int64_t bytes = access.getElementBytes();
     std::optional<int64_t> alongX = getStride(axes, access.getOffset(), AxisX);
+    profile.sharesRows |= isInSharedRow(axes, access);
+    if (alongX == bytes && getStride(axes, access.getOffset(), AxisY) != bytes * warpSize)
+      profile.continuesAcrossWarps = false;
     if (alongX == bytes)
       profile.contiguousBytes =
           std::min(profile.contiguousBytes ? profile.contiguousBytes : bytes, bytes);

@@ -29,6 +29,8 @@ public:
     kernel.setTile(plan.shape);
     kernel.set(Kernel::Property::Warps, plan.warps);
     kernel.set(Kernel::Property::Stages, plan.stages);
+    if (plan.mergedThreads > 1)
+      kernel.set(Kernel::Property::MergedThreads, plan.mergedThreads);
     if (plan.byWarps)
       mapWarps();
     else

@@ -10,6 +10,9 @@ weft_library(WeftTransforms
     InsertBarriers.cpp
     MakeLoopsUniform.cpp
     MergeAccesses.cpp
+    MergeThreads.cpp
+    PairExchanges.cpp
+    PeelInterior.cpp
     Pipeline.cpp
     PlaceMemory.cpp
     PredicateBranches.cpp

@@ -104,7 +104,7 @@ TilePlan chooseForCpu(Kernel kernel, const KernelProfile &profile, TilePlan plan
 uint32_t chooseLanesPerThread(Kernel kernel, const KernelProfile &profile, bool keepsBlocks) {
   if (!profile.contiguousBytes || profile.exchangesInHotLoop || profile.hasRaggedLoop ||
       kernel.get(Property::LocalBytes) || (keepsBlocks && !profile.streamsInLoop) ||
-      (profile.scatters && profile.streamsInLoop))
+      profile.scatters)
     return 1;
   constexpr uint64_t maxSize = 2400;
   uint64_t wanted = std::clamp<int64_t>(16 / profile.contiguousBytes, 2, 8);
@@ -114,10 +114,16 @@ uint32_t chooseLanesPerThread(Kernel kernel, const KernelProfile &profile, bool 
 TilePlan chooseForGpu(Kernel kernel, const KernelProfile &profile, TilePlan plan) {
   Freedom freedom = findFreedom(kernel);
   uint32_t perThread = chooseLanesPerThread(kernel, profile, freedom.keepsBlocks);
+  // Spreading a warp's lanes over fewer threads pays only if its accesses stay long.
+  if (plan.byWarps && !(profile.continuesAcrossWarps && profile.streamsInLoop))
+    perThread = 1;
+  // Trees in shared memory suffer from the strides that many lanes in one thread give.
+  if (kernel.get(Property::NativeShared) && !plan.byWarps)
+    perThread = std::min(perThread, 4U);
   uint32_t affordable = getAffordableLanes(kernel);
   if (profile.hasRaggedLoop && !freedom.keepsBlocks) {
     // The test for leaving a loop then stays within the warp.
-    resize(kernel, plan, freedom, profile.streamsInLoop ? std::min(affordable, 64U) : warpSize);
+    resize(kernel, plan, freedom, warpSize);
     plan.warps = 1;
     return plan;
   }
@@ -127,6 +133,14 @@ TilePlan chooseForGpu(Kernel kernel, const KernelProfile &profile, TilePlan plan
     plan.ignoresBlocks = freedom.ignoresBlocks;
     plan.shape[AxisX] = plan.shape[AxisY] = affordable >= 4096 ? 64 : 32;
     setWarps(kernel, plan, affordable >= 4096 ? 16 : 8);
+    return plan;
+  }
+  if (profile.sharesRows && freedom.ignoresBlocks[0] && !profile.hasWhile && affordable >= 512 &&
+      profile.size <= 600 && !kernel.get(Property::LocalBytes) && countLanes(plan) <= 512) {
+    plan.mergedThreads = profile.hasLoop && profile.size <= 100 ? 8 : 4;
+    uint32_t threads = std::max(countLanes(plan), 128U);
+    resize(kernel, plan, freedom, threads * plan.mergedThreads);
+    setWarps(kernel, plan, plan.mergedThreads);
     return plan;
   }
   // A small launch needs all its threads to hide latency, spread over all the multiprocessors.
@@ -185,7 +199,7 @@ std::optional<TilePlan> chooseProductTile(Kernel kernel, const Product &product)
   constexpr std::array<Choice, 3> onTensorCores = {
       {{21, 128, 256, 64, 8, 3}, {18, 64, 64, 64, 4, 4}, {0, 32, 32, 64, 4, 3}}};
   constexpr std::array<Choice, 3> forFloat = {
-      {{21, 128, 128, 16, 8, 3}, {18, 64, 64, 16, 4, 3}, {0, 32, 32, 16, 4, 3}}};
+      {{21, 64, 64, 32, 4, 3}, {18, 64, 64, 32, 4, 3}, {0, 32, 32, 32, 4, 3}}};
   constexpr std::array<Choice, 3> forDouble = {
       {{21, 64, 64, 16, 4, 3}, {18, 64, 64, 16, 4, 3}, {0, 32, 32, 16, 4, 3}}};
   constexpr std::array<Choice, 3> onCpu = {

@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "weft/Analysis/AxisAnalysis.h"
+#include "weft/Analysis/Cost.h"
 #include "weft/Transforms/Passes.h"
 
 using namespace mlir;
@@ -59,24 +60,56 @@ bool shareStride(scf::ForOp loop, AxisAnalysis &axes) {
   return true;
 }
 
-void countLongest(scf::ForOp loop) {
+void countTrips(Kernel kernel, scf::ForOp loop, AxisAnalysis &axes) {
   ScalarBuilder outside(loop);
   Value first = loop.getLowerBound();
   Value step = loop.getStep();
   Value zero = outside.zero(first.getType());
+  Value one = outside.constant(first.getType(), 1);
   Value span = outside.sub(loop.getUpperBound(), first);
   Value whole =
       getConstant(step) == 1 ? span : outside.add(outside.udiv(outside.sub(span, 1), step), 1);
   Value trips =
       outside.select(outside.compare(Predicate::slt, first, loop.getUpperBound()), whole, zero);
-  loop.setLowerBound(zero);
+  auto getCounter = [&](ScalarBuilder &builder, Value trip) {
+    return getConstant(step) == 1 ? builder.addNoWrap(first, trip)
+                                  : builder.add(first, builder.mul(trip, step));
+  };
+  auto runUnmasked = [&](Value count) {
+    return outside.loop(zero, count, one, loop.getInitArgs(), [&](Value trip, ValueRange carried) {
+      return outside.inlineTrip(loop, getCounter(outside, trip), carried);
+    });
+  };
+
+  IndexAnalysis &indices = axes.getIndices();
+  LinearForm length = indices.getExactForm(loop.getUpperBound()).minus(indices.getExactForm(first));
+  std::optional<int64_t> fixedStep = getConstant(step);
+  if (length.isConstant() && llvm::isInt<31>(length.constant) && fixedStep > 0) {
+    Value count =
+        outside.constant(first.getType(), llvm::divideCeilSigned(length.constant, *fixedStep));
+    loop.replaceAllUsesWith(runUnmasked(count));
+    return loop.erase();
+  }
+
+  // Lanes whose bounds are computed, not loaded, mostly agree, and need no mask for as long as they
+  // do.
+  Value start = zero;
+  bool isComputed = llvm::none_of(length.terms, [](const LinearForm::Term &term) {
+    return isa_and_present<LoadOp>(term.atom.getDefiningOp());
+  });
+  if (isComputed && isInnermostLoop(loop) && !kernel.get(Kernel::Property::Plain)) {
+    // With no active lane the complement of the maximum is -1, which is no trips.
+    Value fewest = outside.bitXor(
+        ReduceOp::create(outside, Combiner::UMax, Scope::Block, outside.bitXor(trips, -1)), -1);
+    start = outside.binary<arith::MaxSIOp>(fewest, zero);
+    loop.getInitArgsMutable().assign(runUnmasked(start).getResults());
+  }
+  loop.setLowerBound(start);
   loop.setUpperBound(ReduceOp::create(outside, Combiner::UMax, Scope::Block, trips));
-  loop.setStep(outside.constant(first.getType(), 1));
+  loop.setStep(one);
   scf::IfOp guard = wrapBody(loop, [&](ScalarBuilder &builder) {
     Value trip = loop.getInductionVar();
-    Value counter = getConstant(step) == 1 ? builder.addNoWrap(first, trip)
-                                           : builder.add(first, builder.mul(trip, step));
-    return std::pair(builder.compare(Predicate::slt, trip, trips), counter);
+    return std::pair(builder.compare(Predicate::slt, trip, trips), getCounter(builder, trip));
   });
   guard->setAttr(inhabitedAttr, outside.getUnitAttr());
 }
@@ -91,10 +124,12 @@ void makeLoopsUniform(Kernel kernel) {
     kernel.getFunction().walk<WalkOrder::PreOrder>([&](scf::ForOp loop) {
       if (axes.isUniform(loop.getInductionVar()) && axes.isUniform(loop.getUpperBound()))
         return WalkResult::advance();
-      if (!shareStride(loop, axes))
-        countLongest(loop);
       changed = true;
-      return WalkResult::skip();
+      if (shareStride(loop, axes))
+        return WalkResult::skip();
+      // This makes values that the analysis has not seen.
+      countTrips(kernel, loop, axes);
+      return WalkResult::interrupt();
     });
   }
 }

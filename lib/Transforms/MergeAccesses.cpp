@@ -47,6 +47,19 @@ private:
     return isIn(access.getRoot(), Space::Shared) && kernel.get(Kernel::Property::NativeShared);
   }
 
+  /// A scalar has no wide form, but every lane can make the same wide load if it needs the value.
+  bool feedsAllLanes(Access access) {
+    return isa<LoadOp>(*access) && access->getParentOfType<scf::ForOp>() &&
+           llvm::all_of(access->getUsers(), [&](Operation *user) {
+             return user->getNumResults() == 1 && !user->getNumRegions() &&
+                    axes.getAxes(user->getResult(0)) == kernel.getThreadAxes();
+           });
+  }
+
+  bool isRepeatable(Access access) {
+    return isa<LoadOp>(*access) && axes.getAxes(access) && aliases.isReadOnly(access.getRoot());
+  }
+
   SmallVector<Group, 0> findGroups(Block &block) {
     // Only recent groups are searched, which keeps the time linear.
     constexpr size_t window = 64;
@@ -57,7 +70,7 @@ private:
         firstOpen = groups.size();
       auto access = dyn_cast<Access>(op);
       if (!access || isSynchronizing(access) || access.getElements().size() != 1 ||
-          (axes.isUniform(access.getOffset()) && !isNative(access)))
+          (!axes.getAxes(access) && !isNative(access) && !feedsAllLanes(access)))
         continue;
       LinearForm form = axes.getIndices().getModularForm(access.getOffset());
       firstOpen = std::max(firstOpen + window, groups.size()) - window;
@@ -67,11 +80,16 @@ private:
                candidate.first.getMask() == access.getMask() &&
                candidate.first.getElementBytes() == access.getElementBytes() &&
                form.minus(candidate.base).isConstant() &&
-               !candidate.members.contains(form.constant);
+               (!candidate.members.contains(form.constant) || isRepeatable(access));
       });
       if (group == groups.end())
         group = &groups.emplace_back(Group{access, {form.terms}, {}});
-      group->members[form.constant] = access;
+      auto [member, isNew] = group->members.try_emplace(form.constant, access);
+      if (!isNew) {
+        ScalarBuilder builder(access);
+        op.getResult(0).replaceAllUsesWith(
+            builder.bitcast(member->second->getResult(0), access.getElementType()));
+      }
     }
     return groups;
   }
@@ -88,6 +106,8 @@ private:
       int64_t align = std::max<int64_t>(static_cast<int64_t>(proven),
                                         access->getAttrOfType<IntegerAttr>("align").getInt());
       int64_t maxCount = std::min<int64_t>({align, 16, isNative(access) ? 4 * bytes : 16}) / bytes;
+      if (const char *text = getenv("WEFT_WIDE"); text && align >= 16 && !isNative(access))
+        maxCount = axes.getAxes(access) ? atoi(text) : maxCount;
       SmallVector<Access> run;
       for (int64_t i = 0; i < maxCount && group.members.contains(start + (i * bytes)); ++i)
         run.push_back(group.members[start + (i * bytes)]);
@@ -112,13 +132,13 @@ private:
     int64_t position = llvm::find(run, anchor) - run.begin();
     int64_t bytes = anchor.getElementBytes();
     Type type = anchor.getElementType();
-    uint32_t align = bytes * run.size();
+    uint32_t align = std::min<uint32_t>(bytes * run.size(), 16);
     ScalarBuilder builder(anchor);
     Value offset = builder.add(anchor.getOffset(), -position * bytes);
     if (auto load = dyn_cast<LoadOp>(*anchor)) {
-      auto wide =
-          LoadOp::create(builder, SmallVector<Type>(run.size(), type), load.getRoot(), offset,
-                         load.getMask(), align, /*is_volatile=*/false, load.getRacy());
+      auto wide = LoadOp::create(builder, SmallVector<Type>(run.size(), type), load.getRoot(),
+                                 offset, load.getMask(), align, /*is_volatile=*/false,
+                                 load.getRacy() || (!axes.getAxes(anchor) && !isNative(anchor)));
       for (auto [access, value] : llvm::zip(SmallVector<Access>(run), wide.getValues()))
         replacements.emplace_back(access->getResult(0),
                                   builder.bitcast(value, access.getElementType()));

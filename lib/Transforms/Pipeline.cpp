@@ -30,8 +30,10 @@ constexpr auto passes = std::to_array<PassInfo>({
     {"weft-remove-staging", removeStaging, "Read staged tiles from their source"},
     {"weft-place-memory", placeMemory, "Decide where shared memory lives"},
     {"weft-tile", tile, "Make threads the lanes of a tile"},
+    {"weft-pair-exchanges", pairExchanges, "Let the two sides of a branch meet"},
     {"weft-make-loops-uniform", makeLoopsUniform, "Give all lanes one loop counter"},
     {"weft-predicate-branches", predicateBranches, "Turn divergence into masks"},
+    {"weft-merge-threads", mergeThreads, "Give each lane several neighbouring threads"},
     {"weft-unroll-loops", unrollLoops, "Unroll innermost loops for a GPU"},
     {"weft-prefetch-loads", prefetchLoads, "Start loads before the stores above them"},
     {"weft-merge-accesses", mergeAccesses, "Make wide accesses of a thread's neighbours"},
@@ -44,6 +46,7 @@ constexpr auto passes = std::to_array<PassInfo>({
 class KernelPass : public PassWrapper<KernelPass, OperationPass<func::FuncOp>> {
 public:
   explicit KernelPass(const PassInfo &info) : info(info) {}
+  StringRef getName() const override { return info.flag; }
   StringRef getArgument() const override { return info.flag; }
   StringRef getDescription() const override { return info.description; }
   void getDependentDialects(DialectRegistry &registry) const override {
@@ -82,9 +85,9 @@ void runCanonicalPipeline(Kernel kernel) {
 }
 
 void runLoweringPipeline(Kernel kernel) {
-  run(kernel, {tile, predicateBranches});
+  run(kernel, {tile, pairExchanges, predicateBranches});
   // After predication a loop's body is straight code, in which accesses can move and meet.
-  optimize(kernel, {unrollLoops, prefetchLoads, mergeAccesses});
+  optimize(kernel, {mergeThreads, unrollLoops, prefetchLoads, mergeAccesses});
   // Barriers come once accesses have their final places, and signs go once no range needs them.
   run(kernel, {insertBarriers, expandArithmetic});
 }

@@ -38,6 +38,11 @@ public:
         .Case<arith::DivSIOp, arith::RemSIOp, arith::ShRSIOp>(
             [&](auto) { return dropSign(builder, op); })
         .Case<arith::DivUIOp, arith::RemUIOp>([&](auto) { return splitDividend(builder, op); })
+        .Case([&](arith::SubIOp difference) {
+          LinearForm form = indices.getModularForm(difference);
+          return form.isConstant() ? builder.constant(difference.getType(), form.constant)
+                                   : Value();
+        })
         .Case([&](arith::SelectOp select) { return toLogic(builder, select); })
         .Case([&](arith::XOrIOp flip) {
           bool negates = flip.getLhs().getDefiningOp<arith::CmpIOp>() && getConstant(flip.getRhs());
@@ -57,6 +62,14 @@ private:
     CmpInst::Predicate predicate = predicates[llvm::to_underlying(comparison.getPredicate())];
     llvm::ConstantRange left = indices.getRange(comparison.getLhs());
     llvm::ConstantRange right = indices.getRange(comparison.getRhs());
+    // Positions that differ by a known amount compare as that amount does with zero.
+    if (!CmpInst::isUnsigned(predicate) && left.getBitWidth() > 1) {
+      LinearForm difference = indices.getExactForm(comparison.getLhs())
+                                  .minus(indices.getExactForm(comparison.getRhs()));
+      if (difference.isConstant() && left.getBitWidth() < 64)
+        return builder.boolean(arith::applyCmpPredicate(
+            comparison.getPredicate(), APInt(64, difference.constant), APInt(64, 0)));
+    }
     if (left.icmp(predicate, right))
       return builder.boolean(true);
     if (left.icmp(CmpInst::getInversePredicate(predicate), right))

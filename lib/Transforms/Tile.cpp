@@ -6,6 +6,7 @@
 
 #include "TilePlan.h"
 
+#include "weft/Analysis/Cost.h"
 #include "weft/Transforms/Passes.h"
 
 using namespace mlir;
@@ -34,7 +35,7 @@ void override(TilePlan &plan) {
       if (y)
         plan.shape[AxisY] = y;
       if (k)
-        plan.shape[AxisDepth] = k;
+        (plan.shape[AxisDepth] > 1 ? plan.shape[AxisDepth] : plan.mergedThreads) = k;
       if (w)
         plan.warps = w;
       if (s)
@@ -72,9 +73,20 @@ void tile(Kernel kernel) {
   Trial plain(kernel);
   applyTile(plain.get(), choosePlainTile(kernel));
   simplify(plain.get());
+  // A second body is worth its size only where threads are independent.
+  constexpr uint64_t maxPeeledSize = 1000;
+  bool mayPeel = !contains<BarrierOp, ShuffleOp, scf::WhileOp>(kernel) &&
+                 estimateSize(kernel.getFunction().getBody()) <= maxPeeledSize &&
+                 kernel.get(Kernel::Property::MinThreads) >= 1 << 18;
+  bool isRagged = mayPeel && assumeInterior(plain.get());
+  simplify(plain.get());
   TilePlan plan = chooseTile(kernel, profileKernel(plain.get()));
   override(plan);
   applyTile(kernel, plan);
+  if (mayPeel && (isRagged || plan.mergedThreads > 1 || contains<arith::MinSIOp>(kernel))) {
+    simplify(kernel);
+    peelInterior(kernel);
+  }
 }
 
 } // namespace weft::simt

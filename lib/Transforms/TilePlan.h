@@ -14,6 +14,8 @@ struct TilePlan {
   std::array<bool, 3> ignoresBlocks = {};
   uint32_t warps = 1;
   uint32_t stages = 1;
+  /// How many neighbours along x will become one lane.
+  uint32_t mergedThreads = 1;
 };
 
 struct Product {
@@ -31,6 +33,12 @@ std::optional<TilePlan> chooseProductTile(Kernel kernel, const Product &product)
 
 /// Rewrites thread and block indices in terms of lanes and programs.
 void applyTile(Kernel kernel, const TilePlan &plan);
+
+/// Gives a tiled kernel a second body, without bounds tests, for tiles far from any boundary.
+void peelInterior(Kernel kernel);
+/// Keeps only that body, for a profile. Returns whether the tests stood in the way of wide
+/// accesses.
+bool assumeInterior(Kernel kernel);
 
 /// The first loop of an untiled kernel that may be a matrix product.
 std::optional<Product> findProduct(Kernel kernel);

@@ -93,6 +93,11 @@ void unrollCounted(Kernel kernel, scf::ForOp loop, uint64_t factor) {
   unmasked.erase();
   loop.setLowerBound(end);
   loop.getInitArgsMutable().assign(whole.getResults());
+  if (const char *text = getenv("WEFT_STAGES"))
+    whole->setAttr(stagesAttr, builder.getI32IntegerAttr(atoi(text)));
+  // Many trips may be left, and each would wait for its own loads.
+  if (factor >= 16 && end != loop.getUpperBound())
+    unrollCounted(kernel, loop, 4);
 }
 
 void unrollDivergent(Kernel kernel, scf::WhileOp loop) {

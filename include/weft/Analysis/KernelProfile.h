@@ -23,10 +23,18 @@ struct KernelProfile {
   bool transposes = false;
   /// One of them is contiguous along neither, so several lanes in one thread would spread it more.
   bool scatters = false;
+  /// Neighbours along x read overlapping or interleaved elements of rows that are aligned.
+  bool sharesRows = false;
+  bool hasWhile = false;
+  /// In a tile of warps, each warp's accesses continue those of the warp before.
+  bool continuesAcrossWarps = true;
 };
 
 /// Takes a tiled kernel that is not yet predicated.
 KernelProfile profileKernel(Kernel kernel);
+
+/// How much the value usually grows from one lane to the next along `axis`.
+std::optional<int64_t> estimateStride(AxisAnalysis &axes, mlir::Value value, Axis axis);
 
 /// Whether the root is memory that the launch's other blocks see too.
 bool isGlobalMemory(mlir::Value root);

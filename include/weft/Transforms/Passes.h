@@ -24,10 +24,12 @@ void placeMemory(Kernel kernel);
 void tile(Kernel kernel);
 
 // On a tile.
+void pairExchanges(Kernel kernel);
 void makeLoopsUniform(Kernel kernel);
 void predicateBranches(Kernel kernel);
 
 // On a predicated tile.
+void mergeThreads(Kernel kernel);
 void unrollLoops(Kernel kernel);
 void prefetchLoads(Kernel kernel);
 void mergeAccesses(Kernel kernel);
@@ -36,6 +38,9 @@ void expandArithmetic(Kernel kernel);
 
 /// On a predicated `scf.while`: trips made after the last lane has left change nothing.
 constexpr llvm::StringLiteral mayOverrunAttr = "simt.may_overrun";
+
+/// On an `scf.for`: Triton may start the loads of this many trips early.
+constexpr llvm::StringLiteral stagesAttr = "tt.num_stages";
 
 /// The passes that give the form that `--emit simt` prints, and then those up to Triton IR.
 void runCanonicalPipeline(Kernel kernel);

@@ -8,6 +8,7 @@
 
 #include "Converter.h"
 
+#include "weft/Analysis/KernelProfile.h"
 #include "weft/Dialect/Triton/NativeShared.h"
 
 using namespace mlir;
@@ -97,8 +98,35 @@ TileValue Converter::buildPointers(Access access) {
   return {castPointers(builder, pointers.value, element), pointers.axes};
 }
 
+/// Triton spreads hardware threads along the dimension in which it finds an access contiguous. If
+/// there is none, version 3.6 takes the outermost, which scatters neighbours and needs a layout
+/// conversion. A flat tensor leaves it no choice but CUDA's order.
+bool Converter::isFlattened(Access access, AxisSet shape) {
+  if (llvm::popcount(shape) < 2 || kernel.isForCpu() || kernel.getTile()[AxisDepth] > 1)
+    return false;
+  if (access.getElements().size() > 1)
+    return true;
+  auto isContiguous = [&](Axis axis) {
+    return estimateStride(axes, access.getOffset(), axis) == access.getElementBytes();
+  };
+  bool hasSeveralLanes = kernel.countLanes(shape) > kernel.getHardwareThreads();
+  if (hasSeveralLanes)
+    return !isContiguous(AxisX) && !isContiguous(AxisY);
+  // With one lane for each thread, the plainest addresses are all that Triton is trusted with.
+  LinearForm form = axes.getIndices().getModularForm(access.getOffset());
+  return !isContiguous(AxisX) || llvm::any_of(form.terms, [&](const LinearForm::Term &term) {
+    return (axes.getAxes(term.atom) & axisBit(AxisX)) && !term.atom.getDefiningOp<LaneOp>();
+  });
+}
+
+Value Converter::layOut(Access access, AxisSet shape, Value tensor) {
+  if (!isFlattened(access, shape))
+    return tensor;
+  return builder.reshape(tensor, {kernel.countLanes(shape)});
+}
+
 Value Converter::buildElementPointers(Access access, AxisSet shape) {
-  Value pointers = builder.broadcast(buildPointers(access), shape);
+  Value pointers = layOut(access, shape, builder.broadcast(buildPointers(access), shape));
   auto count = static_cast<int64_t>(access.getElements().size());
   if (count == 1)
     return pointers;
@@ -112,7 +140,7 @@ Value Converter::buildElementPointers(Access access, AxisSet shape) {
 
   // The source's types may promise an alignment that the launch's assumptions do not.
   SmallVector<int32_t> divisors(type.getRank(), static_cast<int32_t>(access.getElementBytes()));
-  divisors.back() = static_cast<int32_t>(access.getSizeBytes());
+  divisors.back() = static_cast<int32_t>(std::min<int64_t>(access.getSizeBytes(), 16));
   wide->setAttr(tt::divisibilityHint, builder.getI32TensorAttr(divisors));
   SmallVector<int32_t> runs(type.getRank(), 1);
   runs.back() = static_cast<int32_t>(count);
@@ -123,9 +151,14 @@ Value Converter::buildElementPointers(Access access, AxisSet shape) {
 Value Converter::buildElementMask(Access access, AxisSet shape) {
   if (!access.getMask() || getConstant(access.getMask()) == -1)
     return {};
-  Value mask = lookup(access.getMask(), shape);
+  Value mask = layOut(access, shape, lookup(access.getMask(), shape));
   auto count = static_cast<int64_t>(access.getElements().size());
   return count == 1 ? mask : builder.repeatInner(mask, count);
+}
+
+void Converter::defineElements(Access access, AxisSet shape, ValueRange tensors) {
+  for (auto [element, tensor] : llvm::zip_equal(access.getElements(), tensors))
+    define(element, {shape ? builder.reshape(tensor, builder.getShape(shape)) : tensor, shape});
 }
 
 void Converter::convertAccess(Access access) {
@@ -140,20 +173,22 @@ void Converter::convertAccess(Access access) {
   if (auto load = dyn_cast<LoadOp>(*access)) {
     Value other = mask ? builder.zero(tt::getPointeeType(pointers.getType())) : Value();
     Value loaded = tt::LoadOp::create(builder, pointers, mask, other, load.getIsVolatile());
-    define(load.getValues(),
-           load.getNumResults() == 1 ? SmallVector<Value>{loaded} : builder.splitInner(loaded));
+    defineElements(access, shape,
+                   load.getNumResults() == 1 ? SmallVector<Value>{loaded}
+                                             : builder.splitInner(loaded));
   } else if (auto store = dyn_cast<StoreOp>(*access)) {
-    SmallVector<Value> slices =
-        llvm::map_to_vector(store.getValues(), [&](Value value) { return lookup(value, shape); });
+    SmallVector<Value> slices = llvm::map_to_vector(store.getValues(), [&](Value value) {
+      return layOut(access, shape, lookup(value, shape));
+    });
     tt::StoreOp::create(builder, pointers,
                         slices.size() == 1 ? slices[0] : builder.joinInner(slices), mask);
   } else {
     auto atomic = cast<AtomicOp>(*access);
-    Value value = lookup(atomic.getValue(), shape);
+    Value value = layOut(access, shape, lookup(atomic.getValue(), shape));
     Value old = tt::AtomicRMWOp::create(
         builder, value.getType(), atomicKinds[llvm::to_underlying(atomic.getCombiner())], pointers,
         value, mask, tt::MemoryOrder::Relaxed, getScope(atomic.getScope(), atomic.getRoot()));
-    define(atomic, {old, shape});
+    defineElements(access, shape, old);
   }
 }
 
@@ -172,14 +207,16 @@ void Converter::convertCompareSwap(CompareSwapOp op, AxisSet shape) {
   if (Value mask = buildElementMask(op, shape)) {
     TileValue slots = builder.combine<arith::AddIOp>(
         builder.lane(AxisX), {builder.mul(program.getProgramId(0), warpSize)});
-    pointers =
-        builder.select(mask, pointers, builder.broadcast(getSinkWords(slots, op.getType()), shape));
+    pointers = builder.select(
+        mask, pointers,
+        layOut(op, shape, builder.broadcast(getSinkWords(slots, op.getType()), shape)));
   }
-  Value expected = lookup(op.getExpected(), shape);
-  Value old = tt::AtomicCASOp::create(builder, expected.getType(), pointers, expected,
-                                      lookup(op.getValue(), shape), tt::MemoryOrder::Relaxed,
-                                      getScope(op.getScope(), op.getRoot()));
-  define(op, {old, shape});
+  Value expected = layOut(op, shape, lookup(op.getExpected(), shape));
+  Value value = layOut(op, shape, lookup(op.getValue(), shape));
+  Value old =
+      tt::AtomicCASOp::create(builder, expected.getType(), pointers, expected, value,
+                              tt::MemoryOrder::Relaxed, getScope(op.getScope(), op.getRoot()));
+  defineElements(op, shape, old);
 }
 
 /// Triton has no fence. One thread's ordered atomic between two barriers serves the whole program,

@@ -9,6 +9,7 @@
 #include "Converter.h"
 
 #include "weft/Conversion/SimtToTriton.h"
+#include "weft/Transforms/Passes.h"
 
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/Verifier.h"
@@ -167,27 +168,52 @@ void Converter::convertFor(scf::ForOp op) {
                      convertBody(*op.getBody());
                      return lookupLike(op.getYieldedValues(), op.getRegionIterArgs());
                    });
+  if (Attribute stages = op->getAttr(stagesAttr))
+    loop->setAttr(stagesAttr, stages);
   define(op.getResults(), loop.getResults());
 }
 
+/// Triton 3.6 takes a loop's carried values and its results to be one list, as they are when its
+/// own front end makes them. So the first region only tests a flag, and the second does all the
+/// work.
 void Converter::convertWhile(scf::WhileOp op) {
-  auto loop = scf::WhileOp::create(builder, getTypes(op.getResults()),
-                                   lookupLike(op.getInits(), op.getBeforeArguments()));
-  auto convertRegion = [&](Block &source, Region &target) {
-    Block *block =
-        builder.createBlock(&target, {}, getTypes(source.getArguments()),
-                            SmallVector<Location>(source.getNumArguments(), op.getLoc()));
-    define(source.getArguments(), block->getArguments());
-    convertBody(source);
-  };
-  convertRegion(*op.getBeforeBody(), loop.getBefore());
   scf::ConditionOp exit = op.getConditionOp();
-  scf::ConditionOp::create(builder, lookup(exit.getCondition(), 0),
-                           lookupLike(exit.getArgs(), op.getResults()));
-  convertRegion(*op.getAfterBody(), loop.getAfter());
-  scf::YieldOp::create(builder, lookupLike(op.getYieldOp().getOperands(), op.getBeforeArguments()));
-  builder.setInsertionPointAfter(loop);
-  define(op.getResults(), loop.getResults());
+  SmallVector<Value> used;
+  SmallVector<Value> passed;
+  for (auto [result, value] : llvm::zip(op.getResults(), exit.getArgs()))
+    if (!result.use_empty()) {
+      used.push_back(result);
+      passed.push_back(value);
+    }
+  SmallVector<Value> initial = lookupLike(op.getInits(), op.getBeforeArguments());
+  for (Type type : getTypes(used))
+    initial.push_back(builder.zero(type));
+  initial.push_back(builder.boolean(true));
+
+  size_t carriedCount = op.getInits().size();
+  auto test = [&](OpBuilder &, Location, ValueRange state) {
+    scf::ConditionOp::create(builder, state.back(), state);
+  };
+  auto trip = [&](OpBuilder &, Location, ValueRange state) {
+    ValueRange carried = state.take_front(carriedCount);
+    define(op.getBeforeArguments(), carried);
+    convertBody(*op.getBeforeBody());
+    Value goesOn = lookup(exit.getCondition(), 0);
+    define(op.getAfterArguments(), lookupLike(exit.getArgs(), op.getAfterArguments()));
+    auto advance = [&] {
+      convertBody(*op.getAfterBody());
+      return lookupLike(op.getYieldOp().getOperands(), op.getBeforeArguments());
+    };
+    bool isHarmless =
+        llvm::all_of(*op.getAfterBody(), [](Operation &inner) { return isPure(&inner); });
+    SmallVector<Value> next =
+        isHarmless ? advance() : builder.guard(goesOn, carried, advance).getResults();
+    llvm::append_range(next, lookupLike(passed, used));
+    next.push_back(goesOn);
+    scf::YieldOp::create(builder, next);
+  };
+  auto loop = scf::WhileOp::create(builder, ValueRange(initial).getTypes(), initial, test, trip);
+  define(used, loop.getResults().slice(carriedCount, used.size()));
 }
 
 void Converter::convertElementwise(Operation *op) {

@@ -38,6 +38,10 @@ private:
   // ConvertMemory.cpp
   TileValue buildSum(const LinearForm &form, mlir::Type type);
   TileValue buildPointers(Access access);
+  bool isFlattened(Access access, AxisSet shape);
+  /// Gives a tensor over `shape` the dimensions in which the access is made, and the inverse.
+  Value layOut(Access access, AxisSet shape, Value tensor);
+  void defineElements(Access access, AxisSet shape, mlir::ValueRange tensors);
   /// With a last dimension for the elements of a wide access.
   Value buildElementPointers(Access access, AxisSet shape);
   Value buildElementMask(Access access, AxisSet shape);

@@ -41,6 +41,7 @@ public:
   /// Combines along the axes of `over` that the source has.
   TileValue reduce(TileValue source, Combiner combiner, AxisSet over);
 
+  Value reshape(Value source, llvm::ArrayRef<int64_t> shape);
   /// Repeats a tensor along a new last dimension.
   Value repeatInner(Value source, int64_t count);
   /// The slices along the last dimension, and the inverse.
@@ -48,8 +49,6 @@ public:
   Value joinInner(llvm::ArrayRef<Value> slices);
 
 private:
-  Value reshape(Value source, llvm::ArrayRef<int64_t> shape);
-
   TileShape tile;
 };
 

@@ -10,11 +10,11 @@ namespace weft::simt {
 namespace {
 
 // In the order of Kernel::Property.
-constexpr std::array<StringLiteral, 11> propertyNames = {
+constexpr std::array<StringLiteral, 12> propertyNames = {
     "simt.small_grid",   "simt.min_threads", "simt.max_threads_per_block",
     "simt.shared_bytes", "simt.local_bytes", "simt.plain",
     "simt.strict_sums",  "simt.explain",     "simt.native_shared",
-    "simt.warps",        "simt.stages"};
+    "simt.warps",        "simt.stages",      "simt.merged_threads"};
 
 template <size_t Size>
 std::optional<std::array<uint32_t, Size>> readArray(Operation *op, StringRef name) {

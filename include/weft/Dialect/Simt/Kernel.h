@@ -56,6 +56,7 @@ public:
     NativeShared,
     Warps,
     Stages,
+    MergedThreads,
   };
   uint64_t get(Property property) const;
   void set(Property property, uint64_t value) const;

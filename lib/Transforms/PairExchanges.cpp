@@ -1,0 +1,84 @@
+//===- PairExchanges.cpp - Let the two sides of a branch meet -------------===//
+//
+//   if (c) { A; barrier; B } else { C; barrier; D }   ->   if (c) A else C; barrier; if (c) B else
+//   D
+//
+// Predication runs one side of a divergent branch after the other, but NVIDIA's GPUs let threads on
+// different sides meet at a barrier or a shuffle. The first of each side are joined here, then the
+// next. Joining two shuffles that were meant for separate lanes changes nothing.
+//
+// Those inside further control flow stay apart: the analysis cannot tell a branch that whole blocks
+// take from one that splits them, and CUDA leaves the second undefined for barriers.
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Analysis/AxisAnalysis.h"
+#include "weft/Transforms/Passes.h"
+
+using namespace mlir;
+
+namespace weft::simt {
+namespace {
+
+/// The first op of this kind in the block, unless another is nested in the code before it.
+template <typename Op>
+Operation *findFirst(Block *block) {
+  for (Operation &op : *block)
+    if (contains<Op, BarrierOp>(&op))
+      return isa<Op>(op) ? &op : nullptr;
+  return nullptr;
+}
+
+/// Moves the code before `exchange` into a branch of its own, with the same condition, and returns
+/// the exchange's operands as they are seen after it.
+SmallVector<Value> splitOff(ScalarBuilder &builder, Value condition, Operation *exchange) {
+  Block *side = exchange->getBlock();
+  SmallVector<Value> defined;
+  for (Operation &op : llvm::make_range(side->begin(), exchange->getIterator()))
+    llvm::append_range(defined, op.getResults());
+  SmallVector<Value> unused = llvm::map_to_vector(defined, [&](Value value) -> Value {
+    return ub::PoisonOp::create(builder, value.getType());
+  });
+  scf::IfOp head = builder.guard(condition, unused, [&] { return defined; });
+  head.thenBlock()->getOperations().splice(head.thenBlock()->begin(), side->getOperations(),
+                                           side->begin(), exchange->getIterator());
+  for (auto [value, result] : llvm::zip(defined, head.getResults()))
+    value.replaceUsesWithIf(result,
+                            [&](OpOperand &use) { return !head->isAncestor(use.getOwner()); });
+  return exchange->getOperands();
+}
+
+template <typename Op>
+bool joinFirst(scf::IfOp branch) {
+  Operation *first = findFirst<Op>(branch.thenBlock());
+  Operation *second = findFirst<Op>(branch.elseBlock());
+  if (!first || !second)
+    return false;
+  ScalarBuilder builder(branch);
+  Value condition = branch.getCondition();
+  SmallVector<Value> ifTrue = splitOff(builder, condition, first);
+  SmallVector<Value> ifFalse = splitOff(builder, builder.logicalNot(condition), second);
+  for (auto [operand, a, b] : llvm::zip(first->getOpOperands(), ifTrue, ifFalse))
+    operand.set(builder.select(condition, a, b));
+  first->moveBefore(branch);
+  second->replaceAllUsesWith(first);
+  second->erase();
+  return true;
+}
+
+} // namespace
+
+void pairExchanges(Kernel kernel) {
+  if (!contains<BarrierOp, ShuffleOp>(kernel))
+    return;
+  AxisAnalysis axes(kernel);
+  auto isDivergent = [&](scf::IfOp branch) {
+    return branch.elseBlock() && !axes.isUniform(branch.getCondition());
+  };
+  for (scf::IfOp branch : llvm::filter_to_vector(collect<scf::IfOp>(kernel), isDivergent)) {
+    while (joinFirst<ShuffleOp>(branch) || joinFirst<BarrierOp>(branch)) {
+    }
+  }
+}
+
+} // namespace weft::simt
