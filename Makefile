@@ -10,7 +10,7 @@ NEWEST_TRITON := .venv-triton-3.9
 FORMATTED := git ls-files -z '*.h' '*.c' '*.cpp' '*.cu' '*.cuh' ':!conformance' ':!benchmarks' \
   ':!test/[A-Z]*.cu' ':!test/*/Inputs/*' | xargs -0
 
-.PHONY: build demo test lint format check-triton bench package debian-packages
+.PHONY: build demo test lint format check-triton check-triton-sample bench package debian-packages
 .NOTPARALLEL:
 
 build: debian-packages
@@ -56,16 +56,21 @@ lint: build .venv/installed
 	.venv/bin/ruff format --check
 	.venv/bin/ruff check
 	.venv/bin/mypy
-	run-clang-tidy-22 -p build -quiet -hide-progress -source-filter '(?!.*/build/).*'
+	run-clang-tidy-22 -p build -quiet -hide-progress -source-filter '(?!.*/CMakeFiles/).*'
 
 format: .venv/installed
 	$(FORMATTED) clang-format-22 -i
 	.venv/bin/ruff format
 
-# With SAMPLE=1, the oldest Triton gets only a sample of the programs.
 check-triton: build $(OLDEST_TRITON)/installed $(NEWEST_TRITON)/installed
 	$(HARNESS) triton --python $(NEWEST_TRITON)/bin/python \
-	  --$(if $(SAMPLE),sampled-)python $(OLDEST_TRITON)/bin/python $(ARGS)
+	  --python $(OLDEST_TRITON)/bin/python $(ARGS)
+
+# The newest Triton gets all of conformance/ and benchmarks/. The rest is sampled.
+check-triton-sample: build $(OLDEST_TRITON)/installed $(NEWEST_TRITON)/installed
+	$(HARNESS) triton --python $(NEWEST_TRITON)/bin/python \
+	  --sampled-python $(OLDEST_TRITON)/bin/python conformance/ benchmarks/
+	$(HARNESS) triton --sampled-python $(NEWEST_TRITON)/bin/python test/programs/
 
 bench: build
 	$(HARNESS) bench $(ARGS)

@@ -32,9 +32,8 @@ struct LoweredKernel {
 void registerDialects(mlir::DialectRegistry &registry);
 
 /// Translates a kernel to `simt`. Errors go to the context's diagnostic engine, at CUDA locations.
-mlir::OwningOpRef<mlir::ModuleOp> buildSimt(const PreparedKernel &kernel,
-                                            mlir::MLIRContext &context,
-                                            const LoweringOptions &options);
+mlir::OwningOpRef<mlir::ModuleOp>
+buildSimt(const PreparedKernel &kernel, mlir::MLIRContext &context, const LoweringOptions &options);
 
 /// Optimises and lowers the result of `buildSimt`.
 mlir::FailureOr<LoweredKernel> lowerToTriton(mlir::OwningOpRef<mlir::ModuleOp> simt,
