@@ -18,8 +18,14 @@ func.func @strided_loop_keeps_its_stride(%out: !simt.root, %at: i64, %n: i32)
 }
 
 // CHECK-LABEL: @ragged_loop_runs_as_long_as_its_longest_lane
-// CHECK: %[[LONGEST:.+]] = simt.reduce umax block %[[TRIPS:[^ ]+]]
-// CHECK-NEXT: scf.for %[[TRIP:.+]] = %c0_i32 to %[[LONGEST]]
+// CHECK: %[[COMPLEMENT:.+]] = arith.xori %[[TRIPS:[^,]+]], %c-1_i32
+// CHECK-NEXT: %[[MOST:.+]] = simt.reduce umax block %[[COMPLEMENT]]
+// CHECK-NEXT: %[[FEWEST:.+]] = arith.xori %[[MOST]], %c-1_i32
+// CHECK-NEXT: %[[SHORTEST:.+]] = arith.maxsi %[[FEWEST]], %c0_i32
+// CHECK-NEXT: scf.for %{{.+}} = %c0_i32 to %[[SHORTEST]]
+// CHECK-NEXT: simt.store
+// CHECK: %[[LONGEST:.+]] = simt.reduce umax block %[[TRIPS]]
+// CHECK-NEXT: scf.for %[[TRIP:.+]] = %[[SHORTEST]] to %[[LONGEST]]
 // CHECK-NEXT: %[[INSIDE:.+]] = arith.cmpi slt, %[[TRIP]], %[[TRIPS]]
 // CHECK-NEXT: scf.if %[[INSIDE]]
 func.func @ragged_loop_runs_as_long_as_its_longest_lane(%out: !simt.root, %at: i64)
