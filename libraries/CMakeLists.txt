@@ -20,7 +20,8 @@ function(weft_cuda_library name)
   add_dependencies(${name} weft weftrt)
   target_include_directories(${name} SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/headers)
   # Given the target, CMake would name the runtime by a path that only holds in the build tree.
-  target_link_libraries(${name} PRIVATE -L${CMAKE_LIBRARY_OUTPUT_DIRECTORY} -lweftrt)
+  target_link_directories(${name} PRIVATE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+  target_link_libraries(${name} PRIVATE -lweftrt)
   target_link_options(${name} PRIVATE LINKER:--no-undefined
                       LINKER:--version-script=${PROJECT_SOURCE_DIR}/runtime/Exports.map)
   # Like the runtime, it has no soname, so that a program records where it is.
