@@ -36,6 +36,7 @@ struct CountedLoop {
   Value first, limit, step;
   int64_t shift = 0;
   bool isUnsigned = false;
+  bool startIsUnsigned = false;
   bool isInclusive = false;
   bool countsDown = false;
   bool neverOverflows = false;
@@ -62,8 +63,9 @@ public:
     // there is no wider type for 64-bit bounds.
     LinearForm start = indices.getExactForm(counted.first).plus({{}, counted.shift});
     bool isWide = counted.limit.getType().isInteger(64);
-    if (counted.isUnsigned && (tested != counted.variable || isWide) &&
-        (counted.countsDown || !indices.getRange(start).isAllNonNegative()))
+    counted.startIsUnsigned = counted.isUnsigned && tested == counted.variable && !isWide;
+    if (counted.isUnsigned && !counted.startIsUnsigned &&
+        !indices.getRange(start).isAllNonNegative())
       return std::nullopt;
     if (isWide && (counted.countsDown || counted.isInclusive) && !counted.neverOverflows)
       return std::nullopt;
@@ -136,8 +138,8 @@ private:
 
   /// Works in 64 bits, and returns 32-bit bounds where they hold the same numbers.
   std::array<Value, 3> buildBounds(ScalarBuilder &builder, const CountedLoop &counted) {
-    auto read = [&](Value value) {
-      if (!counted.isUnsigned || indices.isNonNegative(value))
+    auto read = [&](Value value, bool isUnsigned) {
+      if (!isUnsigned || indices.isNonNegative(value))
         return LinearForm::of(value);
       // No loop gets as far as 2^62.
       return LinearForm::of(value.getType().isInteger(64)
@@ -145,10 +147,12 @@ private:
                                 : builder.unsignedCast(value, builder.getI64Type()));
     };
     int64_t sign = counted.countsDown ? -1 : 1;
-    std::array<LinearForm, 3> forms = {
-        read(counted.first).times(sign),
-        read(counted.limit).plus({{}, -counted.shift}).times(sign).plus({{}, counted.isInclusive}),
-        LinearForm::of(counted.step).times(sign)};
+    std::array<LinearForm, 3> forms = {read(counted.first, counted.startIsUnsigned).times(sign),
+                                       read(counted.limit, counted.isUnsigned)
+                                           .plus({{}, -counted.shift})
+                                           .times(sign)
+                                           .plus({{}, counted.isInclusive}),
+                                       LinearForm::of(counted.step).times(sign)};
     auto fits = [&](const LinearForm &form) {
       return indices.isWithin(form, INT32_MIN, INT32_MAX);
     };
