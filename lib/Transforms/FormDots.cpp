@@ -36,6 +36,9 @@ SmallVector<math::FmaOp> getSteps(scf::ForOp loop) {
     auto step = next.getDefiningOp<math::FmaOp>();
     if (!step || step.getC() != sum || !sum.hasOneUse() || !next.hasOneUse())
       return {};
+    // A 16-bit sum rounds at every step, which a matrix product's does not.
+    if (step.getType().getIntOrFloatBitWidth() < 32)
+      return {};
     steps.push_back(step);
   }
   return steps;
