@@ -94,7 +94,7 @@ TilePlan chooseForCpu(Kernel kernel, const KernelProfile &profile, TilePlan plan
   if (profile.hasRaggedLoop)
     lanes = 32;
   resize(kernel, plan, freedom, lanes);
-  if (profile.transposes && !profile.hasLoop && freedom.ignoresBlocks[0] &&
+  if (profile.transposes && !plan.byWarps && !profile.hasLoop && freedom.ignoresBlocks[0] &&
       freedom.ignoresBlocks[1])
     plan.shape[AxisX] = plan.shape[AxisY] = 32;
   return plan;
@@ -127,7 +127,7 @@ TilePlan chooseForGpu(Kernel kernel, const KernelProfile &profile, TilePlan plan
     plan.warps = 1;
     return plan;
   }
-  if (profile.transposes && !profile.hasLoop && freedom.ignoresBlocks[0] &&
+  if (profile.transposes && !plan.byWarps && !profile.hasLoop && freedom.ignoresBlocks[0] &&
       freedom.ignoresBlocks[1] && plan.shape[AxisZ] == 1 && plan.shape[AxisY] <= 32 &&
       profile.size < 200) {
     plan.ignoresBlocks = freedom.ignoresBlocks;
