@@ -147,11 +147,9 @@ private:
                                 : builder.unsignedCast(value, builder.getI64Type()));
     };
     int64_t sign = counted.countsDown ? -1 : 1;
+    LinearForm limit = read(counted.limit, counted.isUnsigned).plus({{}, -counted.shift});
     std::array<LinearForm, 3> forms = {read(counted.first, counted.startIsUnsigned).times(sign),
-                                       read(counted.limit, counted.isUnsigned)
-                                           .plus({{}, -counted.shift})
-                                           .times(sign)
-                                           .plus({{}, counted.isInclusive}),
+                                       limit.times(sign).plus({{}, counted.isInclusive}),
                                        LinearForm::of(counted.step).times(sign)};
     auto fits = [&](const LinearForm &form) {
       return indices.isWithin(form, INT32_MIN, INT32_MAX);
@@ -159,8 +157,10 @@ private:
     bool isPlain = !counted.isUnsigned && !counted.countsDown && counted.shift == 0 &&
                    counted.limit.getType().isInteger(32) &&
                    (!counted.isInclusive || counted.neverOverflows);
-    bool isNarrow =
-        counted.variable.getType().isInteger(32) && (isPlain || llvm::all_of(forms, fits));
+    // The step that ends the loop must not overflow either.
+    LinearForm furthest = forms[1].plus(forms[2]).plus({{}, -1});
+    bool isNarrow = counted.variable.getType().isInteger(32) &&
+                    (isPlain || (llvm::all_of(forms, fits) && fits(furthest)));
     Type type = builder.getIntegerType(isNarrow ? 32 : 64);
     return {forms[0].build(builder, type), forms[1].build(builder, type),
             forms[2].build(builder, type)};
