@@ -48,9 +48,14 @@ bool shareStride(scf::ForOp loop, AxisAnalysis &axes) {
   if (!axes.isUniform(loop.getUpperBound()) || !axes.isUniform(loop.getStep()) ||
       !indices.isWithin(own, 0, maxHeadStart))
     return false;
+  // A lane that is more than a step ahead counts further past the end than its thread would have.
+  Type type = loop.getInductionVar().getType();
+  if (type.isInteger(32) &&
+      !indices.isWithin(own.minus(LinearForm::of(loop.getStep())), INT64_MIN, 0) &&
+      !indices.isWithin(own.plus(LinearForm::of(loop.getUpperBound())), INT64_MIN, INT32_MAX))
+    return false;
 
   ScalarBuilder outside(loop);
-  Type type = loop.getInductionVar().getType();
   Value headStart = own.build(outside, type);
   loop.setLowerBound(start.minus(own).build(outside, type));
   wrapBody(loop, [&](ScalarBuilder &builder) {
