@@ -156,6 +156,23 @@ TilePlan chooseForGpu(Kernel kernel, const KernelProfile &profile, TilePlan plan
   return plan;
 }
 
+/// Whether the sums fit in registers or a CPU's cache, and a GPU's operands in shared memory.
+bool fitsOnChip(Kernel kernel, const Product &product, const TilePlan &plan) {
+  uint64_t elements = product.sums * countLanes(plan);
+  if (kernel.isForCpu())
+    return elements <= 1 << 15;
+  // Triton unrolls each product, and takes minutes over dozens of them.
+  constexpr uint64_t maxSums = 8, maxRegisters = 128;
+  // The estimate takes the tile to be square, so these leave some room. AMD keeps one stage less.
+  Target target = kernel.getTarget();
+  uint64_t roomKib = target.kind == Target::Kind::Amd ? 128 : 96;
+  if (llvm::is_contained({"80", "90", "100"}, target.architecture))
+    roomKib = 160;
+  uint64_t side = (plan.shape[AxisX] + plan.shape[AxisY]) / 2;
+  return product.sums <= maxSums && elements <= maxRegisters * plan.warps * warpSize &&
+         product.stagedBytes * side * plan.shape[AxisDepth] * plan.stages <= roomKib * 1024;
+}
+
 } // namespace
 
 TilePlan choosePlainTile(Kernel kernel) {
@@ -206,21 +223,22 @@ std::optional<TilePlan> chooseProductTile(Kernel kernel, const Product &product)
       {{18, 128, 128, 128, 1, 1}, {15, 64, 64, 64, 1, 1}, {0, 32, 32, 32, 1, 1}}};
   unsigned bits = product.elementBits;
   const auto &forGpu = bits == 16 ? onTensorCores : (bits == 32 ? forFloat : forDouble);
-  const Choice &choice = *llvm::find_if(kernel.isForCpu() ? onCpu : forGpu, [&](const Choice &row) {
-    return std::max<uint64_t>(kernel.get(Property::MinThreads), 1) >> row.minThreadsLog2;
-  });
-  if (!kernel.isForCpu() && (*block)[1] > choice.rows)
-    return std::nullopt;
-  // A short loop, such as one over a staged tile, becomes a single product.
-  uint32_t depth = choice.depth;
-  if (product.trips && *product.trips <= std::max(depth, 32U))
-    depth = llvm::bit_floor(*product.trips);
   // AMD's 64 KiB of local memory holds fewer stages.
   bool isAmd = kernel.getTarget().kind == Target::Kind::Amd;
-  return TilePlan{.shape = {choice.columns, depth, choice.rows, 1},
-                  .ignoresBlocks = {true, true, false},
-                  .warps = choice.warps,
-                  .stages = isAmd ? 2 : choice.stages};
+  for (const Choice &choice : kernel.isForCpu() ? onCpu : forGpu) {
+    // A short loop, such as one over a staged tile, becomes a single product.
+    uint32_t depth = choice.depth;
+    if (product.trips && *product.trips <= std::max(depth, 32U))
+      depth = llvm::bit_floor(*product.trips);
+    TilePlan plan = {.shape = {choice.columns, depth, choice.rows, 1},
+                     .ignoresBlocks = {true, true, false},
+                     .warps = choice.warps,
+                     .stages = isAmd ? 2 : choice.stages};
+    if (std::max<uint64_t>(kernel.get(Property::MinThreads), 1) >> choice.minThreadsLog2 &&
+        (kernel.isForCpu() || (*block)[1] <= choice.rows) && fitsOnChip(kernel, product, plan))
+      return plan;
+  }
+  return std::nullopt;
 }
 
 } // namespace weft::simt

@@ -24,6 +24,10 @@ namespace {
 
 /// The step of each of the loop's sums, if it does nothing else.
 SmallVector<math::FmaOp> getSteps(scf::ForOp loop) {
+  // A short loop does not repay the trip through shared memory.
+  constexpr uint64_t minTrips = 16;
+  if (getTripCount(loop).value_or(minTrips) < minTrips)
+    return {};
   WalkResult search = loop.getBody()->walk([](Operation *op) {
     auto load = dyn_cast<LoadOp>(op);
     bool onlyReads = load ? !load.getIsVolatile() : isa<scf::IfOp>(op) || isMemoryEffectFree(op);
@@ -118,14 +122,29 @@ void rewrite(Kernel kernel, scf::ForOp loop, ArrayRef<Value> factors) {
 } // namespace
 
 std::optional<Product> findProduct(Kernel kernel) {
-  // A short loop does not repay the trip through shared memory.
-  constexpr uint64_t minTrips = 16;
-  for (scf::ForOp loop : collect<scf::ForOp>(kernel))
-    if (SmallVector<math::FmaOp> steps = getSteps(loop);
-        !steps.empty() && getTripCount(loop).value_or(minTrips) >= minTrips)
-      return Product{getFactors(kernel, steps.front())[0].getType().getIntOrFloatBitWidth(),
-                     getTripCount(loop)};
-  return std::nullopt;
+  std::optional<Product> product;
+  for (scf::ForOp loop : collect<scf::ForOp>(kernel)) {
+    SmallVector<math::FmaOp> steps = getSteps(loop);
+    if (steps.empty())
+      continue;
+    if (!product)
+      product = Product{.trips = getTripCount(loop)};
+    DenseSet<Value> factors;
+    for (math::FmaOp step : steps)
+      factors.insert_range(getFactors(kernel, step));
+    uint64_t factorBytes = 0;
+    for (Value factor : factors) {
+      unsigned bits = factor.getType().getIntOrFloatBitWidth();
+      product->elementBits = std::max(product->elementBits, bits);
+      factorBytes += bits / 8;
+    }
+    uint64_t loadedBytes = 0;
+    for (Access load : collect<Access>(loop))
+      loadedBytes += load.getSizeBytes();
+    product->stagedBytes = std::max({product->stagedBytes, factorBytes, loadedBytes});
+    product->sums = std::max<uint64_t>(product->sums, steps.size());
+  }
+  return product;
 }
 
 bool formDots(Kernel kernel) {

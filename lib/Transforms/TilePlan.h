@@ -18,9 +18,15 @@ struct TilePlan {
   uint32_t mergedThreads = 1;
 };
 
+/// The most that any of a kernel's products needs.
 struct Product {
   /// Of the factors, as the hardware will multiply them.
   unsigned elementBits = 0;
+  /// How many sums one loop keeps.
+  uint64_t sums = 0;
+  /// What one thread loads or multiplies in one trip.
+  uint64_t stagedBytes = 0;
+  /// Of the first loop.
   std::optional<uint64_t> trips;
 };
 
@@ -40,7 +46,7 @@ void peelInterior(Kernel kernel);
 /// accesses.
 bool assumeInterior(Kernel kernel);
 
-/// The first loop of an untiled kernel that may be a matrix product.
+/// Describes the loops of an untiled kernel that may be matrix products.
 std::optional<Product> findProduct(Kernel kernel);
 /// Rewrites the products of a kernel with a product tile. Returns whether it found any.
 bool formDots(Kernel kernel);
