@@ -50,13 +50,15 @@ test: build .venv/installed
 	.venv/bin/pytest --quiet
 	$(HARNESS) conformance $(ARGS)
 
-# clang-tidy needs the headers that the build generates.
+# clang-tidy needs the headers that the build generates. The checker is built by a command of its
+# own, so the compilation database does not list it.
 lint: build .venv/installed
 	$(FORMATTED) clang-format-22 --dry-run --Werror
 	.venv/bin/ruff format --check
 	.venv/bin/ruff check
 	.venv/bin/mypy
 	run-clang-tidy-22 -p build -quiet -hide-progress -source-filter '(?!.*/CMakeFiles/).*'
+	clang-tidy-22 --quiet lib/Target/CPU/Check/Checker.cpp -- -std=c++20
 
 format: .venv/installed
 	$(FORMATTED) clang-format-22 -i
