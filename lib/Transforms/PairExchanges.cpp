@@ -1,11 +1,11 @@
 //===- PairExchanges.cpp - Let the two sides of a branch meet -------------===//
 //
-//   if (c) { A; barrier; B } else { C; barrier; D }   ->   if (c) A else C; barrier; if (c) B else
-//   D
+//   if (c) { A; barrier; B }        if (c) A else C;
+//   else { C; barrier; D }     ->   barrier; if (c) B else D
 //
 // Predication runs one side of a divergent branch after the other, but NVIDIA's GPUs let threads on
-// different sides meet at a barrier or a shuffle. The first of each side are joined here, then the
-// next. Joining two shuffles that were meant for separate lanes changes nothing.
+// different sides meet at a barrier, a `__syncwarp` or a shuffle. The first of each side are joined
+// here, then the next. Joining two that were meant for separate lanes changes nothing.
 //
 // Those inside further control flow stay apart: the analysis cannot tell a branch that whole blocks
 // take from one that splits them, and CUDA leaves the second undefined for barriers.
@@ -24,7 +24,7 @@ namespace {
 template <typename Op>
 Operation *findFirst(Block *block) {
   for (Operation &op : *block)
-    if (contains<Op, BarrierOp>(&op))
+    if (contains<Op, BarrierOp>(&op) || (std::is_same_v<Op, FenceOp> && contains<ShuffleOp>(&op)))
       return isa<Op>(op) ? &op : nullptr;
   return nullptr;
 }
@@ -52,7 +52,7 @@ template <typename Op>
 bool joinFirst(scf::IfOp branch) {
   Operation *first = findFirst<Op>(branch.thenBlock());
   Operation *second = findFirst<Op>(branch.elseBlock());
-  if (!first || !second)
+  if (!first || !second || first->getAttrDictionary() != second->getAttrDictionary())
     return false;
   ScalarBuilder builder(branch);
   Value condition = branch.getCondition();
@@ -69,14 +69,15 @@ bool joinFirst(scf::IfOp branch) {
 } // namespace
 
 void pairExchanges(Kernel kernel) {
-  if (!contains<BarrierOp, ShuffleOp>(kernel))
+  if (!contains<BarrierOp, FenceOp, ShuffleOp>(kernel))
     return;
   AxisAnalysis axes(kernel);
   auto isDivergent = [&](scf::IfOp branch) {
     return branch.elseBlock() && !axes.isUniform(branch.getCondition());
   };
   for (scf::IfOp branch : llvm::filter_to_vector(collect<scf::IfOp>(kernel), isDivergent)) {
-    while (joinFirst<ShuffleOp>(branch) || joinFirst<BarrierOp>(branch)) {
+    while (joinFirst<FenceOp>(branch) || joinFirst<ShuffleOp>(branch) ||
+           joinFirst<BarrierOp>(branch)) {
     }
   }
 }
