@@ -100,6 +100,13 @@ static void profileLoop(KernelProfile &profile, AxisAnalysis &axes, Operation *o
     profile.hasRaggedLoop |= isRagged(axes, cast<scf::ForOp>(op));
   profile.hasRaggedLoop |= profile.hasDivergentWhile;
 
+  // A strided loop over a few blocks' worth of elements is no hotter than the code around it.
+  if (auto loop = dyn_cast<scf::ForOp>(op)) {
+    std::optional<int64_t> end = getConstant(loop.getUpperBound());
+    std::optional<int64_t> step = getConstant(loop.getStep());
+    if (end && step > 1 && *end / 2 <= *step)
+      return;
+  }
   bool streams = false;
   bool exchanges = contains<ShuffleOp, BarrierOp>(op);
   for (Access access : collect<Access>(op)) {

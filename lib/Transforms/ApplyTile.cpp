@@ -86,6 +86,7 @@ private:
     grid.multiply[dim] = threads / common;
     grid.divide[dim] = lanes / common;
     globalIds[dim] = builder.add(builder.mul(ProgramIdOp::create(builder, dim), lanes), position);
+    threadIds[dim] = builder.urem(globalIds[dim], threads);
     if (threads % lanes)
       require(globalIds[dim], builder.mul(GridDimOp::create(builder, dim), threads));
   }

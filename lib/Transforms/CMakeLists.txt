@@ -14,6 +14,7 @@ weft_library(WeftTransforms
     PairExchanges.cpp
     PeelInterior.cpp
     Pipeline.cpp
+    PipelineLoads.cpp
     PlaceMemory.cpp
     PredicateBranches.cpp
     PrefetchLoads.cpp

@@ -2,7 +2,7 @@
 //
 // What is legal comes first. Threads that share memory or a barrier stay in one tile, and so do the
 // lanes of a warp that exchange values. Other blocks may be split. Along a dimension that the
-// kernel sees only as `simt.global_id` they may be merged too, unless threads may wait for one
+// kernel uses no bare `blockIdx` for, they may be merged too, unless threads may wait for one
 // another.
 //
 // Within that, a GPU wants 16 contiguous bytes for each hardware thread, single warps where lanes
@@ -43,7 +43,7 @@ Freedom findFreedom(Kernel kernel) {
           bool mayWait = op->getParentOfType<scf::WhileOp>() && !op->use_empty();
           freedom.keepsBlocks |= mayWait && isSynchronizing(access);
         })
-        .Case<ThreadIdOp, BlockIdOp>([&](auto position) { seesBlocks[position.getDim()] = true; });
+        .Case([&](BlockIdOp position) { seesBlocks[position.getDim()] = true; });
   });
   freedom.keepsBlocks |= !kernel.getBlock() || !kernel.get(Property::SmallGrid);
   for (unsigned dim = 0; dim < 3; ++dim)
@@ -138,7 +138,8 @@ TilePlan chooseForGpu(Kernel kernel, const KernelProfile &profile, TilePlan plan
   if (profile.sharesRows && freedom.ignoresBlocks[0] && !profile.hasWhile && affordable >= 512 &&
       profile.size <= 600 && !kernel.get(Property::LocalBytes) && countLanes(plan) <= 512) {
     plan.mergedThreads = profile.hasLoop && profile.size <= 100 ? 8 : 4;
-    uint32_t threads = std::max(countLanes(plan), 128U);
+    uint32_t threads =
+        std::max(plan.mergedThreads == 8 ? countLanes(plan) / 2 : countLanes(plan), 128U);
     resize(kernel, plan, freedom, threads * plan.mergedThreads);
     setWarps(kernel, plan, plan.mergedThreads);
     return plan;
@@ -216,7 +217,7 @@ std::optional<TilePlan> chooseProductTile(Kernel kernel, const Product &product)
   constexpr std::array<Choice, 3> onTensorCores = {
       {{21, 128, 256, 64, 8, 3}, {18, 64, 64, 64, 4, 4}, {0, 32, 32, 64, 4, 3}}};
   constexpr std::array<Choice, 3> forFloat = {
-      {{21, 64, 64, 32, 4, 3}, {18, 64, 64, 32, 4, 3}, {0, 32, 32, 32, 4, 3}}};
+      {{21, 64, 128, 32, 4, 3}, {18, 64, 64, 32, 4, 3}, {0, 32, 32, 32, 4, 3}}};
   constexpr std::array<Choice, 3> forDouble = {
       {{21, 64, 64, 16, 4, 3}, {18, 64, 64, 16, 4, 3}, {0, 32, 32, 16, 4, 3}}};
   constexpr std::array<Choice, 3> onCpu = {

@@ -20,9 +20,35 @@ static bool mayContract(Operation *op) {
   return bitEnumContainsAll(flags, arith::FastMathFlags::contract);
 }
 
-static arith::MulFOp getProduct(Value value) {
-  auto product = value.getDefiningOp<arith::MulFOp>();
-  return product && mayContract(product) ? product : nullptr;
+/// What a loop's test passes to its body as `value`, or else `value`.
+static Value lookThroughTest(Value value) {
+  auto argument = dyn_cast<BlockArgument>(value);
+  auto loop =
+      dyn_cast_if_present<scf::WhileOp>(argument ? argument.getOwner()->getParentOp() : nullptr);
+  if (!loop || argument.getOwner() != loop.getAfterBody())
+    return value;
+  return loop.getConditionOp().getArgs()[argument.getArgNumber()];
+}
+
+/// The product that `value` is, with its factors as the user of `value` can name them.
+static std::optional<std::array<Value, 2>> getFactors(Value value) {
+  auto product = lookThroughTest(value).getDefiningOp<arith::MulFOp>();
+  if (!product || !mayContract(product))
+    return std::nullopt;
+  std::array<Value, 2> factors = {product.getLhs(), product.getRhs()};
+  if (product.getResult() == value)
+    return factors;
+  for (Value &factor : factors) {
+    if (!product->getParentOp()->isAncestor(factor.getParentBlock()->getParentOp()))
+      continue;
+    auto passed = llvm::find_if(value.getParentBlock()->getArguments(), [&](Value argument) {
+      return lookThroughTest(argument) == factor;
+    });
+    if (passed == value.getParentBlock()->args_end())
+      return std::nullopt;
+    factor = *passed;
+  }
+  return factors;
 }
 
 void fuseMultiplyAdd(Kernel kernel) {
@@ -32,21 +58,22 @@ void fuseMultiplyAdd(Kernel kernel) {
     // Not every target has a 16-bit fused operation, and going through `float` would round twice.
     if (sum->getResult(0).getType().getIntOrFloatBitWidth() < 32)
       continue;
-    arith::MulFOp left = getProduct(sum->getOperand(0));
-    arith::MulFOp right = getProduct(sum->getOperand(1));
-    if (!left && !right)
+    std::optional<std::array<Value, 2>> left = getFactors(sum->getOperand(0));
+    std::optional<std::array<Value, 2>> right = getFactors(sum->getOperand(1));
+    bool fusesLeft =
+        left && (!right || sum->getOperand(0).hasOneUse() || !sum->getOperand(1).hasOneUse());
+    std::optional<std::array<Value, 2>> factors = fusesLeft ? left : right;
+    if (!factors)
       continue;
-    bool fusesLeft = left && (!right || left->hasOneUse() || !right->hasOneUse());
-    arith::MulFOp product = fusesLeft ? left : right;
 
     ScalarBuilder builder(sum);
-    Value factor = product.getLhs();
+    auto [factor, other] = *factors;
     Value addend = sum->getOperand(fusesLeft ? 1 : 0);
     if (isa<arith::SubFOp>(sum)) {
       Value &negated = fusesLeft ? addend : factor;
       negated = arith::NegFOp::create(builder, negated);
     }
-    sum->replaceAllUsesWith(math::FmaOp::create(builder, factor, product.getRhs(), addend));
+    sum->replaceAllUsesWith(math::FmaOp::create(builder, factor, other, addend));
     sum->erase();
   }
 }

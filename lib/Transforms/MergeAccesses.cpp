@@ -9,7 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "weft/Analysis/AliasAnalysis.h"
-#include "weft/Analysis/AxisAnalysis.h"
+#include "weft/Analysis/KernelProfile.h"
 #include "weft/Transforms/Passes.h"
 
 using namespace mlir;
@@ -24,6 +24,11 @@ struct Group {
   /// By offset from `base`.
   std::map<int64_t, Access> members;
 };
+
+Attribute getOtherwise(Access access) {
+  auto load = dyn_cast<LoadOp>(*access);
+  return load ? load.getOtherwiseAttr() : nullptr;
+}
 
 class Merger {
 public:
@@ -56,6 +61,17 @@ private:
            });
   }
 
+  /// Threads that are cache lines apart may take a whole line each as one tensor. Triton then reads
+  /// the lines together, and deals them out through shared memory. That waits for the load, which a
+  /// small launch cannot afford.
+  bool isWorthTransposing(Access access) {
+    std::optional<int64_t> stride = estimateStride(axes, access.getOffset(), AxisX);
+    return isGlobalMemory(access.getRoot()) && (!stride || std::abs(*stride) >= 128) &&
+           !kernel.get(Kernel::Property::NativeShared) &&
+           kernel.get(Kernel::Property::MinThreads) >= 1 << 15 &&
+           kernel.countLanes(kernel.getThreadAxes()) <= std::min(256U, kernel.getHardwareThreads());
+  }
+
   bool isRepeatable(Access access) {
     return isa<LoadOp>(*access) && axes.getAxes(access) && aliases.isReadOnly(access.getRoot());
   }
@@ -78,6 +94,7 @@ private:
         return candidate.first->getName() == op.getName() &&
                candidate.first.getRoot() == access.getRoot() &&
                candidate.first.getMask() == access.getMask() &&
+               getOtherwise(candidate.first) == getOtherwise(access) &&
                candidate.first.getElementBytes() == access.getElementBytes() &&
                form.minus(candidate.base).isConstant() &&
                (!candidate.members.contains(form.constant) || isRepeatable(access));
@@ -106,8 +123,8 @@ private:
       int64_t align = std::max<int64_t>(static_cast<int64_t>(proven),
                                         access->getAttrOfType<IntegerAttr>("align").getInt());
       int64_t maxCount = std::min<int64_t>({align, 16, isNative(access) ? 4 * bytes : 16}) / bytes;
-      if (const char *text = getenv("WEFT_WIDE"); text && align >= 16 && !isNative(access))
-        maxCount = axes.getAxes(access) ? atoi(text) : maxCount;
+      if (align >= 16 && isWorthTransposing(access))
+        maxCount = std::min<int64_t>(128 / bytes, 32);
       SmallVector<Access> run;
       for (int64_t i = 0; i < maxCount && group.members.contains(start + (i * bytes)); ++i)
         run.push_back(group.members[start + (i * bytes)]);
@@ -136,9 +153,10 @@ private:
     ScalarBuilder builder(anchor);
     Value offset = builder.add(anchor.getOffset(), -position * bytes);
     if (auto load = dyn_cast<LoadOp>(*anchor)) {
-      auto wide = LoadOp::create(builder, SmallVector<Type>(run.size(), type), load.getRoot(),
-                                 offset, load.getMask(), align, /*is_volatile=*/false,
-                                 load.getRacy() || (!axes.getAxes(anchor) && !isNative(anchor)));
+      auto wide =
+          LoadOp::create(builder, SmallVector<Type>(run.size(), type), load.getRoot(), offset,
+                         load.getMask(), align, load.getOtherwiseAttr(), /*is_volatile=*/false,
+                         load.getRacy() || (!axes.getAxes(anchor) && !isNative(anchor)));
       for (auto [access, value] : llvm::zip(SmallVector<Access>(run), wide.getValues()))
         replacements.emplace_back(access->getResult(0),
                                   builder.bitcast(value, access.getElementType()));

@@ -37,6 +37,7 @@ constexpr auto passes = std::to_array<PassInfo>({
     {"weft-unroll-loops", unrollLoops, "Unroll innermost loops for a GPU"},
     {"weft-prefetch-loads", prefetchLoads, "Start loads before the stores above them"},
     {"weft-merge-accesses", mergeAccesses, "Make wide accesses of a thread's neighbours"},
+    {"weft-pipeline-loads", pipelineLoads, "Load the next trip's data during this one"},
     {"weft-insert-barriers", insertBarriers, "Order the accesses of one lane"},
     {"weft-expand-arithmetic", expandArithmetic, "Leave only arithmetic that Triton gets right"},
     {"weft-canonical-pipeline", runCanonicalPipeline, "All the passes on one thread's program"},
@@ -80,14 +81,14 @@ void optimize(Kernel kernel, std::initializer_list<PassFunction> sequence) {
 
 void runCanonicalPipeline(Kernel kernel) {
   // Global ids come before loops, whose bounds are then simple enough to reason about.
-  run(kernel, {simplify, fuseMultiplyAdd, findGlobalIds, hoistInvariantLoads, raiseCountedLoops});
+  run(kernel, {fuseMultiplyAdd, findGlobalIds, hoistInvariantLoads, raiseCountedLoops});
   optimize(kernel, {promoteAccumulators});
 }
 
 void runLoweringPipeline(Kernel kernel) {
   run(kernel, {tile, pairExchanges, predicateBranches});
   // After predication a loop's body is straight code, in which accesses can move and meet.
-  optimize(kernel, {mergeThreads, unrollLoops, prefetchLoads, mergeAccesses});
+  optimize(kernel, {mergeThreads, unrollLoops, prefetchLoads, mergeAccesses, pipelineLoads});
   // Barriers come once accesses have their final places, and signs go once no range needs them.
   run(kernel, {insertBarriers, expandArithmetic});
 }

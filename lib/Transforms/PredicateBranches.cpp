@@ -174,16 +174,26 @@ private:
 
   void flatten(scf::IfOp branch) {
     ScalarBuilder builder(branch);
-    // `c ? p[i] : 0` is just a masked load.
-    auto isMaskedLoad = [&](Value value, Value other) {
-      Operation *load = value.getDefiningOp();
-      return load && load->getParentOp() == branch && zeroOffBranch.contains(load) &&
-             (matchPattern(other, m_Zero()) || matchPattern(other, m_PosZeroFloat()));
+    // `c ? p[i] : constant` is just a masked load.
+    auto foldIntoLoad = [&](Value value, Value other) {
+      auto load = value.getDefiningOp<LoadOp>();
+      TypedAttr constant;
+      if (!load || load->getParentOp() != branch || !zeroOffBranch.contains(load) ||
+          !matchPattern(other, m_Constant(&constant)))
+        return false;
+      if (matchPattern(other, m_Zero()) || matchPattern(other, m_PosZeroFloat()))
+        return true;
+      // Inline assembly gives only zeros, and so does a branch that is skipped.
+      if (!value.hasOneUse() || isIn(load.getRoot(), Space::Shared) ||
+          entered.contains(&branch.getThenRegion()))
+        return false;
+      load.setOtherwiseAttr(constant);
+      return true;
     };
     SmallVector<bool> needsNoSelect;
     for (unsigned i = 0; i < branch.getNumResults(); ++i)
       needsNoSelect.push_back(
-          isMaskedLoad(branch.thenYield().getOperand(i), branch.elseYield().getOperand(i)));
+          foldIntoLoad(branch.thenYield().getOperand(i), branch.elseYield().getOperand(i)));
     // Loads of inner branches are now ops of this one, but were not zero off it alone.
     for (Region *side : branch.getRegions())
       for (Operation &op : side->getOps())
@@ -211,13 +221,16 @@ private:
     for (OpResult result : loop.getResults()) {
       if (result.use_empty())
         continue;
-      initial.push_back(outside.zero(result.getType()));
-      Value kept = loop.getBefore().addArgument(result.getType(), result.getLoc());
+      // Flags are kept as words: AMD's LLVM in Triton 3.9 fails on some masks that outlive a loop.
       Value passed = exit.getArgs()[result.getResultNumber()];
+      if (passed.getType().isInteger(1))
+        passed = inside.unsignedCast(passed, inside.getI32Type());
+      initial.push_back(outside.zero(passed.getType()));
+      Value kept = loop.getBefore().addArgument(passed.getType(), result.getLoc());
       results.emplace_back(result, exit.getArgs().size());
       exit.getArgsMutable().append(inside.select(running.at(&loop.getBefore()), passed, kept));
       again.getResultsMutable().append(
-          loop.getAfter().addArgument(result.getType(), result.getLoc()));
+          loop.getAfter().addArgument(passed.getType(), result.getLoc()));
     }
 
     auto lockstep = scf::WhileOp::create(outside, exit.getArgs().getTypes(), initial);
@@ -225,8 +238,12 @@ private:
     lockstep.getAfter().takeBody(loop.getAfter());
     if (!needsALane.contains(loop))
       lockstep->setAttr(mayOverrunAttr, outside.getUnitAttr());
-    for (auto [result, position] : results)
-      result.replaceAllUsesWith(lockstep.getResult(position));
+    for (auto [result, position] : results) {
+      Value kept = lockstep.getResult(position);
+      result.replaceAllUsesWith(result.getType().isInteger(1)
+                                    ? outside.compare(arith::CmpIPredicate::ne, kept, 0)
+                                    : kept);
+    }
     loop.erase();
   }
 

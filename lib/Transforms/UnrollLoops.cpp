@@ -36,15 +36,30 @@ uint64_t chooseFactor(Kernel kernel, scf::ForOp loop) {
     return *trips;
 
   uint64_t bytesPerTrip = 0;
-  for (LoadOp load : collect<LoadOp>(loop))
-    if (isGlobalMemory(load.getRoot()))
-      bytesPerTrip += Access(load).getSizeBytes() * perThread;
+  bool walksOwnRow = false;
+  IndexAnalysis indices(kernel);
+  for (Access load : collect<LoadOp>(loop)) {
+    if (!isGlobalMemory(load.getRoot()))
+      continue;
+    bytesPerTrip += load.getSizeBytes() * perThread;
+    int64_t stride =
+        indices.getModularForm(load.getOffset()).getCoefficient(loop.getInductionVar());
+    walksOwnRow |=
+        getConstant(loop.getStep()) == 1 && stride == load.getSizeBytes() &&
+        indices.getDivisor(indices.getModularForm(load.getOffset()).filter([&](const auto &term) {
+          return term.atom != loop.getInductionVar();
+        })) >= 16;
+  }
   if (!bytesPerTrip)
     return llvm::bit_floor(std::clamp<uint64_t>(256 / size, 1, 8));
   // Few threads must each keep more bytes in flight.
-  bool isSparse = kernel.get(Kernel::Property::MinThreads) < (1 << 18);
-  uint64_t wanted = (isSparse ? 256 : 64) / bytesPerTrip;
-  return llvm::bit_floor(std::clamp<uint64_t>(std::min(wanted, wholeBudget / size), 1, 32));
+  bool goesDeep = kernel.get(Kernel::Property::MinThreads) < (1 << 18);
+  // A thread that walks its own row takes a cache line at a time.
+  goesDeep |= walksOwnRow;
+  uint64_t budget = walksOwnRow ? 2 * wholeBudget : wholeBudget;
+  uint64_t wanted = (goesDeep ? 256 : 64) / bytesPerTrip;
+  return llvm::bit_floor(
+      std::clamp<uint64_t>(std::min(wanted, budget / size), 1, goesDeep ? 32 : 8));
 }
 
 /// The tests `counter + headStart < end` that hold in every trip that a whole step follows.
@@ -93,8 +108,6 @@ void unrollCounted(Kernel kernel, scf::ForOp loop, uint64_t factor) {
   unmasked.erase();
   loop.setLowerBound(end);
   loop.getInitArgsMutable().assign(whole.getResults());
-  if (const char *text = getenv("WEFT_STAGES"))
-    whole->setAttr(stagesAttr, builder.getI32IntegerAttr(atoi(text)));
   // Many trips may be left, and each would wait for its own loads.
   if (factor >= 16 && end != loop.getUpperBound())
     unrollCounted(kernel, loop, 4);

@@ -33,14 +33,12 @@ void mergeThreads(Kernel kernel);
 void unrollLoops(Kernel kernel);
 void prefetchLoads(Kernel kernel);
 void mergeAccesses(Kernel kernel);
+void pipelineLoads(Kernel kernel);
 void insertBarriers(Kernel kernel);
 void expandArithmetic(Kernel kernel);
 
 /// On a predicated `scf.while`: trips made after the last lane has left change nothing.
 constexpr llvm::StringLiteral mayOverrunAttr = "simt.may_overrun";
-
-/// On an `scf.for`: Triton may start the loads of this many trips early.
-constexpr llvm::StringLiteral stagesAttr = "tt.num_stages";
 
 /// The passes that give the form that `--emit simt` prints, and then those up to Triton IR.
 void runCanonicalPipeline(Kernel kernel);

@@ -105,7 +105,7 @@ Value InstructionImporter::translateAccess(const llvm::Instruction &instruction)
                     store->getAlign().value(), isVolatile);
   } else if (const auto *load = dyn_cast<llvm::LoadInst>(&instruction)) {
     result = LoadOp::create(builder, convertType(load->getType()), root, offset, Value(),
-                            load->getAlign().value(), isVolatile)
+                            load->getAlign().value(), TypedAttr(), isVolatile)
                  .getResult(0);
   } else if (const auto *atomic = dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
     result = translateAtomic(*atomic, root, offset);

@@ -171,7 +171,13 @@ void Converter::convertAccess(Access access) {
   Value pointers = buildElementPointers(access, shape);
   Value mask = buildElementMask(access, shape);
   if (auto load = dyn_cast<LoadOp>(*access)) {
-    Value other = mask ? builder.zero(tt::getPointeeType(pointers.getType())) : Value();
+    Value other;
+    if (mask) {
+      TypedAttr fill = load.getOtherwise().value_or(builder.getZeroAttr(access.getElementType()));
+      other = arith::ConstantOp::create(builder, fill);
+      if (shape)
+        other = builder.createOrFold<tt::SplatOp>(tt::getPointeeType(pointers.getType()), other);
+    }
     Value loaded = tt::LoadOp::create(builder, pointers, mask, other, load.getIsVolatile());
     defineElements(access, shape,
                    load.getNumResults() == 1 ? SmallVector<Value>{loaded}

@@ -9,7 +9,6 @@
 #include "Converter.h"
 
 #include "weft/Conversion/SimtToTriton.h"
-#include "weft/Transforms/Passes.h"
 
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/Verifier.h"
@@ -168,8 +167,6 @@ void Converter::convertFor(scf::ForOp op) {
                      convertBody(*op.getBody());
                      return lookupLike(op.getYieldedValues(), op.getRegionIterArgs());
                    });
-  if (Attribute stages = op->getAttr(stagesAttr))
-    loop->setAttr(stagesAttr, stages);
   define(op.getResults(), loop.getResults());
 }
 

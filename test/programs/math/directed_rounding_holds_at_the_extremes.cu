@@ -46,10 +46,17 @@ void checkMode(int mode, const Operands<Real> &in, const Real *got) {
   volatile Real x = in.x, y = in.y, z = in.z;
   volatile long long whole = in.whole;
   EXPECT(std::fesetround(mode) == 0);
-  volatile Real want[perMode] = {
-      x + y, x - y, x * y, x / y, 1 / x, std::sqrt(x), std::fma(x, y, z), Real(whole),
-      // Clang converts by subtracting, which gives -0 when rounding down.
-      std::fabs(Real((long double)(unsigned long long)whole))};
+  // Clang converts by subtracting, which gives -0 when rounding down.
+  volatile Real fromUnsigned = Real((long double)(unsigned long long)whole);
+  volatile Real want[perMode] = {x + y,
+                                 x - y,
+                                 x * y,
+                                 x / y,
+                                 1 / x,
+                                 std::sqrt(x),
+                                 std::fma(x, y, z),
+                                 Real(whole),
+                                 std::fabs(fromUnsigned)};
   EXPECT(std::fesetround(FE_TONEAREST) == 0);
   for (int k = 0; k < perMode; ++k) {
     bool same = ulpsFrom(want[k], got[k]) == 0;

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/BuiltinAttributeInterfaces.td"
 include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpBase.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
@@ -116,13 +117,14 @@ def Access : OpInterface<"Access"> {
 }
 
 def LoadOp : SimtOp<"load", [Access, DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
-  let summary = "reads consecutive elements, or gives zeros where the mask is false";
+  let summary = "reads consecutive elements, or gives `otherwise` or zero where the mask is false";
   let description = [{
     A `racy` load may see a value change while the program runs, so each lane makes its own, even
     from one address.
   }];
   let arguments = (ins Root:$root, I64:$offset, Optional<I1>:$mask, I32Attr:$align,
-                       UnitAttr:$is_volatile, UnitAttr:$racy);
+                       OptionalAttr<TypedAttrInterface>:$otherwise, UnitAttr:$is_volatile,
+                       UnitAttr:$racy);
   let results = (outs Variadic<Number>:$values);
   let assemblyFormat = [{
     (`volatile` $is_volatile^)? (`racy` $racy^)? $root `[` $offset `]` (`mask` $mask^)?
