@@ -125,11 +125,14 @@ KernelProfile profileKernel(Kernel kernel) {
     if (isLoop(op))
       profileLoop(profile, axes, op);
 
+  DenseMap<Value, Operation *> firstReader;
   for (Access access : collect<Access>(kernel)) {
     if (!isGlobalMemory(access.getRoot()) || (profile.streamsInLoop && !getEnclosingLoop(access)))
       continue;
     int64_t bytes = access.getElementBytes();
     std::optional<int64_t> alongX = getStride(axes, access.getOffset(), AxisX);
+    if (Operation *loop = getEnclosingLoop(access); loop && isa<LoadOp>(*access))
+      profile.rereads |= firstReader.try_emplace(access.getRoot(), loop).first->second != loop;
     profile.sharesRows |= isInSharedRow(axes, access);
     if (alongX == bytes && getStride(axes, access.getOffset(), AxisY) != bytes * warpSize)
       profile.continuesAcrossWarps = false;

@@ -120,10 +120,13 @@ TilePlan chooseForGpu(Kernel kernel, const KernelProfile &profile, TilePlan plan
   // Trees in shared memory suffer from the strides that many lanes in one thread give.
   if (kernel.get(Property::NativeShared) && !plan.byWarps)
     perThread = std::min(perThread, 4U);
+  // Fewer warps in a block mean more resident blocks, whose rows push each other out of the cache.
+  if (profile.rereads && freedom.keepsBlocks)
+    perThread = std::min<uint32_t>(perThread, profile.contiguousBytes < 4 ? 2 : 1);
   uint32_t affordable = getAffordableLanes(kernel);
   if (profile.hasRaggedLoop && !freedom.keepsBlocks) {
     // The test for leaving a loop then stays within the warp.
-    resize(kernel, plan, freedom, warpSize);
+    resize(kernel, plan, freedom, profile.streamsInLoop ? warpSize : 2 * warpSize);
     plan.warps = 1;
     return plan;
   }

@@ -52,14 +52,15 @@ uint64_t chooseFactor(Kernel kernel, scf::ForOp loop) {
   }
   if (!bytesPerTrip)
     return llvm::bit_floor(std::clamp<uint64_t>(256 / size, 1, 8));
-  // Few threads must each keep more bytes in flight.
-  bool goesDeep = kernel.get(Kernel::Property::MinThreads) < (1 << 18);
-  // A thread that walks its own row takes a cache line at a time.
-  goesDeep |= walksOwnRow;
+  // Few threads must each keep more bytes in flight, and one that walks its own row takes a cache
+  // line at a time. A loop that strides over the grid is as short as the grid is large.
+  bool isSparse = kernel.get(Kernel::Property::MinThreads) < (1 << 18);
+  std::optional<int64_t> step = getConstant(loop.getStep());
+  bool goesDeep = walksOwnRow || (isSparse && step == 1);
+  uint64_t maxFactor = goesDeep ? 32 : (step > 1 && perThread <= 2 ? 16 : 4);
+  uint64_t wanted = (goesDeep ? 256 : 128) / bytesPerTrip;
   uint64_t budget = walksOwnRow ? 2 * wholeBudget : wholeBudget;
-  uint64_t wanted = (goesDeep ? 256 : 64) / bytesPerTrip;
-  return llvm::bit_floor(
-      std::clamp<uint64_t>(std::min(wanted, budget / size), 1, goesDeep ? 32 : 8));
+  return llvm::bit_floor(std::clamp<uint64_t>(std::min(wanted, budget / size), 1, maxFactor));
 }
 
 /// The tests `counter + headStart < end` that hold in every trip that a whole step follows.

@@ -26,6 +26,8 @@ struct KernelProfile {
   /// Neighbours along x read overlapping or interleaved elements of rows that are aligned.
   bool sharesRows = false;
   bool hasWhile = false;
+  /// Several loops read one array, so the cache should hold what the resident blocks read.
+  bool rereads = false;
   /// In a tile of warps, each warp's accesses continue those of the warp before.
   bool continuesAcrossWarps = true;
 };
