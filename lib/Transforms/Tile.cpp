@@ -29,7 +29,12 @@ private:
 void override(TilePlan &plan) {
   if (const char *text = getenv("WEFT_TILE")) {
     unsigned x, y, k, w, s;
-    if (sscanf(text, "%u,%u,%u,%u,%u", &x, &y, &k, &w, &s) == 5) {
+    StringRef rest = text;
+    auto read = [&](unsigned &field) {
+      rest.consume_front(",");
+      return !rest.consumeInteger(10, field);
+    };
+    if (read(x) && read(y) && read(k) && read(w) && read(s)) {
       if (x)
         plan.shape[AxisX] = x;
       if (y)

@@ -27,7 +27,7 @@ uint64_t getLanesPerThread(Kernel kernel) {
 
 uint64_t chooseFactor(Kernel kernel, scf::ForOp loop) {
   if (const char *text = getenv("WEFT_UNROLL"))
-    return std::min<uint64_t>(atoi(text), getTripCount(loop).value_or(1000));
+    return std::min<uint64_t>(strtoul(text, nullptr, 10), getTripCount(loop).value_or(1000));
   uint64_t perThread = getLanesPerThread(kernel);
   uint64_t size = std::max<uint64_t>(estimateSize(loop.getRegion()) * perThread, 1);
   constexpr uint64_t wholeBudget = 1024;
@@ -119,7 +119,7 @@ void unrollDivergent(Kernel kernel, scf::WhileOp loop) {
       (estimateSize(loop.getBefore()) + estimateSize(loop.getAfter())) * getLanesPerThread(kernel);
   uint64_t factor = std::min<uint64_t>(256 / size, contains<LoadOp>(loop) ? 2 : 8);
   if (const char *text = getenv("WEFT_UNROLL"))
-    factor = atoi(text);
+    factor = strtoul(text, nullptr, 10);
   if (factor < 2 || contains<scf::IfOp, BarrierOp, FenceOp>(loop))
     return;
   ScalarBuilder builder(loop);
