@@ -141,6 +141,9 @@ TilePlan chooseForGpu(Kernel kernel, const KernelProfile &profile, TilePlan plan
   if (profile.sharesRows && freedom.ignoresBlocks[0] && !profile.hasWhile && affordable >= 512 &&
       profile.size <= 600 && !kernel.get(Property::LocalBytes) && countLanes(plan) <= 512) {
     plan.mergedThreads = profile.hasLoop && profile.size <= 100 ? 8 : 4;
+    // Interleaved stores spread further with every merged thread.
+    if (profile.scatters)
+      plan.mergedThreads = 2;
     uint32_t threads =
         std::max(plan.mergedThreads == 8 ? countLanes(plan) / 2 : countLanes(plan), 128U);
     resize(kernel, plan, freedom, threads * plan.mergedThreads);

@@ -26,29 +26,6 @@ private:
   OwningOpRef<func::FuncOp> copy;
 };
 
-void override(TilePlan &plan) {
-  if (const char *text = getenv("WEFT_TILE")) {
-    unsigned x, y, k, w, s;
-    StringRef rest = text;
-    auto read = [&](unsigned &field) {
-      rest.consume_front(",");
-      return !rest.consumeInteger(10, field);
-    };
-    if (read(x) && read(y) && read(k) && read(w) && read(s)) {
-      if (x)
-        plan.shape[AxisX] = x;
-      if (y)
-        plan.shape[AxisY] = y;
-      if (k)
-        (plan.shape[AxisDepth] > 1 ? plan.shape[AxisDepth] : plan.mergedThreads) = k;
-      if (w)
-        plan.warps = w;
-      if (s)
-        plan.stages = s;
-    }
-  }
-}
-
 bool tileAsProduct(Kernel kernel) {
   if (contains<BarrierOp>(kernel))
     for (auto pass : {removeStaging, simplify, findGlobalIds, simplify})
@@ -57,7 +34,6 @@ bool tileAsProduct(Kernel kernel) {
   std::optional<TilePlan> plan = product ? chooseProductTile(kernel, *product) : std::nullopt;
   if (!plan)
     return false;
-  override(*plan);
   placeMemory(kernel);
   applyTile(kernel, *plan);
   simplify(kernel);
@@ -86,7 +62,6 @@ void tile(Kernel kernel) {
   bool isRagged = mayPeel && assumeInterior(plain.get());
   simplify(plain.get());
   TilePlan plan = chooseTile(kernel, profileKernel(plain.get()));
-  override(plan);
   applyTile(kernel, plan);
   if (mayPeel && (isRagged || plan.mergedThreads > 1 || contains<arith::MinSIOp>(kernel))) {
     simplify(kernel);

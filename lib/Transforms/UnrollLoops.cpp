@@ -26,8 +26,6 @@ uint64_t getLanesPerThread(Kernel kernel) {
 }
 
 uint64_t chooseFactor(Kernel kernel, scf::ForOp loop) {
-  if (const char *text = getenv("WEFT_UNROLL"))
-    return std::min<uint64_t>(strtoul(text, nullptr, 10), getTripCount(loop).value_or(1000));
   uint64_t perThread = getLanesPerThread(kernel);
   uint64_t size = std::max<uint64_t>(estimateSize(loop.getRegion()) * perThread, 1);
   constexpr uint64_t wholeBudget = 1024;
@@ -58,6 +56,9 @@ uint64_t chooseFactor(Kernel kernel, scf::ForOp loop) {
   std::optional<int64_t> step = getConstant(loop.getStep());
   bool goesDeep = walksOwnRow || (isSparse && step == 1);
   uint64_t maxFactor = goesDeep ? 32 : (step > 1 && perThread <= 2 ? 16 : 4);
+  // A tiny launch would spend longer in Triton, whose time is quadratic in accesses, than it saved.
+  if (kernel.get(Kernel::Property::MinThreads) < 1 << 11)
+    maxFactor = 4;
   uint64_t wanted = (goesDeep ? 256 : 128) / bytesPerTrip;
   uint64_t budget = walksOwnRow ? 2 * wholeBudget : wholeBudget;
   return llvm::bit_floor(std::clamp<uint64_t>(std::min(wanted, budget / size), 1, maxFactor));
@@ -111,15 +112,13 @@ void unrollCounted(Kernel kernel, scf::ForOp loop, uint64_t factor) {
   loop.getInitArgsMutable().assign(whole.getResults());
   // Many trips may be left, and each would wait for its own loads.
   if (factor >= 16 && end != loop.getUpperBound())
-    unrollCounted(kernel, loop, 4);
+    unrollCounted(kernel, loop, getConstant(loop.getStep()) == 1 ? 4 : 8);
 }
 
 void unrollDivergent(Kernel kernel, scf::WhileOp loop) {
   uint64_t size =
       (estimateSize(loop.getBefore()) + estimateSize(loop.getAfter())) * getLanesPerThread(kernel);
   uint64_t factor = std::min<uint64_t>(256 / size, contains<LoadOp>(loop) ? 2 : 8);
-  if (const char *text = getenv("WEFT_UNROLL"))
-    factor = strtoul(text, nullptr, 10);
   if (factor < 2 || contains<scf::IfOp, BarrierOp, FenceOp>(loop))
     return;
   ScalarBuilder builder(loop);

@@ -16,7 +16,7 @@ constexpr uint8_t alignedPointer = 0x80;
 static_assert(LaunchKey::maxSlots < alignedPointer);
 
 /// The launch sizes that call for different tiles, as logarithms.
-constexpr std::array minThreadsSteps = {21, 18, 15, 0};
+constexpr std::array minThreadsSteps = {21, 18, 15, 11, 0};
 
 IntegerFact classify(int64_t value) {
   if (value == 1)
