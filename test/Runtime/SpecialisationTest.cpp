@@ -56,8 +56,9 @@ protected:
 TEST_F(Specialisation, ShapeAndSizeOfTheLaunch) {
   Assumptions assumed = assume({}, {4, 4}, {16, 8, 2});
   EXPECT_EQ(assumed.block, (std::array<uint32_t, 3>{16, 8, 2}));
-  EXPECT_EQ(assumed.minThreads, 1U);
-  EXPECT_EQ(assume({}, 1023, 32).minThreads, 1U);
+  EXPECT_EQ(assumed.minThreads, 1U << 11);
+  EXPECT_EQ(assume({}, 63, 32).minThreads, 1U);
+  EXPECT_EQ(assume({}, 1023, 32).minThreads, 1U << 11);
   EXPECT_EQ(assume({}, 1024, 32).minThreads, 1U << 15);
   EXPECT_EQ(assume({}, 1000, 1024).minThreads, 1U << 18);
   EXPECT_EQ(assume({}, {1U << 30, 1U << 15, 1U << 15}, 1024).minThreads, 1U << 21);

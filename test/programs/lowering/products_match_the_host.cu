@@ -8,7 +8,7 @@
 BOTH inline bool isInside(Thread t) { return t.x() < t.width() - 3 && t.y() < t.height() - 5; }
 
 PROGRAM(RowsAlongX) {
-  if (!isInside(t))
+  if (!isInside(t) || t.z() > 0)
     return;
   double sum = in[t.x()];
   const int *a = in + t.x() * n, *b = in + t.y();
