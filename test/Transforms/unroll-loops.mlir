@@ -4,10 +4,11 @@
 // CHECK: %[[WHOLE:.+]] = scf.for %{{.+}} = %c0_i64 to %[[SPLIT:[^ ]+]] {{.+}} iter_args(%[[SUM:[^ ]+]] =
 // CHECK: %[[FIRST:.+]] = arith.addf %[[SUM]],
 // CHECK: arith.addf %[[FIRST]],
-// CHECK: %[[MORE:.+]] = scf.for %{{.+}} = %[[SPLIT]] to %[[REST:[^ ]+]] step %c16_i64 iter_args(%{{.+}} = %[[WHOLE]])
+// CHECK: %[[MORE:.+]] = scf.for %{{.+}} = %[[SPLIT]] to %[[REST:[^ ]+]] step %c32_i64 iter_args(%{{.+}} = %[[WHOLE]])
 // CHECK: scf.for %{{.+}} = %[[REST]] to %arg1 step %c4_i64 iter_args(%{{.+}} = %[[MORE]])
 func.func @sum_keeps_its_order(%in: !simt.root, %end: i64) -> f32
-    attributes {simt.target = "cuda:90", simt.tile = array<i32: 32, 1, 1, 1>, simt.warps = 1} {
+    attributes {simt.target = "cuda:90", simt.tile = array<i32: 32, 1, 1, 1>, simt.warps = 1,
+                simt.min_threads = 2048} {
   %c0 = arith.constant 0 : i64
   %c4 = arith.constant 4 : i64
   %zero = arith.constant 0.0 : f32
