@@ -16,7 +16,8 @@ namespace {
 
 constexpr std::array argumentKinds = {
     "parameter", "grid_dim",       "block_dim",     "globals", "dynamic_shared_bytes",
-    "scratch",   "scratch_stride", "shared_offset", "sink"};
+    "scratch",   "scratch_stride", "shared_offset", "sink",    "window"};
+constexpr std::array argumentForms = {"value", "buffer", "buffer_offset", "image", "local_memory"};
 constexpr std::array sharedMemoryKinds = {"none", "scratch", "native"};
 
 std::string toHex(const std::vector<uint8_t> &bytes) {
@@ -47,7 +48,10 @@ Json writeArgument(const Argument &argument) {
   Json json = {{"kind", argumentKinds.at(static_cast<size_t>(argument.kind))},
                {"name", argument.name},
                {"type", argument.type}};
-  if (argument.kind == Argument::Kind::Parameter || hasAxis(argument))
+  if (argument.form != Argument::Form::Value)
+    json["form"] = argumentForms.at(static_cast<size_t>(argument.form));
+  if (argument.kind == Argument::Kind::Parameter || argument.kind == Argument::Kind::Window ||
+      hasAxis(argument))
     json["index"] = argument.index;
   if (argument.kind == Argument::Kind::Parameter) {
     json["offset_bytes"] = argument.offsetBytes;
@@ -61,6 +65,8 @@ Argument readArgument(const Json &json) {
   argument.kind = readEnum<Argument::Kind>(json.at("kind"), argumentKinds);
   json.at("name").get_to(argument.name);
   json.at("type").get_to(argument.type);
+  if (json.contains("form"))
+    argument.form = readEnum<Argument::Form>(json.at("form"), argumentForms);
   argument.index = json.value("index", 0U);
   argument.offsetBytes = json.value("offset_bytes", 0U);
   argument.sizeBytes = json.value("size_bytes", 0U);
@@ -109,6 +115,10 @@ std::string weft::toJson(const Manifest &manifest) {
                {"assumptions", writeAssumptions(manifest.assumptions)},
                {"globals_hex", toHex(manifest.globals)},
                {"globals_relocations", manifest.globalsRelocations}};
+  if (manifest.workGroup)
+    json["work_group"] = *manifest.workGroup;
+  if (manifest.followsPointers)
+    json["follows_pointers"] = true;
   return print(json, 2);
 }
 
@@ -133,6 +143,9 @@ std::optional<Manifest> weft::parseManifest(std::string_view json, std::string &
     manifest.assumptions = readAssumptions(document.at("assumptions"));
     manifest.globals = fromHex(document.at("globals_hex"));
     document.at("globals_relocations").get_to(manifest.globalsRelocations);
+    if (document.contains("work_group"))
+      document.at("work_group").get_to(manifest.workGroup.emplace());
+    manifest.followsPointers = document.value("follows_pointers", false);
     return manifest;
   });
 }

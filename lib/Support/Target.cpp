@@ -14,11 +14,15 @@ namespace weft {
 std::optional<Target> Target::parse(std::string_view text) {
   if (text == "cpu")
     return Target{Kind::Cpu, ""};
+  if (text == "opencl")
+    return Target{Kind::OpenCl, ""};
   auto [family, architecture] = llvm::StringRef(text).split(':');
   if (architecture.empty())
     return std::nullopt;
   if (family == "cpu")
     return Target{Kind::Cpu, architecture.str()};
+  if (family == "opencl")
+    return Target{Kind::OpenCl, architecture.str()};
   if (family == "cuda" && architecture.size() <= 3 && llvm::all_of(architecture, llvm::isDigit))
     return Target{Kind::Nvidia, architecture.str()};
   if (family == "hip" && architecture.starts_with("gfx") && architecture.size() > 3 &&
@@ -35,6 +39,8 @@ std::string Target::str() const {
     return "hip:" + architecture;
   case Kind::Cpu:
     return architecture.empty() ? "cpu" : "cpu:" + architecture;
+  case Kind::OpenCl:
+    return architecture.empty() ? "opencl" : "opencl:" + architecture;
   }
   llvm_unreachable("unknown kind of target");
 }

@@ -64,6 +64,8 @@ void LaunchPlan::fillArguments(uint64_t *words, const Launch &launch,
       return bindings.sharedOffset;
     case Argument::Kind::Sink:
       return reinterpret_cast<uintptr_t>(bindings.sink);
+    case Argument::Kind::Window:
+      return bindings.windows[source.index];
     }
     __builtin_unreachable();
   };

@@ -57,6 +57,7 @@ struct Bindings {
   void *scratch = nullptr;
   void *sink = nullptr;
   uint32_t sharedOffset = 0;
+  const uint64_t *windows = nullptr;
 };
 
 /// A manifest, reduced to what each launch reads.

@@ -34,6 +34,24 @@ struct Argument {
     SharedOffset,
     /// `sinkBytes` of writable memory whose contents never matter; launches may share it.
     Sink,
+    /// The address at which OpenCL's window number `index` starts. Windows cover all memory that a
+    /// stored pointer may lead to, in ascending order; spare ones repeat the last.
+    Window,
+  };
+
+  /// How an OpenCL kernel takes the value.
+  enum class Form : uint8_t {
+    /// As it is. A type that starts with `*` is a `__global` pointer.
+    Value,
+    /// The buffer that holds this address, or a null one; and the address's offset in it, a
+    /// `ulong`.
+    Buffer,
+    BufferOffset,
+    /// A read-only `image1d_buffer_t` from this address on, of `CL_UNSIGNED_INT32`: `CL_R` for the
+    /// type `i32`, and `CL_RGBA` for `i32x4`.
+    Image,
+    /// A `__local` pointer to `staticSharedBytes` and this many bytes more, and at least 16.
+    LocalMemory,
   };
 
   Kind kind = Kind::Parameter;
@@ -45,6 +63,7 @@ struct Argument {
   uint32_t index = 0;
   uint32_t offsetBytes = 0;
   uint32_t sizeBytes = 0;
+  Form form = Form::Value;
 };
 
 constexpr uint32_t sinkBytes = 65536;
@@ -85,6 +104,10 @@ struct Manifest {
   /// `enable_fp_fusion` and `enable_reflect_ftz`, which are always false.
   uint32_t warps = 4;
   uint32_t stages = 1;
+  /// OpenCL's local size, where it is not the launch's block. A program is a work-group.
+  std::optional<std::array<uint32_t, 3>> workGroup;
+  /// An OpenCL kernel may reach memory that none of its arguments points into.
+  bool followsPointers = false;
   /// The initial contents of the data segment, if an argument is `Globals`.
   std::vector<uint8_t> globals;
   /// Offsets of the 64-bit words in `globals` to which the launcher adds the segment's address.
