@@ -8,7 +8,7 @@
 #include "Arithmetic.h"
 
 #include "weft/Dialect/Triton/TritonDialect.h"
-#include "weft/Target/CPU/VectorMath.h"
+#include "weft/Math/VectorMath.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"

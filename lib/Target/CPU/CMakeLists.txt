@@ -1,5 +1,3 @@
-add_subdirectory(Math)
-
 # The checker becomes part of each checked kernel, so it takes none of the build's flags, which may
 # ask for a sanitizer.
 set(checker ${CMAKE_CURRENT_BINARY_DIR}/Checker.o)

@@ -5,9 +5,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "weft/Target/CPU/VectorMath.h"
+#include "weft/Math/VectorMath.h"
 
-#include "Functions.h"
+#include "weft/Math/Functions.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Module.h"

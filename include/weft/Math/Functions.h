@@ -6,7 +6,7 @@
 //===----------------------------------------------------------------------===//
 #pragma once
 
-#include "Lanes.h"
+#include "weft/Math/Lanes.h"
 
 namespace weft::math {
 

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Functions.h"
 #include "Polynomials.h"
+#include "weft/Math/Functions.h"
 
 #include <cmath>
 #include <numbers>

@@ -1,6 +1,6 @@
 //===- Lanes.cpp - Arithmetic notation for emitting vector IR -------------===//
 
-#include "Lanes.h"
+#include "weft/Math/Lanes.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/MDBuilder.h"
