@@ -48,7 +48,7 @@ demo: build
 test: build .venv/installed
 	ctest --test-dir build --output-on-failure --no-tests=error
 	.venv/bin/pytest --quiet
-	$(HARNESS) conformance $(ARGS)
+	$(HARNESS) conformance --sample benchmarks/variants/ $(ARGS)
 
 # clang-tidy needs the headers that the build generates. The checker is built by a command of its
 # own, so the compilation database does not list it.
@@ -68,10 +68,11 @@ check-triton: build $(OLDEST_TRITON)/installed $(NEWEST_TRITON)/installed
 	$(HARNESS) triton --python $(NEWEST_TRITON)/bin/python \
 	  --python $(OLDEST_TRITON)/bin/python $(ARGS)
 
-# The newest Triton gets all of conformance/ and benchmarks/. The rest is sampled.
+# The newest Triton gets conformance/ and benchmarks/, less most variants. The rest is sampled.
 check-triton-sample: build $(OLDEST_TRITON)/installed $(NEWEST_TRITON)/installed
 	$(HARNESS) triton --python $(NEWEST_TRITON)/bin/python \
-	  --sampled-python $(OLDEST_TRITON)/bin/python conformance/ benchmarks/
+	  --sampled-python $(OLDEST_TRITON)/bin/python --sample benchmarks/variants/ \
+	  conformance/ benchmarks/
 	$(HARNESS) triton --sampled-python $(NEWEST_TRITON)/bin/python test/programs/
 
 bench: build

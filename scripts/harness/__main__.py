@@ -10,8 +10,8 @@ from .bench import DEFAULT_PEERS, PEERS, run_benchmarks
 from .cache_miss import measure_cache_misses
 from .conformance import CONFIGURATIONS, check_conformance
 from .process import StepError
-from .programs import find_programs
-from .triton_check import SAMPLE_ONE_IN, check_triton
+from .programs import SAMPLE_ONE_IN, find_programs, sample
+from .triton_check import check_triton
 from .workspace import Workspace
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -48,6 +48,13 @@ def make_parser(root: Path) -> argparse.ArgumentParser:
         ).add_argument
         jobs = min(len(os.sched_getaffinity(0)), MAX_DEFAULT_JOBS)
         add("filters", nargs="*", metavar="TEXT", help="keep programs whose path contains any")
+        add(
+            "--sample",
+            action="append",
+            default=[],
+            metavar="TEXT",
+            help=f"keep one in {SAMPLE_ONE_IN} of the programs whose path contains this",
+        )
         add("--prefix", type=Path, default=root / "build", help="a build tree or an installation")
         add("--work", type=Path, default=root / "build/harness", help="for all that is written")
         add("-j", "--jobs", type=positive, default=jobs, help="processes at once")
@@ -90,7 +97,7 @@ def main(argv: Sequence[str], root: Path = ROOT) -> int:
     options = make_parser(root).parse_args(argv)
     workspace = Workspace(root, options.prefix, options.work, options.jobs, options.timeout)
     try:
-        programs = find_programs(workspace.root, options.filters)
+        programs = sample(find_programs(workspace.root, options.filters), options.sample)
         if options.command == "conformance":
             return check_conformance(workspace, programs, options.config)
         if options.command == "triton":

@@ -1,6 +1,7 @@
 """Finds the self-checking programs, and reads what they print."""
 
 import json
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ from .process import Finished, StepError
 FOLDERS = ["conformance", "test/programs", "benchmarks"]
 PEERS_FOLDER = "benchmarks/peers"
 UNSUPPORTED_LIST = "test/unsupported.txt"
+SAMPLE_ONE_IN = 8
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,16 @@ def find_programs(root: Path, filters: Sequence[str] = ()) -> list[Program]:
         if not any(text in program.name for program in programs):
             raise StepError(f"no program's name contains '{text}'")
     return [p for p in programs if not filters or any(text in p.name for text in filters)]
+
+
+def is_sampled(program: Program) -> bool:
+    """Depends only on the name, so adding a program does not move the others in or out."""
+    return zlib.crc32(program.name.encode()) % SAMPLE_ONE_IN == 0
+
+
+def sample(programs: Sequence[Program], texts: Sequence[str]) -> list[Program]:
+    """Thins out the programs whose names contain one of `texts`, and keeps the others."""
+    return [p for p in programs if is_sampled(p) or not any(text in p.name for text in texts)]
 
 
 def read_unsupported(root: Path) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """Checks that real Triton compiles every kernel for NVIDIA and AMD. It needs no GPU."""
 
-import zlib
 from collections.abc import Sequence
 from functools import partial
 from itertools import chain
@@ -8,18 +7,12 @@ from pathlib import Path
 
 from .kernels import Kernel, compile_kernel, extract_kernels
 from .process import StepError, in_parallel, run
-from .programs import Program, read_unsupported
+from .programs import Program, is_sampled, read_unsupported
 from .tally import Verdict, judge, report
 from .workspace import Workspace
 
 TARGETS = ["cuda:90", "hip:gfx942"]
-SAMPLE_ONE_IN = 8
 COMPILE_SCRIPT = Path(__file__).resolve().parents[1] / "compile_with_triton.py"
-
-
-def is_sampled(program: Program) -> bool:
-    """Depends only on the name, so adding a program does not move the others in or out."""
-    return zlib.crc32(program.name.encode()) % SAMPLE_ONE_IN == 0
 
 
 def check_triton(

@@ -12,6 +12,14 @@ def test_programs_come_from_all_three_folders_but_not_from_peers_or_inputs(check
     assert checkout.run("conformance") == (0, ["9 passed, 0 failed"])
 
 
+def test_a_sample_thins_out_only_the_programs_that_it_names(checkout):
+    for number in range(8):
+        checkout.script(f"conformance/many/{number}.cu", "echo ok")
+    checkout.script("conformance/few/a.cu", "echo ok")
+    checkout.script("conformance/few/b.cu", "echo ok")
+    assert checkout.run(*CPU, "--sample=many/") == (0, ["3 passed, 0 failed"])
+
+
 @pytest.mark.parametrize(
     ("body", "message"),
     [
