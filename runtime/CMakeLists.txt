@@ -8,7 +8,7 @@ add_library(WeftRuntime OBJECT
   Compile/Subprocess.cpp Compile/TritonWorker.cpp
   Core/Allocations.cpp Core/Backend.cpp Core/Context.cpp Core/DataSegment.cpp Core/Error.cpp
   Core/Kernel.cpp Core/Launch.cpp Core/PrintfFormat.cpp Core/Registry.cpp Core/Reports.cpp
-  Core/Settings.cpp Core/Specialisation.cpp Core/Timeline.cpp
+  Core/NominalAttributes.cpp Core/Settings.cpp Core/Specialisation.cpp Core/Timeline.cpp
   Cpu/CpuDevice.cpp Cpu/CpuProgram.cpp Cpu/Faults.cpp Cpu/Pages.cpp Cpu/Processor.cpp
   Cpu/ThreadPool.cpp
   Graph/Capture.cpp Graph/Graph.cpp

@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 #include "Cpu/CpuDevice.h"
 
-#include "Core/Error.h"
+#include "Core/Handles.h"
 #include "Core/Settings.h"
 #include "Cpu/CpuProgram.h"
 #include "Cpu/Pages.h"
@@ -15,49 +15,12 @@
 
 #include <chrono>
 #include <dlfcn.h>
-#include <shared_mutex>
-#include <unordered_map>
 
 namespace weft::runtime {
 namespace {
 
 /// Copies and fills are shared among threads in pieces of this size.
 constexpr size_t pieceBytes = 256 << 10;
-
-/// Live handles and what they stand for. A handle is never reused.
-template <typename Handle, typename State>
-class Handles {
-public:
-  Handle create(State state) {
-    std::lock_guard lock(mutex);
-    auto handle = reinterpret_cast<Handle>(lastHandle += 16);
-    states.emplace(handle, state);
-    return handle;
-  }
-  State get(Handle handle) {
-    std::shared_lock lock(mutex);
-    return find(handle)->second;
-  }
-  void set(Handle handle, State state) {
-    std::lock_guard lock(mutex);
-    find(handle)->second = state;
-  }
-  void destroy(Handle handle) {
-    std::lock_guard lock(mutex);
-    states.erase(find(handle));
-  }
-
-private:
-  auto find(Handle handle) {
-    auto found = states.find(handle);
-    require(found != states.end(), cudaErrorInvalidResourceHandle);
-    return found;
-  }
-
-  std::shared_mutex mutex;
-  std::unordered_map<Handle, State> states;
-  uintptr_t lastHandle = 0;
-};
 
 struct Event {
   unsigned flags;
@@ -69,9 +32,7 @@ public:
   std::string name() override { return processorName(); }
   cudaUUID_t uuid() override { return {}; }
   int attribute(cudaDeviceAttr attribute) override {
-    std::optional<int> value = processorAttribute(attribute, engine.pool.size());
-    require(value.has_value());
-    return *value;
+    return processorAttribute(attribute, engine.pool.size());
   }
   size_t totalMemoryBytes() override { return physicalMemoryBytes(); }
   bool canAccessPeer(Device &) override { return false; }

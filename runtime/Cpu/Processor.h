@@ -3,7 +3,6 @@
 
 #include "driver_types.h"
 
-#include <optional>
 #include <string>
 
 namespace weft::runtime {
@@ -13,7 +12,7 @@ std::string processorName();
 /// Differs between processors that need different code.
 std::string processorIdentity();
 
-/// Nothing if there is no such attribute. Each of the `threads` counts as a multiprocessor.
-std::optional<int> processorAttribute(cudaDeviceAttr attribute, unsigned threads);
+/// Each of the `threads` counts as a multiprocessor.
+int processorAttribute(cudaDeviceAttr attribute, unsigned threads);
 
 } // namespace weft::runtime
