@@ -23,6 +23,7 @@ config.environment["PATH"] = os.pathsep.join(
     [str(build_dir / "bin"), config.llvm_tools_dir, "/usr/bin", "/bin"]
 )
 config.environment["WEFT_CACHE_DIR"] = str(build_dir / "test" / "kernel-cache")
+config.environment["POCL_CACHE_DIR"] = str(build_dir / "test" / "pocl-cache")
 config.environment["WEFT_BACKEND"] = "cpu"
 
 config.substitutions.append(("%{build}", str(build_dir)))

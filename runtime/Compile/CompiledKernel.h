@@ -4,6 +4,7 @@
 #include "weft/Format/Manifest.h"
 
 #include <filesystem>
+#include <functional>
 
 namespace weft::runtime {
 
@@ -15,6 +16,8 @@ struct CompileTarget {
     CheckedCpuLibrary,
     /// What Triton makes of Weft's Triton IR.
     GpuBinary,
+    /// OpenCL C, for the driver to build.
+    OpenClSource,
   };
 
   Product product;
@@ -40,6 +43,8 @@ struct CompiledKernel {
   std::filesystem::path file;
   /// Only for a GPU binary.
   TritonMetadata triton;
+  /// Gets the same variant for the target with another name.
+  std::function<CompiledKernel(const std::string &)> retarget;
 };
 
 } // namespace weft::runtime

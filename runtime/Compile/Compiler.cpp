@@ -27,6 +27,20 @@ enum Section : uint8_t { Code, ManifestJson, TritonMetadataJson };
 
 constexpr std::string_view entryFormat = "weft kernel 1";
 
+/// What `weft compile --emit` is asked for.
+const char *emitted(CompileTarget::Product product) {
+  switch (product) {
+  case CompileTarget::Product::CpuLibrary:
+  case CompileTarget::Product::CheckedCpuLibrary:
+    return "so";
+  case CompileTarget::Product::GpuBinary:
+    return "ttir";
+  case CompileTarget::Product::OpenClSource:
+    return "opencl";
+  }
+  __builtin_unreachable();
+}
+
 class Request {
 public:
   Request(const CompileTarget &target, Module &module, const std::string &kernel,
@@ -47,6 +61,8 @@ public:
 
   Cache::Sections build(const fs::path &work) const {
     try {
+      if (target.product == CompileTarget::Product::OpenClSource)
+        return buildForOpenCl(work);
       return usesTriton() ? buildForGpu(work) : runCompiler(work / "kernel.so");
     } catch (const Failure &failure) {
       fail(failure.code, "cannot compile kernel '" + demangle(kernel) + "' for " + target.name +
@@ -57,7 +73,7 @@ public:
 private:
   std::vector<std::string> options() const {
     std::vector<std::string> flags = {"--kernel",  kernel,   "--target",
-                                      target.name, "--emit", usesTriton() ? "ttir" : "so"};
+                                      target.name, "--emit", emitted(target.product)};
     if (target.product == CompileTarget::Product::CheckedCpuLibrary)
       flags.emplace_back("--check");
     if (!settings().optimise)
@@ -103,6 +119,13 @@ private:
     return sections;
   }
 
+  Cache::Sections buildForOpenCl(const fs::path &work) const {
+    Cache::Sections sections = runCompiler(work / "kernel.cl");
+    // This copy is for people, who may meet its lines in a build log.
+    fs::rename(work / "kernel.cl", kernelCache().fileOf(key() + ".cl"));
+    return sections;
+  }
+
   const fs::path compiler = installedFile("bin/weft");
   const CompileTarget &target;
   Module &module;
@@ -135,7 +158,10 @@ CompiledKernel obtainKernel(const CompileTarget &target, Module &module, const s
   if (!manifest)
     fail(cudaErrorInvalidKernelImage, error);
   CompiledKernel compiled = {
-      std::move(*manifest), std::move(sections[Code]), kernelCache().fileOf(name), {}};
+      std::move(*manifest), std::move(sections[Code]), kernelCache().fileOf(name), {}, {}};
+  compiled.retarget = [=, &module](const std::string &other) {
+    return obtainKernel({target.product, other, target.hardware}, module, kernel, assumptions);
+  };
   if (request.usesTriton())
     compiled.triton = parseTritonMetadata(sections.at(TritonMetadataJson));
 

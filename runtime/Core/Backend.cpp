@@ -9,6 +9,7 @@
 #include "Core/Settings.h"
 #include "Cpu/CpuDevice.h"
 #include "Nvidia/NvidiaDevice.h"
+#include "OpenCL/OpenClDevice.h"
 
 namespace weft::runtime {
 namespace {
@@ -16,6 +17,8 @@ namespace {
 Devices openDevices() {
   if (settings().backend == Settings::Backend::Cpu)
     return openCpuDevices();
+  if (settings().backend == Settings::Backend::OpenCl)
+    return openOpenClDevices();
   bool named = settings().backend == Settings::Backend::Triton;
   Devices gpus;
   try {

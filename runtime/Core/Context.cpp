@@ -64,6 +64,21 @@ void Context::afterWait() {
   checkHealth();
 }
 
+void Context::compileFor(cudaStream_t on, const std::function<void()> &compile) {
+  try {
+    timeline.pause(on, compile);
+  } catch (const Failure &failure) {
+    // Many programs never check a launch. They must not go on to read results that were never
+    // computed.
+    if (failure.code != cudaErrorInvalidResourceHandle)
+      poison(failure.code);
+    throw;
+  } catch (const std::exception &) {
+    poison(cudaErrorOperatingSystem);
+    throw;
+  }
+}
+
 void *Context::allocate(MemoryKind kind, size_t bytes, Allocation::Owner owner,
                         unsigned hostFlags) {
   require(bytes <= PTRDIFF_MAX, cudaErrorMemoryAllocation);

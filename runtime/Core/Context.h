@@ -46,6 +46,9 @@ public:
   /// Delivers what kernels have reported, after a wait for some of the work.
   void afterWait();
 
+  /// Calls `compile` for a launch, with its stream's clock stopped. A failure poisons the context.
+  void compileFor(cudaStream_t on, const std::function<void()> &compile);
+
   void *allocate(MemoryKind kind, size_t bytes, Allocation::Owner owner, unsigned hostFlags = 0);
   void *allocateInStream(size_t bytes, cudaStream_t on);
   /// Frees an allocation that has been removed from the table.

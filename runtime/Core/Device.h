@@ -82,6 +82,15 @@ struct Fill {
   /// The low `valueBytes` bytes (1, 2 or 4) are repeated.
   uint32_t value = 0;
   uint32_t valueBytes = 1;
+
+  /// Fills part of a row that is in the host's memory.
+  void write(char *start, size_t bytes) const {
+    if (valueBytes == 1)
+      std::memset(start, static_cast<int>(value), bytes);
+    else
+      for (size_t offset = 0; offset < bytes; offset += valueBytes)
+        std::memcpy(start + offset, &value, valueBytes);
+  }
 };
 
 class Device {
@@ -102,6 +111,8 @@ public:
   virtual int attribute(cudaDeviceAttr attribute) = 0;
   virtual size_t totalMemoryBytes() = 0;
   virtual bool canAccessPeer(Device &peer) = 0;
+  /// For the message about a block that is too large. Empty where the limits are always CUDA's.
+  virtual std::string describeBlockLimits() { return {}; }
 
   /// Readies the device for the calls that this thread makes next.
   virtual void activate() = 0;

@@ -38,12 +38,16 @@ void Kernel::validate(const Launch &launch) const {
   const LaunchLimits &limits = context.limits;
   for (unsigned axis = 0; axis < 3; ++axis) {
     uint32_t blocks = axes(launch.grid)[axis], threads = axes(launch.block)[axis];
-    require(blocks >= 1 && blocks <= limits.grid[axis] && threads >= 1 &&
-                threads <= limits.block[axis],
+    require(blocks >= 1 && blocks <= limits.grid[axis] && threads >= 1,
             cudaErrorInvalidConfiguration);
+    if (threads > limits.block[axis])
+      refuseBlock(launch, cudaErrorInvalidConfiguration);
   }
-  require(launch.blockThreads() <= limits.blockThreads, cudaErrorInvalidConfiguration);
+  if (launch.blockThreads() > limits.blockThreads)
+    refuseBlock(launch, cudaErrorInvalidConfiguration);
   require(launch.blockThreads() <= signature.maxThreadsPerBlock);
+  if (launch.sharedBytes + signature.staticSharedBytes > limits.sharedBytesOptIn)
+    refuseBlock(launch, cudaErrorInvalidValue);
   require(launch.sharedBytes <= maxDynamicSharedBytes.load());
   require(launch.parameters || signature.parameterSizesBytes.empty());
   // A GPU then checks the variant's real occupancy.
@@ -51,6 +55,17 @@ void Kernel::validate(const Launch &launch) const {
     require(uint64_t{launch.grid.x} * launch.grid.y * launch.grid.z <=
                 uint64_t{limits.multiprocessors} * limits.multiprocessorBlocks,
             cudaErrorCooperativeLaunchTooLarge);
+}
+
+void Kernel::refuseBlock(const Launch &launch, cudaError_t error) const {
+  std::string limits = context.device.describeBlockLimits();
+  require(!limits.empty(), error);
+  auto [x, y, z] = axes(launch.block);
+  fail(error, "cannot launch kernel '" + demangle(signature.name) + "' with a block of " +
+                  std::to_string(x) + "," + std::to_string(y) + "," + std::to_string(z) +
+                  " threads and " +
+                  std::to_string(launch.sharedBytes + signature.staticSharedBytes) +
+                  " bytes of shared memory\n  " + limits);
 }
 
 unsigned Kernel::residentBlocks(uint64_t blockThreads, size_t sharedBytes) const {
@@ -104,21 +119,10 @@ Program *Kernel::variant(const LaunchKey &key, unsigned limit, cudaStream_t stre
 
 std::unique_ptr<Program> Kernel::compile(const LaunchKey &key, cudaStream_t stream) {
   std::unique_ptr<Program> program;
-  try {
-    context.timeline.pause(stream, [&] {
-      program = context.device.load(obtainKernel(context.device.compileTarget(), module,
-                                                 signature.name, specialiser.assumptionsFor(key)));
-    });
-  } catch (const Failure &failure) {
-    // Many programs never check a launch. They must not go on to read results that were never
-    // computed.
-    if (failure.code != cudaErrorInvalidResourceHandle)
-      context.poison(failure.code);
-    throw;
-  } catch (const std::exception &) {
-    context.poison(cudaErrorOperatingSystem);
-    throw;
-  }
+  context.compileFor(stream, [&] {
+    program = context.device.load(obtainKernel(context.device.compileTarget(), module,
+                                               signature.name, specialiser.assumptionsFor(key)));
+  });
   return program;
 }
 

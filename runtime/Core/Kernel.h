@@ -37,6 +37,7 @@ private:
     std::unique_ptr<Program> program;
   };
 
+  [[noreturn]] void refuseBlock(const Launch &launch, cudaError_t error) const;
   /// The variant with this key. If there is none, adds one unless there are `limit` already.
   Program *variant(const LaunchKey &key, unsigned limit, cudaStream_t stream);
   std::unique_ptr<Program> compile(const LaunchKey &key, cudaStream_t stream);

@@ -43,7 +43,9 @@ Settings::Backend readBackend() {
     return Settings::Backend::Cpu;
   if (name == "triton")
     return Settings::Backend::Triton;
-  reject("WEFT_BACKEND", "'cpu' or 'triton', the back ends that this version has");
+  if (name == "opencl")
+    return Settings::Backend::OpenCl;
+  reject("WEFT_BACKEND", "'cpu', 'triton' or 'opencl', the back ends that this version has");
 }
 
 unsigned allowedProcessors() {
@@ -74,14 +76,15 @@ Settings::Settings()
       check(readSwitch("WEFT_CHECK", false)), log(readSwitch("WEFT_LOG", false)),
       threads(readNumber("WEFT_NUM_THREADS", 1, maxThreads, usableProcessors())),
       cacheDirectory(environmentVariable("WEFT_CACHE_DIR")),
-      python(environmentVariable("WEFT_PYTHON")) {
+      python(environmentVariable("WEFT_PYTHON")), device(environmentVariable("WEFT_DEVICE")),
+      openClSvm(readSwitch("WEFT_OPENCL_SVM", true)) {
   if (python.empty())
     python = "python3";
   if (!check)
     return;
-  if (backend == Backend::Triton)
-    fail(cudaErrorInitializationError,
-         "WEFT_CHECK=1 runs on the CPU, but WEFT_BACKEND is 'triton'");
+  if (backend != Backend::Automatic && backend != Backend::Cpu)
+    fail(cudaErrorInitializationError, "WEFT_CHECK=1 runs on the CPU, but WEFT_BACKEND is '" +
+                                           environmentVariable("WEFT_BACKEND") + "'");
   backend = Backend::Cpu;
   threads = 1;
 }

@@ -7,7 +7,7 @@
 namespace weft::runtime {
 
 struct Settings {
-  enum class Backend : uint8_t { Automatic, Cpu, Triton };
+  enum class Backend : uint8_t { Automatic, Cpu, Triton, OpenCl };
 
   /// Reads the environment, and fails on a value that makes no sense.
   Settings();
@@ -21,6 +21,10 @@ struct Settings {
   /// Empty for the default place.
   std::string cacheDirectory;
   std::string python;
+  /// The number, or part of the name, of an OpenCL device.
+  std::string device;
+  /// Whether to use shared virtual memory where an OpenCL device has it.
+  bool openClSvm;
 };
 
 /// The settings as they were when first asked for.

@@ -89,12 +89,7 @@ public:
   void fill(const Fill &fill, cudaStream_t stream) override {
     checkStream(stream);
     forEachPiece({fill.widthBytes, fill.height, 1}, [&](size_t x, size_t y, size_t, size_t bytes) {
-      char *piece = fill.to.row(y, 0) + x;
-      if (fill.valueBytes == 1)
-        std::memset(piece, static_cast<int>(fill.value), bytes);
-      else
-        for (size_t offset = 0; offset < bytes; offset += fill.valueBytes)
-          std::memcpy(piece + offset, &fill.value, fill.valueBytes);
+      fill.write(fill.to.row(y, 0) + x, bytes);
     });
   }
 

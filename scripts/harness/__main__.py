@@ -8,7 +8,8 @@ from pathlib import Path
 
 from .bench import DEFAULT_PEERS, PEERS, run_benchmarks
 from .cache_miss import measure_cache_misses
-from .conformance import CONFIGURATIONS, check_conformance
+from .conformance import CONFIGURATIONS, WEFT_CONFIGURATIONS, check_conformance
+from .opencl_check import check_opencl
 from .process import StepError
 from .programs import SAMPLE_ONE_IN, find_programs, sample
 from .triton_check import check_triton
@@ -72,6 +73,7 @@ def make_parser(root: Path) -> argparse.ArgumentParser:
     add = command("bench", "Time the benchmarks beside their peers.")
     has_gpu = Path("/dev/nvidiactl").exists()
     add("--size", choices=["cpu", "gpu"], default="gpu" if has_gpu else "cpu", help="and device")
+    add("--config", choices=WEFT_CONFIGURATIONS, help="in place of the size's usual back end")
     add(
         "--peers",
         type=names_from(PEERS),
@@ -90,6 +92,8 @@ def make_parser(root: Path) -> argparse.ArgumentParser:
         ("--sampled-python", f"the same, for one program in {SAMPLE_ONE_IN}"),
     ]:
         add(flag, type=Path, action="append", default=[], help=summary)
+
+    command("opencl", "Check that Clang takes the OpenCL C of every kernel.")
     return parser
 
 
@@ -102,9 +106,13 @@ def main(argv: Sequence[str], root: Path = ROOT) -> int:
             return check_conformance(workspace, programs, options.config)
         if options.command == "triton":
             return check_triton(workspace, programs, options.python, options.sampled_python)
+        if options.command == "opencl":
+            return check_opencl(workspace, programs)
         if options.command == "cache-miss":
             return measure_cache_misses(workspace, programs, options.output)
-        return run_benchmarks(workspace, programs, options.size, options.peers, options.output)
+        return run_benchmarks(
+            workspace, programs, options.size, options.config, options.peers, options.output
+        )
     except StepError as error:
         print(f"error: {error}", file=sys.stderr)
         return 2

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from .bench_chart import draw_chart
 from .bench_table import Results, format_tables
+from .conformance import WEFT_CONFIGURATIONS
 from .process import StepError, in_parallel
 from .programs import PEERS_FOLDER, Program, read_measurement
 from .tally import excerpt
@@ -19,6 +20,8 @@ from .workspace import Compiler, Workspace, find_compiler
 
 PEERS = ["nvcc", "openmp", "cublas", "plain", "fast-order"]
 DEFAULT_PEERS = ["nvcc", "openmp", "cublas", "plain"]
+# The back end that runs each size, unless another is asked for.
+USUAL_CONFIGURATIONS = {"gpu": "triton", "cpu": "cpu"}
 
 
 @dataclass(frozen=True)
@@ -50,9 +53,11 @@ def short_name(benchmark: Program) -> str:
     return benchmark.name.removeprefix("benchmarks/")
 
 
-def find_contenders(workspace: Workspace, size: str, peers: Sequence[str]) -> list[Contender]:
+def find_contenders(
+    workspace: Workspace, size: str, configuration: str, peers: Sequence[str]
+) -> list[Contender]:
     """Lists Weft, and then those of `peers` that can run at this size on this machine."""
-    backend = {"WEFT_BACKEND": "triton" if size == "gpu" else "cpu"}
+    backend = WEFT_CONFIGURATIONS[configuration]
     sources = workspace.root / PEERS_FOLDER
     weftcc = workspace.weftcc()
     found = [
@@ -71,12 +76,19 @@ def find_contenders(workspace: Workspace, size: str, peers: Sequence[str]) -> li
 
 
 def run_benchmarks(
-    workspace: Workspace, programs: Sequence[Program], size: str, peers: Sequence[str], output: Path
+    workspace: Workspace,
+    programs: Sequence[Program],
+    size: str,
+    configuration: str | None,
+    peers: Sequence[str],
+    output: Path,
 ) -> int:
     benchmarks = [program for program in programs if program.is_benchmark]
     if not benchmarks:
         raise StepError("no benchmark matches")
-    contenders = find_contenders(workspace, size, peers)
+    contenders = find_contenders(
+        workspace, size, configuration or USUAL_CONFIGURATIONS[size], peers
+    )
     results: Results = {short_name(benchmark): {} for benchmark in benchmarks}
 
     def fail(benchmark: str, contender: Contender, error: StepError) -> None:
@@ -111,7 +123,7 @@ def run_benchmarks(
         print(f"{entry.benchmark} [{entry.contender.name}] {measurement['ms']} ms", file=sys.stderr)
 
     compared = [c.name for c in contenders[1:] if any(c.name in row for row in results.values())]
-    _write_reports(results, compared, size, output)
+    _write_reports(results, compared, size, output / (configuration or ""))
     return int(any(None in row.values() for row in results.values()))
 
 

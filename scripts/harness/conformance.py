@@ -17,6 +17,9 @@ WEFT_CONFIGURATIONS = {
     "cpu-check": {"WEFT_BACKEND": "cpu", "WEFT_CHECK": "1"},
     "triton": {"WEFT_BACKEND": "triton"},
     "triton-plain": {"WEFT_BACKEND": "triton", "WEFT_OPT": "0"},
+    "opencl": {"WEFT_BACKEND": "opencl"},
+    "opencl-buffers": {"WEFT_BACKEND": "opencl", "WEFT_OPENCL_SVM": "0"},
+    "opencl-plain": {"WEFT_BACKEND": "opencl", "WEFT_OPT": "0"},
 }
 CONFIGURATIONS = [*WEFT_CONFIGURATIONS, "nvcc"]
 

@@ -71,7 +71,7 @@ def compile_kernel(
             f"--kernel={kernel.mangled_name}",
             f"--target={target}",
             f"--assume={kernel.assumptions}",
-            f"--emit={output.suffix[1:]}",
+            "--emit=" + ("opencl" if output.suffix == ".cl" else output.suffix[1:]),
             *flags,
             "-o",
             output,

@@ -16,6 +16,7 @@ BUILD_TIMEOUT_SECONDS = 300
 HIDDEN_VARIABLES = [
     "WEFT_BACKEND",
     "WEFT_CHECK",
+    "WEFT_OPENCL_SVM",
     "WEFT_OPT",
     "CPATH",
     "CUDA_HOME",
@@ -67,6 +68,7 @@ class Workspace:
         self.timeout_seconds = timeout_seconds
         self.environment = environment_without_toolkit()
         self.environment["WEFT_CACHE_DIR"] = str(self.work / "kernel-cache")
+        self.environment["POCL_CACHE_DIR"] = str(self.work / "pocl-cache")
         # Any file beside the programs may be a header of theirs.
         shared = {path for folder in FOLDERS for path in (self.root / folder).rglob("*")}
         self._headers = digest(shared - {program.source for program in find_programs(self.root)})

@@ -11,6 +11,8 @@ set_target_properties(WeftMockDriver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 target_include_directories(WeftMockDriver PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
 target_include_directories(WeftMockDriver SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/headers)
 
+add_library(WeftDisguiseLayer MODULE OpenCL/DisguiseLayer.cpp)
+
 add_executable(WeftRuntimeTests ApiTest.cpp CacheTest.cpp CpuTest.cpp FormatTest.cpp GraphTest.cpp
                                 NvidiaTest.cpp PrintfFormatTest.cpp SpecialisationTest.cpp)
 target_compile_options(WeftRuntimeTests PRIVATE -O0 "SHELL:-Xclang -fno-pch-timestamp")

@@ -22,7 +22,7 @@ using namespace llvm;
 namespace weft {
 namespace {
 
-constexpr const char *backEnds[] = {"triton", "cpu"};
+constexpr const char *backEnds[] = {"triton", "cpu", "opencl"};
 
 Error printDevices(const char *backEnd) {
   setenv("WEFT_BACKEND", backEnd, /*replace=*/1);
@@ -31,6 +31,12 @@ Error printDevices(const char *backEnd) {
       sys::DynamicLibrary::getPermanentLibrary(installedPath("lib/libweftrt.so").c_str(), &reason);
   if (!runtime.isValid())
     return createStringError(reason);
+  // A program is shown only one of OpenCL's devices.
+  if (StringRef(backEnd) == "opencl") {
+    auto *print =
+        reinterpret_cast<cudaError_t (*)()>(runtime.getAddressOfSymbol("weft_printOpenClDevices"));
+    return print() == cudaSuccess ? Error::success() : createStringError("not available");
+  }
   auto *getCount = reinterpret_cast<decltype(&cudaGetDeviceCount)>(
       runtime.getAddressOfSymbol("weft_cudaGetDeviceCount"));
   auto *getProperties = reinterpret_cast<decltype(&cudaGetDeviceProperties)>(

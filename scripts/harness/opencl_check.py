@@ -1,0 +1,59 @@
+"""Checks that what Weft emits for OpenCL is OpenCL C 1.2, as Clang judges it. It needs no device."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+from .kernels import Kernel, compile_kernel, extract_kernels
+from .process import StepError, in_parallel
+from .programs import Program
+from .tally import Verdict, judge, report
+from .workspace import Workspace
+
+# Inline PTX is read only for NVIDIA's target; it does no harm to files that have none.
+CLANG = ["clang-22", "-cl-std=CL1.2", "--target=nvptx64-nvidia-nvcl", "-nogpulib", "-fsyntax-only"]
+# Each variant's target, and whether it assumes what the runtime does at a typical launch.
+VARIANTS = {
+    "portable": ("opencl", False),
+    "buffers": ("opencl:images,windows=8", True),
+    "nvidia": ("opencl:images,ptx=90,local=49152", True),
+}
+
+
+def check_opencl(workspace: Workspace, programs: Sequence[Program]) -> int:
+    """Also checks the files that earlier runs on OpenCL have left in the kernel cache."""
+
+    def check(program: Program) -> Verdict:
+        try:
+            files = _translate(workspace, extract_kernels(workspace, program))
+        except StepError as error:
+            return Verdict(f"{program.name} [translation]", "failed", str(error))
+        if not files:
+            return Verdict(program.name, "skipped", "has no kernels")
+        return judge(program.name, partial(_compile, workspace, files))
+
+    def check_cached(file: Path) -> Verdict:
+        return judge(str(file), partial(_compile, workspace, [file]))
+
+    cached = sorted((workspace.work / "kernel-cache").glob("*/*.cl"))
+    return report(
+        chain(
+            in_parallel(check, programs, workspace.jobs),
+            in_parallel(check_cached, cached, workspace.jobs),
+        )
+    )
+
+
+def _translate(workspace: Workspace, kernels: Sequence[Kernel]) -> list[Path]:
+    files = []
+    for kernel in kernels:
+        for variant, (target, specialised) in VARIANTS.items():
+            files.append(kernel.output(f"opencl-{variant}", "cl"))
+            flags = kernel.specialised_flags() if specialised else []
+            compile_kernel(workspace, kernel, target, flags, files[-1])
+    return files
+
+
+def _compile(workspace: Workspace, files: Sequence[Path]) -> None:
+    workspace.run([*CLANG, "-w", *files], {})
