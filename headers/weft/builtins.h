@@ -16,6 +16,7 @@
 extern "C" {
 __WEFT_PURE_BUILTIN unsigned __weft_lane_id();
 __WEFT_PURE_BUILTIN unsigned __weft_dynamic_shared_bytes();
+__device__ __attribute__((nothrow, noconvergent)) long long __weft_clock();
 __device__ __attribute__((nothrow)) int __weft_barrier_count(bool);
 __device__ __attribute__((nothrow)) void __weft_warp_barrier();
 __device__ __attribute__((nothrow)) unsigned __weft_shuffle(unsigned, unsigned);

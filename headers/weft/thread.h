@@ -41,5 +41,8 @@ __WEFT_DEVICE void __threadfence_system() { __atomic_thread_fence(__ATOMIC_SEQ_C
 
 __WEFT_DEVICE __attribute__((noreturn)) void __trap() { __builtin_trap(); }
 
+__WEFT_DEVICE long long clock64() { return __weft_clock(); }
+__WEFT_DEVICE long clock() { return __weft_clock(); }
+
 /// CUDA allows any sleep from none to twice the request.
 __WEFT_DEVICE void __nanosleep(unsigned) {}

@@ -64,7 +64,8 @@ bool AliasAnalysis::isReadOnly(Value root) const {
 /// Whether other threads' accesses may become ordered with this thread's at `op`.
 static bool isSynchronization(Operation *op) {
   auto access = dyn_cast<Access>(op);
-  return access ? isSynchronizing(access) : isa<BarrierOp, FenceOp, ShuffleOp, ReduceOp>(op);
+  return access ? isSynchronizing(access)
+                : isa<BarrierOp, FenceOp, ShuffleOp, ReduceOp, ClockOp>(op);
 }
 
 bool AliasAnalysis::mayChangeIn(Value root, Operation *op) const {

@@ -145,6 +145,8 @@ Value InstructionImporter::translateBuiltin(StringRef name, ValueRange arguments
     return WarpLaneOp::create(builder);
   if (name == "dynamic_shared_bytes")
     return DynamicSharedBytesOp::create(builder);
+  if (name == "clock" || name == "nanoseconds")
+    return ClockOp::create(builder, name == "nanoseconds");
   if (name == "warp_barrier") {
     FenceOp::create(builder, Scope::Warp);
     return {};

@@ -9,6 +9,7 @@
 #include "Converter.h"
 
 #include "weft/Conversion/SimtToTriton.h"
+#include "weft/Dialect/Triton/Clocks.h"
 
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/Verifier.h"
@@ -139,6 +140,7 @@ void Converter::convert(Operation *op) {
       .Case([&](ShuffleOp shuffle) { convertShuffle(shuffle); })
       .Case([&](ReduceOp reduce) { convertReduce(reduce); })
       .Case([&](DotOp dot) { convertDot(dot); })
+      .Case([&](ClockOp clock) { convertClock(clock); })
       .Case([&](MathOp call) { convertMath(call); })
       .Default([&](Operation *) { convertElementwise(op); });
 }
@@ -259,6 +261,20 @@ void Converter::convertMath(MathOp op) {
       llvm::map_to_vector(op.getInputs(), [&](Value input) { return lookup(input, shape); });
   define(op,
          {tt::ExternElementwiseOp::create(builder, inputs[0].getType(), inputs, symbol), shape});
+}
+
+void Converter::convertClock(ClockOp op) {
+  bool isAmd = kernel.getTarget().kind == Target::Kind::Amd;
+  const ClockAssembly &clocks = isAmd ? amdClocks : nvidiaClocks;
+  AxisSet shape = axes.getAxes(op.getResult());
+  auto read = tt::ElementwiseInlineAsmOp::create(
+      builder, builder.getTileType(shape, op.getType()),
+      op.getNanoseconds() ? clocks.nanoseconds : clocks.cycles, clocks.constraints,
+      /*pure=*/false, 1, builder.zero(builder.getTileType(shape, builder.getI32Type())));
+  TileValue time = {read->getResult(0), shape};
+  if (isAmd && op.getNanoseconds())
+    time = builder.combine<arith::MulIOp>(time, {builder.i64(nanosecondsPerAmdTick)});
+  define(op, time);
 }
 
 void Converter::convertShuffle(ShuffleOp op) {

@@ -31,6 +31,7 @@ private:
   void convertWhile(mlir::scf::WhileOp op);
   void convertElementwise(mlir::Operation *op);
   void convertMath(MathOp op);
+  void convertClock(ClockOp op);
   void convertShuffle(ShuffleOp op);
   void convertReduce(ReduceOp op);
   void convertDot(DotOp op);

@@ -146,6 +146,11 @@ Value *Emitter::readSpecialRegister(StringRef name) {
     return emitLaneId(*this);
   if (name == "dynamic_smem_size")
     return emitBuiltin(*this, "dynamic_shared_bytes", getInt32Ty());
+  if (name == "clock" || name == "clock64")
+    return CreateTrunc(emitBuiltin(*this, "clock", getInt64Ty()),
+                       getIntNTy(name == "clock" ? 32 : 64));
+  if (name == "globaltimer")
+    return emitBuiltin(*this, "nanoseconds", getInt64Ty());
   if (name == "warpid") {
     Value *linear = readId("tid.z");
     for (StringRef inner : {"y", "x"}) {

@@ -7,6 +7,7 @@
 
 #include "Arithmetic.h"
 
+#include "weft/Dialect/Triton/Clocks.h"
 #include "weft/Dialect/Triton/TritonDialect.h"
 #include "weft/Math/VectorMath.h"
 
@@ -15,6 +16,8 @@
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
+
+#include <ctime>
 
 using namespace mlir;
 
@@ -195,6 +198,24 @@ std::string librarySymbol(Operation *op, llvm::Type *type) {
   return ("__nv_" + name + (type->getScalarType()->isFloatTy() ? "f" : "")).str();
 }
 
+/// Null for any other assembly. A cycle is that of the clock rate which the runtime reports, 2 GHz.
+llvm::Value *readClock(VectorBuilder &b, StringRef assembly) {
+  if (assembly != nvidiaClocks.cycles && assembly != nvidiaClocks.nanoseconds)
+    return nullptr;
+  llvm::Function *function = b.GetInsertBlock()->getParent();
+  llvm::Type *word = b.getInt64Ty();
+  llvm::Value *time =
+      llvm::IRBuilder<>(&function->getEntryBlock(), function->getEntryBlock().begin())
+          .CreateAlloca(llvm::ArrayType::get(word, 2));
+  b.CreateCall(function->getParent()->getOrInsertFunction("clock_gettime", b.getInt32Ty(),
+                                                          b.getInt32Ty(), b.getPtrTy()),
+               {b.getInt32(CLOCK_MONOTONIC), time});
+  llvm::Value *nanoseconds =
+      b.CreateAdd(b.CreateMul(b.CreateLoad(word, time), b.getInt64(1'000'000'000)),
+                  b.CreateLoad(word, b.CreateConstGEP1_32(word, time, 1)));
+  return assembly == nvidiaClocks.cycles ? b.CreateShl(nanoseconds, 1) : nanoseconds;
+}
+
 /// The ops that compute on values. Narrow floats arrive extended, and leave unrounded.
 llvm::Value *compute(VectorBuilder &b, Operation *op, Operands x, llvm::Type *resultType) {
   StringRef name = op->getName().getStringRef();
@@ -233,6 +254,9 @@ llvm::Value *compute(VectorBuilder &b, Operation *op, Operands x, llvm::Type *re
   }
   if (auto call = dyn_cast<tt::ExternElementwiseOp>(op))
     return x.empty() ? nullptr : emitMathCall(b, call.getSymbol(), x);
+  if (auto assembly = dyn_cast<tt::ElementwiseInlineAsmOp>(op))
+    if (llvm::Value *time = readClock(b, assembly.getAsmString()))
+      return b.widen(time, laneCount(x[0]));
   if (isa<math::MathDialect>(op->getDialect()))
     return emitMathCall(b, librarySymbol(op, x[0]->getType()), x);
   return nullptr;

@@ -76,6 +76,13 @@ class QueryOp<string mnemonic, string text> : SimtOp<mnemonic, [Pure]> {
 def WarpLaneOp : QueryOp<"warp_lane", "the thread's position in its warp; gone after tiling">;
 def DynamicSharedBytesOp : QueryOp<"dynamic_shared_bytes", "the launch's dynamic shared memory size">;
 
+def ClockOp : SimtOp<"clock", [MemoryEffects<[MemRead, MemWrite]>]> {
+  let summary = "the time in cycles or in `nanoseconds`, which each lane reads for itself";
+  let arguments = (ins UnitAttr:$nanoseconds);
+  let results = (outs I64:$result);
+  let assemblyFormat = "(`nanoseconds` $nanoseconds^)? attr-dict";
+}
+
 //===----------------------------------------------------------------------===//
 // Memory
 //===----------------------------------------------------------------------===//
