@@ -1,6 +1,6 @@
 weft_library(WeftFrontend USES LLVM
-  SOURCES ClangCommand.cpp CudaSource.cpp HiddenToolkit.cpp LaunchShapes.cpp LaunchSpelling.cpp
-    NvccConventions.cpp SharedObjects.cpp
+  SOURCES ClangCommand.cpp CudaSource.cpp HiddenToolkit.cpp HostPasses.cpp LaunchShapes.cpp
+    NvccSpelling.cpp NvccConventions.cpp SecondParse.cpp SharedObjects.cpp
   LINKS WeftSupport WeftUsesClang)
 
 # Clang looks for its own headers here, relative to the running program.

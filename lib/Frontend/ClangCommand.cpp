@@ -7,11 +7,13 @@
 
 #include "ClangCommand.h"
 
+#include "weft/Frontend/NvccConventions.h"
 #include "weft/Support/Installation.h"
 #include "weft/Support/SourceError.h"
 #include "weft/Support/Subprocess.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
@@ -46,6 +48,28 @@ Expected<std::string> findGccFolder(const std::string &hostCompiler) {
   if (!file)
     return file.takeError();
   return sys::path::parent_path(StringRef(*file).trim()).str();
+}
+
+/// nvcc preprocesses with the host's compiler, so a wrapper such as `mpicxx` adds its header
+/// folders to CUDA files too. `-###` prints the commands that the compiler would run.
+Expected<Arguments> findWrapperFolders(const std::string &hostCompiler) {
+  if (hostCompiler == FrontendOptions().hostCompiler)
+    return Arguments();
+  Expected<std::string> commands =
+      readProgramMessages({hostCompiler, "-###", "-c", "-x", "c++", "/dev/null"});
+  if (!commands)
+    return commands.takeError();
+  BumpPtrAllocator allocator;
+  StringSaver saver(allocator);
+  SmallVector<const char *> words;
+  for (StringRef line : split(*commands, '\n'))
+    if (line.starts_with(" "))
+      cl::TokenizeGNUCommandLine(line, saver, words);
+  Arguments folders;
+  for (auto [option, value] : zip(words, drop_begin(words, !words.empty())))
+    if (is_contained<StringRef>({"-I", "-isystem"}, option))
+      append_range(folders, includeArguments("-isystem", value));
+  return folders;
 }
 
 /// Names of static variables and kernels get this suffix when device code is linked, so it must
@@ -137,6 +161,10 @@ Expected<ClangCommands> buildClangCommands(StringRef path, const FrontendOptions
   if (std::error_code code = sys::fs::make_absolute(absolutePath))
     return createFileError(path, code);
   Arguments common = commonArguments(absolutePath, options, *gccFolder);
+  Expected<Arguments> wrapperFolders = findWrapperFolders(options.hostCompiler);
+  if (!wrapperFolders)
+    return wrapperFolders.takeError();
+  append_range(common, *wrapperFolders);
   ClangCommands commands{common, common};
 
   append_range(commands.device, options.deviceArguments);

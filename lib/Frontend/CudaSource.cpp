@@ -9,7 +9,9 @@
 
 #include "ClangCommand.h"
 #include "HiddenToolkit.h"
-#include "LaunchSpelling.h"
+#include "HostPasses.h"
+#include "NvccSpelling.h"
+#include "SecondParse.h"
 #include "SharedObjects.h"
 #include "weft/Support/ReportedError.h"
 
@@ -22,7 +24,6 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
-#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 
@@ -35,7 +36,7 @@ Expected<Compiler> createCompiler(ArrayRef<std::string> command, StringRef image
   auto imageFile = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   imageFile->addFile(imagePath, 0, MemoryBuffer::getMemBufferCopy(image));
   auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(
-      joinLaunchBrackets(hideToolkitLinks(vfs::getRealFileSystem(), "/usr/local/include")));
+      correctNvccSpelling(hideToolkitLinks(vfs::getRealFileSystem(), "/usr/local/include")));
   files->pushOverlay(imageFile);
 
   clang::DiagnosticOptions diagnosticOptions;
@@ -128,35 +129,15 @@ void addDependencies(clang::CompilerInstance &compiler, ArrayRef<std::string> fi
     compiler.getDependencyOutputOpts().ExtraDeps.emplace_back(file, clang::EDK_DepFileEntry);
 }
 
-/// With `-rdc` Clang exports `__fatbinwrap<id>` for NVIDIA's linker. The id comes from the file's
-/// name alone, so two objects from files of one name could not be linked together.
-struct HideImageWrapper : PassInfoMixin<HideImageWrapper> {
-  PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
-    for (GlobalAlias &alias : module.aliases())
-      if (alias.getName().starts_with("__fatbinwrap"))
-        alias.setLinkage(GlobalValue::InternalLinkage);
-    return PreservedAnalyses::none();
-  }
-};
-
-/// Clang registers a file's kernels after its static objects are constructed, but nvcc lets those
-/// constructors launch them.
-struct RegisterKernelsFirst : PassInfoMixin<RegisterKernelsFirst> {
+struct AdaptHostCode : PassInfoMixin<AdaptHostCode> {
   static bool isRequired() { return true; }
 
-  PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
-    // The earliest priority that is not reserved for the C and C++ libraries.
-    constexpr unsigned priority = 101;
-    transformGlobalCtors(module, [&](Constant *entry) -> Constant * {
-      Constant *function = entry->getAggregateElement(1);
-      if (function->getName() != "__cuda_module_ctor")
-        return entry;
-      return ConstantStruct::get(cast<StructType>(entry->getType()),
-                                 ConstantInt::get(Type::getInt32Ty(module.getContext()), priority),
-                                 function, entry->getAggregateElement(2));
-    });
-    return PreservedAnalyses::all();
+  PreservedAnalyses run(Module &module, ModuleAnalysisManager &) const {
+    adaptHostCode(module, omittedKernels);
+    return PreservedAnalyses::none();
   }
+
+  ArrayRef<std::string> omittedKernels;
 };
 
 class PreprocessAction : public clang::PreprocessorFrontendAction {
@@ -192,16 +173,15 @@ Expected<std::unique_ptr<Module>> CudaSource::compileDevice(LLVMContext &context
   if (!compiler)
     return compiler.takeError();
   (*compiler)->addDependencyCollector(std::make_shared<IncludeRecorder>(deviceIncludes));
-  bool refusedSharedObject = false;
-  if (!is_contained(deviceCommand, deferSharedArgument))
-    watchForSharedObjects(**compiler, refusedSharedObject);
+  StringRef remedy;
+  watchForRemedies(**compiler, remedy);
   Expected<std::unique_ptr<Module>> module = emitModule(**compiler, context);
-  if (!refusedSharedObject)
+  if (remedy.empty())
     return module;
 
   consumeError(module.takeError());
-  deviceCommand.push_back(deferSharedArgument.str());
-  hostCommand.push_back(deferSharedArgument.str());
+  deviceCommand.push_back(remedy.str());
+  hostCommand.push_back(remedy.str());
   return compileDevice(context);
 }
 
@@ -214,7 +194,8 @@ Expected<std::unique_ptr<Module>> CudaSource::compileHost(LLVMContext &context) 
   return emitModule(**compiler, context);
 }
 
-Expected<std::string> CudaSource::emitHostObject(StringRef image) {
+Expected<std::string> CudaSource::emitHostObject(StringRef image,
+                                                 ArrayRef<std::string> omittedKernels) {
   InitializeNativeTarget();
   InitializeNativeTargetAsmPrinter();
   InitializeNativeTargetAsmParser();
@@ -222,10 +203,9 @@ Expected<std::string> CudaSource::emitHostObject(StringRef image) {
   if (!compiler)
     return compiler.takeError();
   addDependencies(**compiler, deviceIncludes);
-  (*compiler)->getCodeGenOpts().PassBuilderCallbacks.emplace_back([](PassBuilder &builder) {
-    builder.registerPipelineStartEPCallback([](ModulePassManager &passes, OptimizationLevel) {
-      passes.addPass(HideImageWrapper());
-      passes.addPass(RegisterKernelsFirst());
+  (*compiler)->getCodeGenOpts().PassBuilderCallbacks.emplace_back([&](PassBuilder &builder) {
+    builder.registerPipelineStartEPCallback([&](ModulePassManager &passes, OptimizationLevel) {
+      passes.addPass(AdaptHostCode{{}, omittedKernels});
     });
   });
   SmallString<0> object;

@@ -13,10 +13,10 @@
 
 #include "weft/Frontend/LaunchShapes.h"
 
+#include "HostPasses.h"
+
 #include "llvm/Analysis/ConstantFolding.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/CFG.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
 
 #include <set>
@@ -33,15 +33,8 @@ const CallBase *asCallTo(const Instruction &instruction, StringRef callee) {
 
 /// Maps each kernel's name to the name of its stub. Stubs lose their bodies, so that calls stay.
 StringMap<std::string> isolateStubs(Module &host) {
-  StringMap<Function *> stubs;
-  for (Function &function : host)
-    for (Instruction &instruction : instructions(function))
-      if (const CallBase *call = asCallTo(instruction, "cudaRegisterFunction"))
-        if (StringRef kernel; getConstantStringInfo(call->getArgOperand(2), kernel))
-          stubs[kernel] = cast<Function>(call->getArgOperand(1));
-
   StringMap<std::string> names;
-  for (auto &[kernel, stub] : stubs) {
+  for (auto &[kernel, stub] : findStubs(host)) {
     stub->deleteBody();
     stub->setComdat(nullptr);
     names[kernel] = stub->getName();
@@ -106,6 +99,20 @@ void collectShapes(const CallBase &launch, std::set<std::optional<BlockShape>> &
 }
 
 } // namespace
+
+std::vector<std::string> findUnlaunchedKernels(Module &host) {
+  StringMap<std::string> stubNames = isolateStubs(host);
+  if (Function *registration = host.getFunction("__cuda_register_globals"))
+    registration->deleteBody();
+  foldConstants(host);
+
+  std::vector<std::string> kernels;
+  for (const auto &[kernel, stubName] : stubNames)
+    if (const Function *stub = host.getFunction(stubName); !stub || stub->use_empty())
+      kernels.push_back(kernel.str());
+  sort(kernels);
+  return kernels;
+}
 
 StringMap<BlockShape> findLaunchShapes(Module &host) {
   StringMap<std::string> stubNames = isolateStubs(host);

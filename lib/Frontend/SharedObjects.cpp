@@ -28,29 +28,6 @@ namespace {
 
 constexpr llvm::StringLiteral deferredMark = "weft.deferred_shared";
 
-class Watcher : public DiagnosticConsumer {
-public:
-  Watcher(std::unique_ptr<DiagnosticConsumer> printer, bool &refused)
-      : printer(std::move(printer)), refused(refused) {}
-
-  void BeginSourceFile(const LangOptions &language, const Preprocessor *preprocessor) override {
-    printer->BeginSourceFile(language, preprocessor);
-  }
-  void EndSourceFile() override { printer->EndSourceFile(); }
-
-  void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic &diagnostic) override {
-    // After another error there is nothing to gain from a second parse.
-    refused |= getNumErrors() == 0 && diagnostic.getID() == diag::err_shared_var_init;
-    DiagnosticConsumer::HandleDiagnostic(level, diagnostic);
-    if (!refused)
-      printer->HandleDiagnostic(level, diagnostic);
-  }
-
-private:
-  std::unique_ptr<DiagnosticConsumer> printer;
-  bool &refused;
-};
-
 /// With `deferSharedArgument`, `__shared__` expands to Clang's attribute and then this one.
 class DeferShared : public ParsedAttrInfo {
 public:
@@ -143,11 +120,6 @@ private:
 };
 
 } // namespace
-
-void watchForSharedObjects(CompilerInstance &compiler, bool &refused) {
-  DiagnosticsEngine &diagnostics = compiler.getDiagnostics();
-  diagnostics.setClient(new Watcher(diagnostics.takeClient(), refused));
-}
 
 std::unique_ptr<ASTConsumer> restoreSharedObjects(CompilerInstance &compiler,
                                                   std::unique_ptr<ASTConsumer> generator) {

@@ -12,10 +12,7 @@ class CompilerInstance;
 
 namespace weft {
 
-/// Makes `compiler` set `refused`, and print nothing more, if it refuses a `__shared__` variable
-/// for its initialiser. The file should then be compiled again with `deferSharedArgument`.
-void watchForSharedObjects(clang::CompilerInstance &compiler, bool &refused);
-
+/// For a file in which Clang has refused a `__shared__` variable for its initialiser.
 constexpr llvm::StringLiteral deferSharedArgument = "-D__WEFT_DEFER_SHARED";
 
 /// Wraps the code generator of a compiler that may have been given `deferSharedArgument`.

@@ -12,6 +12,7 @@ weft_library(WeftPrepare USES LLVM LINKS WeftFormat WeftSupport SOURCES
   Fields.cpp
   FindWaitingLoops.cpp
   FinishModule.cpp
+  HostVisibleGlobals.cpp
   InlineCalls.cpp
   LowerIndirectCalls.cpp
   NormalizeControlFlow.cpp

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "HostVisibleGlobals.h"
 #include "Passes.h"
 #include "Simplifier.h"
 
@@ -83,6 +84,7 @@ Expected<KernelSignature> describeKernel(const Function &kernel, Simplifier &sim
 
 Expected<ModuleImage> finishModule(Module &module) {
   applyAtomicScopes(module);
+  lowerHostVisibleGlobals(module);
   Simplifier simplifier;
   if (Error error = lowerToPlainCode(module, simplifier))
     return error;
@@ -90,6 +92,7 @@ Expected<ModuleImage> finishModule(Module &module) {
   ModuleImage image;
   if (Error error = layOutDataSegment(module, image))
     return error;
+  markManagedSegment(module, image);
   for (const Function &kernel : make_filter_range(module, isKernel)) {
     Expected<KernelSignature> signature = describeKernel(kernel, simplifier);
     if (!signature)

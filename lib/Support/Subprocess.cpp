@@ -13,6 +13,8 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
 
+#include <unistd.h>
+
 using namespace llvm;
 
 namespace weft {
@@ -31,17 +33,27 @@ static Error run(ArrayRef<std::string> command, ArrayRef<std::optional<StringRef
 
 Error runProgram(ArrayRef<std::string> command) { return run(command, {}); }
 
-Expected<std::string> readProgramOutput(ArrayRef<std::string> command) {
+static Expected<std::string> capture(ArrayRef<std::string> command, int descriptor) {
   SmallString<128> path;
   if (std::error_code code = sys::fs::createTemporaryFile("weft", "txt", path))
     return createStringError("cannot create a temporary file: " + code.message());
   FileRemover remover(path);
-  if (Error error = run(command, {std::nullopt, path.str(), std::nullopt}))
+  std::array<std::optional<StringRef>, 3> redirects;
+  redirects[descriptor] = path.str();
+  if (Error error = run(command, redirects))
     return error;
   auto output = MemoryBuffer::getFile(path);
   if (!output)
     return createFileError(path, output.getError());
   return (*output)->getBuffer().str();
+}
+
+Expected<std::string> readProgramOutput(ArrayRef<std::string> command) {
+  return capture(command, STDOUT_FILENO);
+}
+
+Expected<std::string> readProgramMessages(ArrayRef<std::string> command) {
+  return capture(command, STDERR_FILENO);
 }
 
 } // namespace weft

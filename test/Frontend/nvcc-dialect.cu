@@ -26,3 +26,11 @@ void narrow(int n) {
   register int half = n / 2;
   dim3 grid = {n, half, 1};
 }
+
+__global__ void lonePercent(unsigned *p) {
+  asm("mov.u32 %0, %laneid;" : "=r"(p[0]));
+  asm("mov.u32 %0, %%laneid;" : "=r"(p[1]));
+}
+
+// Only a file that needs CUDA 11's `texture<>` loses the name.
+struct texture {};

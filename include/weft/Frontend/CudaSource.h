@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 #pragma once
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 
@@ -53,8 +54,10 @@ public:
   llvm::Expected<std::unique_ptr<llvm::Module>> compileHost(llvm::LLVMContext &context);
 
   /// The host side as an object file that hands `image` to the runtime. If the host's arguments ask
-  /// for a dependency file, it also lists what an earlier `compileDevice` included.
-  llvm::Expected<std::string> emitHostObject(llvm::StringRef image);
+  /// for a dependency file, it also lists what an earlier `compileDevice` included. The image lacks
+  /// `omittedKernels`, so another file that launches one fails to link.
+  llvm::Expected<std::string> emitHostObject(llvm::StringRef image,
+                                             llvm::ArrayRef<std::string> omittedKernels);
 
   /// The preprocessed device side, followed by the preprocessed host side.
   llvm::Expected<std::string> preprocess();

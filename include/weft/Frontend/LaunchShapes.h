@@ -14,4 +14,7 @@ using BlockShape = std::array<uint32_t, 3>;
 /// `host` comes from `CudaSource::compileHost`, and is optimised in place.
 llvm::StringMap<BlockShape> findLaunchShapes(llvm::Module &host);
 
+/// The kernels that no live code in `host` launches or takes the address of. Optimises it likewise.
+std::vector<std::string> findUnlaunchedKernels(llvm::Module &host);
+
 } // namespace weft

@@ -15,4 +15,7 @@ llvm::Error runProgram(llvm::ArrayRef<std::string> command);
 /// As `runProgram`, but returns what the program wrote to standard output.
 llvm::Expected<std::string> readProgramOutput(llvm::ArrayRef<std::string> command);
 
+/// The same for standard error.
+llvm::Expected<std::string> readProgramMessages(llvm::ArrayRef<std::string> command);
+
 } // namespace weft

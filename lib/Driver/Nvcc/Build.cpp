@@ -1,14 +1,14 @@
 //===- Build.cpp - Carry out a request ------------------------------------===//
 //
-// Kernels are compiled when they are launched, so an object stores them as bitcode. They are still
-// translated here, and the result dropped, so that what Weft cannot do stops the build and not the
-// program. With `-rdc` that waits for the device link, when every function is known.
+// Sources become objects, in a temporary folder unless they are what was asked for. Those then go
+// to the device link and to the host's linker or archiver.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Build.h"
 
 #include "DeviceLink.h"
+#include "FileImage.h"
 #include "HostArguments.h"
 #include "weft/Driver/KernelCompiler.h"
 #include "weft/Support/Installation.h"
@@ -105,8 +105,9 @@ private:
     announce({"weftcc", "-arch", "compute_" + std::to_string(request.frontend.computeCapability),
               "-c", input.path, "-o", object});
     Expected<CudaSource> source = open(input, dependencies);
-    Expected<std::string> image = source ? buildImage(*source) : source.takeError();
-    Expected<std::string> code = image ? source->emitHostObject(*image) : image.takeError();
+    Expected<FileImage> image = source ? buildImage(*source, request) : source.takeError();
+    Expected<std::string> code =
+        image ? source->emitHostObject(image->bytes, image->omittedKernels) : image.takeError();
     return code ? writeFiles({{object, *code}}) : code.takeError();
   }
 
@@ -114,20 +115,6 @@ private:
     FrontendOptions options = frontendOptions(request);
     append_range(options.hostArguments, dependencies);
     return CudaSource::open(input.path, options);
-  }
-
-  Expected<std::string> buildImage(CudaSource &source) {
-    LLVMContext context;
-    auto device = source.compileDevice(context);
-    if (!device)
-      return device.takeError();
-    setFpOrder(**device, request.fpOrder);
-    if (request.frontend.relocatable)
-      return relocatableImage(**device);
-    Expected<DeviceModule> module = DeviceModule::finish(**device);
-    if (Error error = module ? KernelCompiler().checkSupported(*module) : module.takeError())
-      return error;
-    return serialize(module->image);
   }
 
   /// Returns whether it wrote `output`.

@@ -16,10 +16,10 @@ namespace {
 
 constexpr unsigned maxDeclaredRegisters = 4096;
 
-/// Undoes LLVM's escapes, other than `$N` for an operand.
+/// Undoes LLVM's escapes, other than `$N` for an operand, and the front end's for a lone `%`.
 std::string unescape(StringRef text) {
-  constexpr std::array<std::pair<StringLiteral, StringLiteral>, 5> escapes = {
-      {{"$$", "$"}, {"$(", "{"}, {"$)", "}"}, {"$|", "|"}, {"${:uid}", ""}}};
+  constexpr std::array<std::pair<StringLiteral, StringLiteral>, 6> escapes = {
+      {{"$$", "$"}, {"$(", "{"}, {"$)", "}"}, {"$|", "|"}, {"${:uid}", ""}, {"`", "%"}}};
   std::string result;
   while (!text.empty()) {
     const auto *escape = find_if(escapes, [&](auto &row) { return text.starts_with(row.first); });

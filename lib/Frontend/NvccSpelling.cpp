@@ -1,15 +1,16 @@
-//===- LaunchSpelling.cpp - Accept launches written with spaces -----------===//
+//===- NvccSpelling.cpp - Accept text that only nvcc's lexer takes --------===//
 //
-// Editors that format CUDA as C++ split `<<<` into `<< <`. nvcc accepts that, and Clang's lexer has
-// no hook for it, so files are corrected as they are read. Only white space moves: each file keeps
-// its size, and every other token its line and column.
+// Editors that format CUDA as C++ split `<<<` into `<< <`, and inline PTX names `%laneid` where
+// GCC's rules ask for `%%laneid`. Clang has no hook for either, so files are corrected as they are
+// read. Each file keeps its size, and every other token its line and column.
 //
 //===----------------------------------------------------------------------===//
 
-#include "LaunchSpelling.h"
+#include "NvccSpelling.h"
 
 #include "clang/Basic/LangOptions.h"
 #include "clang/Lex/Lexer.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -22,22 +23,30 @@ struct Bracket {
   bool namesOperator;
 };
 
-std::vector<Bracket> findBrackets(StringRef text) {
+/// Each token's text, in place.
+std::vector<StringRef> tokenize(StringRef text) {
   clang::LangOptions language;
   language.CPlusPlus = language.CPlusPlus11 = language.CPlusPlus14 = true;
   language.LineComment = language.RawStringLiterals = true;
   clang::Lexer lexer({}, language, text.begin(), text.begin(), text.end());
 
-  std::vector<Bracket> brackets;
-  StringRef previous;
+  std::vector<StringRef> tokens;
   clang::Token token;
   for (bool atEnd = false; !atEnd;) {
     atEnd = lexer.LexFromRawLexer(token);
-    StringRef spelling(lexer.getBufferLocation() - token.getLength(), token.getLength());
-    if (spelling.find_first_not_of("<>") == StringRef::npos)
-      for (const char &character : spelling)
+    tokens.emplace_back(lexer.getBufferLocation() - token.getLength(), token.getLength());
+  }
+  return tokens;
+}
+
+std::vector<Bracket> findBrackets(StringRef text) {
+  std::vector<Bracket> brackets;
+  StringRef previous;
+  for (StringRef token : tokenize(text)) {
+    if (token.find_first_not_of("<>") == StringRef::npos)
+      for (const char &character : token)
         brackets.push_back({static_cast<size_t>(&character - text.data()), previous == "operator"});
-    previous = spelling;
+    previous = token;
   }
   return brackets;
 }
@@ -80,6 +89,33 @@ std::string joinBrackets(StringRef text) {
   return result;
 }
 
+/// The offset of each `%` before a name, other than an operand with a modifier such as `%h0`.
+SmallVector<size_t> findLonePercents(StringRef text) {
+  SmallVector<size_t> offsets;
+  for (size_t at = text.find('%'); at != StringRef::npos; at = text.find('%', at + 2))
+    if (at + 2 < text.size() && isAlpha(text[at + 1]) && !isDigit(text[at + 2]) &&
+        text[at + 2] != '[')
+      offsets.push_back(at);
+  return offsets;
+}
+
+/// Changes only statements with operands, in which Clang would refuse such a `%`.
+void markLonePercents(std::string &text) {
+  std::vector<StringRef> tokens = tokenize(text);
+  for (auto token = tokens.begin(); token != tokens.end(); ++token) {
+    if (!is_contained<StringRef>({"asm", "__asm", "__asm__"}, *token))
+      continue;
+    auto end = std::find_if(token, tokens.end(),
+                            [](StringRef each) { return each.starts_with(":") || each == ";"; });
+    if (end == tokens.end() || *end == ";")
+      continue;
+    for (StringRef piece : make_range(token, end))
+      if (piece.ends_with("\""))
+        for (size_t offset : findLonePercents(piece))
+          text[piece.data() - text.data() + offset] = '`';
+  }
+}
+
 class CorrectedFile : public vfs::File {
 public:
   explicit CorrectedFile(std::unique_ptr<vfs::File> file) : file(std::move(file)) {}
@@ -94,9 +130,15 @@ public:
     if (!buffer || !terminated)
       return buffer;
     StringRef text = (*buffer)->getBuffer();
-    if (!mayHaveSplitTriple(text, "<") && !(text.contains("<<<") && mayHaveSplitTriple(text, ">")))
+    bool splitsLaunch =
+        mayHaveSplitTriple(text, "<") || (text.contains("<<<") && mayHaveSplitTriple(text, ">"));
+    bool hasLonePercent = text.contains("asm") && !findLonePercents(text).empty();
+    if (!splitsLaunch && !hasLonePercent)
       return buffer;
-    return MemoryBuffer::getMemBufferCopy(joinBrackets(text), name);
+    std::string corrected = splitsLaunch ? joinBrackets(text) : text.str();
+    if (hasLonePercent)
+      markLonePercents(corrected);
+    return MemoryBuffer::getMemBufferCopy(corrected, name);
   }
 
 private:
@@ -122,7 +164,7 @@ public:
 
 } // namespace
 
-IntrusiveRefCntPtr<vfs::FileSystem> joinLaunchBrackets(IntrusiveRefCntPtr<vfs::FileSystem> files) {
+IntrusiveRefCntPtr<vfs::FileSystem> correctNvccSpelling(IntrusiveRefCntPtr<vfs::FileSystem> files) {
   return makeIntrusiveRefCnt<CorrectedFileSystem>(std::move(files));
 }
 

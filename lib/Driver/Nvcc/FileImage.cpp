@@ -1,0 +1,83 @@
+//===- FileImage.cpp - The device code that one object stores -------------===//
+//
+// Kernels are compiled when they are launched, so an object stores them as bitcode. They are still
+// translated here, and the result dropped, so that what Weft cannot do stops the build and not the
+// program. With `-rdc` that waits for the device link, when every function is known.
+//
+// A kernel that is never launched should stop nothing. Whether another file launches it is not
+// known yet, so it is left out, and that file would fail to link.
+//
+//===----------------------------------------------------------------------===//
+
+#include "FileImage.h"
+
+#include "DeviceLink.h"
+#include "weft/Driver/KernelCompiler.h"
+#include "weft/Frontend/LaunchShapes.h"
+#include "weft/Support/SourceError.h"
+
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace weft::nvcc {
+namespace {
+
+/// Returns whether `kernel` is beyond Weft, and then says why as a warning.
+bool warnIfUnsupported(const Module &device, const std::string &kernel) {
+  Error error = DeviceModule::finishKernel(device, kernel).takeError();
+  bool isUnsupported = false;
+  handleAllErrors(
+      std::move(error),
+      [&](SourceError &inSource) {
+        inSource.error.text +=
+            "; leaving out kernel '" + demangle(kernel) + "', which this file does not launch";
+        printDiagnostic(errs(), Severity::Warning, inSource.error);
+        isUnsupported = true;
+      },
+      [](const ErrorInfoBase &) {});
+  return isUnsupported;
+}
+
+Expected<std::vector<std::string>> omitUnlaunchedFailures(CudaSource &source, Module &device) {
+  LLVMContext context;
+  Expected<std::unique_ptr<Module>> host = source.compileHost(context);
+  if (!host)
+    return host.takeError();
+  // A fault that belongs to no kernel would otherwise be blamed on each.
+  std::vector<std::string> kernels;
+  if (!errorToBool(DeviceModule::finishKernel(device, "").takeError()))
+    kernels = findUnlaunchedKernels(**host);
+  erase_if(kernels, [&](const std::string &kernel) { return !warnIfUnsupported(device, kernel); });
+  for (const std::string &kernel : kernels)
+    device.getFunction(kernel)->deleteBody();
+  return kernels;
+}
+
+} // namespace
+
+Expected<FileImage> buildImage(CudaSource &source, const Request &request) {
+  LLVMContext context;
+  Expected<std::unique_ptr<Module>> device = source.compileDevice(context);
+  if (!device)
+    return device.takeError();
+  setFpOrder(**device, request.fpOrder);
+  if (request.frontend.relocatable)
+    return FileImage{relocatableImage(**device), {}};
+
+  FileImage image;
+  Expected<DeviceModule> module = DeviceModule::finish(*CloneModule(**device));
+  if (!module) {
+    consumeError(module.takeError());
+    if (Error error = omitUnlaunchedFailures(source, **device).moveInto(image.omittedKernels))
+      return error;
+    module = DeviceModule::finish(**device);
+  }
+  if (Error error = module ? KernelCompiler().checkSupported(*module) : module.takeError())
+    return error;
+  image.bytes = serialize(module->image);
+  return image;
+}
+
+} // namespace weft::nvcc

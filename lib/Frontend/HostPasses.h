@@ -1,0 +1,15 @@
+//===- HostPasses.h - Make Clang's host code behave as nvcc's -------------===//
+#pragma once
+
+#include "llvm/ADT/StringMap.h"
+#include "llvm/IR/Module.h"
+
+namespace weft {
+
+/// The host's stub for each kernel, by the kernel's name.
+llvm::StringMap<llvm::Function *> findStubs(llvm::Module &host);
+
+/// Takes Clang's unoptimised output. No other file can link with the stubs of `omittedKernels`.
+void adaptHostCode(llvm::Module &host, llvm::ArrayRef<std::string> omittedKernels);
+
+} // namespace weft
