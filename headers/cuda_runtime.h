@@ -34,6 +34,11 @@ extern "C++" {
 #include "weft/device.h"
 #include "weft/texture_fetch.h"
 
+#include "cuda_device_runtime_api.h"
+#ifdef __WEFT_TEXTURE_REFERENCES /* The file has failed to compile without them. */
+#include "weft/texture_references.h"
+#endif
+
 /* nvcc brings these in, and programs rely on that. */
 #include <assert.h>
 #include <ctype.h>

@@ -2,10 +2,12 @@
 
 # The tests link these objects directly.
 add_library(WeftRuntime OBJECT
-  Api/Devices.cpp Api/Errors.cpp Api/Graphs.cpp Api/Hooks.cpp Api/Kernels.cpp Api/Memory.cpp
-  Api/Properties.cpp Api/Streams.cpp Api/Symbols.cpp Api/Textures.cpp Api/Transfers.cpp
+  Api/Arrays.cpp Api/Devices.cpp Api/Errors.cpp Api/GraphNodes.cpp Api/Graphs.cpp Api/Hooks.cpp
+  Api/Kernels.cpp Api/Memory.cpp Api/Pools.cpp Api/Properties.cpp Api/Streams.cpp Api/Symbols.cpp
+  Api/TextureReferences.cpp Api/Textures.cpp Api/Transfers.cpp
   Compile/Cache.cpp Compile/Compiler.cpp Compile/Digest.cpp Compile/Files.cpp
   Compile/Subprocess.cpp Compile/TritonWorker.cpp
+  Core/ChildLaunches.cpp
   Core/Allocations.cpp Core/Backend.cpp Core/Context.cpp Core/DataSegment.cpp Core/Error.cpp
   Core/Kernel.cpp Core/Launch.cpp Core/PrintfFormat.cpp Core/Registry.cpp Core/Reports.cpp
   Core/NominalAttributes.cpp Core/Settings.cpp Core/Specialisation.cpp Core/Timeline.cpp

@@ -13,6 +13,8 @@ __WEFT_FUNCTION(void **, __cudaAddModule, const void *wrapper);
 __WEFT_FUNCTION(void, __cudaRemoveModule, void **module);
 __WEFT_FUNCTION(void, __cudaAddKernel, void **module, const void *stub, const char *name);
 __WEFT_FUNCTION(void, __cudaAddVariable, void **module, const void *shadow, const char *name);
+/* Where host code finds a `__managed__` variable. `known` starts as null, and keeps the answer. */
+__WEFT_FUNCTION(void *, __cudaManagedAddress, const void *shadow, void **known);
 __WEFT_FUNCTION(unsigned, __cudaPushCallConfiguration, dim3 grid, dim3 block,
                 size_t sharedBytes = 0, void *stream = 0);
 __WEFT_FUNCTION(void, __cudaTakeCallConfiguration, dim3 *grid, dim3 *block, size_t *sharedBytes,
@@ -34,6 +36,10 @@ __WEFT_HOOK(int, __cudaRegisterFunction, void **module, const void *stub, char *
 __WEFT_HOOK(void, __cudaRegisterVar, void **module, const void *shadow, char *, const char *name,
             int, size_t, int, int) {
   __cudaAddVariable(module, shadow, name);
+}
+__WEFT_HOOK(void, __cudaRegisterTexture, void **module, const void *reference, char *,
+            const char *name, int, int, int) {
+  __cudaAddVariable(module, reference, name);
 }
 __WEFT_HOOK(int, __cudaPopCallConfiguration, dim3 *grid, dim3 *block, size_t *sharedBytes,
             cudaStream_t *stream) {

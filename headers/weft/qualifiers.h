@@ -16,9 +16,8 @@
 #define __shared__ __attribute__((shared))
 #endif
 #define __constant__ __attribute__((constant))
-#define __managed__                                                                                \
-  __attribute__((device, unavailable("__managed__ variables are not supported by Weft; allocate "  \
-                                     "with cudaMallocManaged")))
+/* The compiler finds these variables by their section, which even a declaration carries. */
+#define __managed__ __attribute__((device, section("weft.managed")))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #else
 /* Code that is shared with plain C++ often defines these for itself. */

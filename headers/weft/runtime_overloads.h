@@ -11,7 +11,7 @@
 /* Allocation */
 
 template <class T>
-inline cudaError_t cudaMalloc(T **pointer, size_t bytes) {
+__WEFT_BOTH_SIDES inline cudaError_t cudaMalloc(T **pointer, size_t bytes) {
   return ::cudaMalloc((void **)pointer, bytes);
 }
 template <class T>
@@ -26,6 +26,16 @@ inline cudaError_t cudaMallocManaged(T **pointer, size_t bytes,
 template <class T>
 inline cudaError_t cudaMallocAsync(T **pointer, size_t bytes, cudaStream_t stream) {
   return ::cudaMallocAsync((void **)pointer, bytes, stream);
+}
+template <class T>
+inline cudaError_t cudaMallocFromPoolAsync(T **pointer, size_t bytes, cudaMemPool_t pool,
+                                           cudaStream_t stream) {
+  return ::cudaMallocFromPoolAsync((void **)pointer, bytes, pool, stream);
+}
+template <class T>
+inline cudaError_t cudaMallocAsync(T **pointer, size_t bytes, cudaMemPool_t pool,
+                                   cudaStream_t stream) {
+  return ::cudaMallocFromPoolAsync((void **)pointer, bytes, pool, stream);
 }
 template <class T>
 inline cudaError_t cudaMallocHost(T **pointer, size_t bytes, unsigned flags = 0) {
@@ -114,6 +124,33 @@ inline cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t g
   return status;
 }
 
+/* CUDA 13 describes each edge. */
+inline cudaError_t cudaGraphAddNode(cudaGraphNode_t *node, cudaGraph_t graph,
+                                    const cudaGraphNode_t *dependencies, const cudaGraphEdgeData *,
+                                    size_t dependencyCount, cudaGraphNodeParams *parameters) {
+  return ::cudaGraphAddNode(node, graph, dependencies, dependencyCount, parameters);
+}
+inline cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *from,
+                                            const cudaGraphNode_t *to, const cudaGraphEdgeData *,
+                                            size_t count) {
+  return ::cudaGraphAddDependencies(graph, from, to, count);
+}
+inline cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream,
+                                                       cudaGraphNode_t *dependencies,
+                                                       const cudaGraphEdgeData *,
+                                                       size_t dependencyCount, unsigned flags) {
+  return ::cudaStreamUpdateCaptureDependencies(stream, dependencies, dependencyCount, flags);
+}
+inline cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus *status,
+                                            unsigned long long *id, cudaGraph_t *graph,
+                                            const cudaGraphNode_t **dependencies,
+                                            const cudaGraphEdgeData **edges,
+                                            size_t *dependencyCount) {
+  if (edges)
+    *edges = 0;
+  return ::cudaStreamGetCaptureInfo(stream, status, id, graph, dependencies, dependencyCount);
+}
+
 /* Kernels */
 
 template <class T>
@@ -146,6 +183,10 @@ inline cudaError_t cudaFuncSetAttribute(T *kernel, cudaFuncAttribute attribute, 
 template <class T>
 inline cudaError_t cudaFuncSetCacheConfig(T *kernel, cudaFuncCache preference) {
   return ::cudaFuncSetCacheConfig((const void *)kernel, preference);
+}
+template <class T>
+inline cudaError_t cudaFuncSetSharedMemConfig(T *kernel, cudaSharedMemConfig preference) {
+  return ::cudaFuncSetSharedMemConfig((const void *)kernel, preference);
 }
 
 /* Occupancy */

@@ -40,3 +40,40 @@ struct __weft_heap_state {
    * high half a count of changes. */
   unsigned long long freeLists[38];
 };
+
+/* `__weft_grid_launch`. The runtime sets `isCooperative` for as long as such a launch runs. */
+struct __weft_grid_launch_state {
+  unsigned isCooperative, wasMisused;
+};
+
+/* `__weft_launch_queue`: what kernels have asked for, which the runtime does once they have ended.
+ */
+struct __weft_launch_queue_state {
+  unsigned char *buffer;
+  /* As in `__weft_output_state`. */
+  unsigned long long capacityBytes, usedBytes;
+};
+
+enum __weft_queued_kind {
+  __weft_queued_nothing,
+  __weft_queued_launch,
+  __weft_queued_tail_launch,
+  __weft_queued_copy,
+  __weft_queued_fill
+};
+
+/* Its arguments follow, each at its own alignment, and then padding to this struct's size. */
+struct __attribute__((aligned(64))) __weft_queued_work {
+  enum __weft_queued_kind kind;
+  unsigned argumentBytes;
+  const char *kernel;
+  unsigned grid[3], block[3], sharedBytes;
+};
+
+/* The arguments of a copy, or of a fill with `value`. */
+struct __weft_queued_transfer {
+  void *to;
+  const void *from;
+  unsigned long long bytes;
+  int value;
+};

@@ -98,10 +98,10 @@ struct Span {
   float weight;
 };
 
-__WEFT_DEVICE Span locate(State texture, int axis, float coordinate) {
+__WEFT_DEVICE Span locate(State texture, int axis, float coordinate, bool gathers = false) {
   if (texture.normalizedCoordinates)
     coordinate *= (float)texture.size[axis];
-  if (texture.linearFilter)
+  if (texture.linearFilter || gathers)
     coordinate -= 0.5f;
   const float limit = 1 << 30;
   coordinate = __builtin_fminf(__builtin_fmaxf(coordinate, -limit), limit);
@@ -129,6 +129,24 @@ __WEFT_DEVICE T sample(State texture, Span x, Span y, Span z) {
       sum.channels[channel] += weight * texel.channels[channel];
   }
   return sum.result();
+}
+
+/// A direction, as a face of a cube and a place on it from 0 to 1.
+struct CubePoint {
+  int face;
+  float s, t;
+};
+
+__WEFT_DEVICE CubePoint projectOnCube(float x, float y, float z) {
+  const float alongX = __builtin_fabsf(x), alongY = __builtin_fabsf(y), alongZ = __builtin_fabsf(z);
+  const auto onFace = [](int face, float s, float t, float major) {
+    return CubePoint{face, (s / major + 1) / 2, (t / major + 1) / 2};
+  };
+  if (alongZ >= alongX && alongZ >= alongY)
+    return onFace(4 + (z < 0), z < 0 ? -x : x, -y, alongZ);
+  if (alongY >= alongX)
+    return onFace(2 + (y < 0), x, y < 0 ? -z : z, alongY);
+  return onFace(x < 0, x < 0 ? z : -z, -y, alongX);
 }
 
 /// Null if the access is outside the surface and is to be ignored.
@@ -191,6 +209,34 @@ __WEFT_DEVICE T tex2D(cudaTextureObject_t object, float x, float y) {
 }
 
 template <class T>
+__WEFT_DEVICE T texCubemapLayered(cudaTextureObject_t object, float x, float y, float z,
+                                  int layer) {
+  using namespace __weft_texture;
+  State texture = stateOf(object);
+  const CubePoint point = projectOnCube(x, y, z);
+  const float scale = texture.normalizedCoordinates ? 1 : texture.size[0];
+  return tex2DLayered<T>(object, point.s * scale, point.t * scale,
+                         6 * clampIndex(layer, texture.size[2] / 6) + point.face);
+}
+
+template <class T>
+__WEFT_DEVICE T texCubemap(cudaTextureObject_t object, float x, float y, float z) {
+  return texCubemapLayered<T>(object, x, y, z, 0);
+}
+
+/// One channel of each of the four texels that linear filtering would blend.
+template <class T>
+__WEFT_DEVICE T tex2Dgather(cudaTextureObject_t object, float x, float y, int channel = 0) {
+  using namespace __weft_texture;
+  State texture = stateOf(object);
+  const Span across = locate(texture, 0, x, true), down = locate(texture, 1, y, true);
+  const auto at = [&](int i, int j) {
+    return load<T>(texture, across.ends[i], down.ends[j], {}).channels[channel];
+  };
+  return {at(0, 1), at(1, 1), at(1, 0), at(0, 0)};
+}
+
+template <class T>
 __WEFT_DEVICE T surf3Dread(cudaSurfaceObject_t object, int xBytes, int y, int z,
                            cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
   const T *element =
@@ -230,6 +276,31 @@ __WEFT_DEVICE void surf1Dwrite(T value, cudaSurfaceObject_t object, int xBytes,
   surf3Dwrite(value, object, xBytes, 0, 0, mode);
 }
 
+template <class T>
+__WEFT_DEVICE T surf1DLayeredread(cudaSurfaceObject_t object, int xBytes, int layer,
+                                  cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
+  return surf3Dread<T>(object, xBytes, 0, layer, mode);
+}
+
+template <class T>
+__WEFT_DEVICE void surf1DLayeredwrite(T value, cudaSurfaceObject_t object, int xBytes, int layer,
+                                      cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
+  surf3Dwrite(value, object, xBytes, 0, layer, mode);
+}
+
+template <class T>
+__WEFT_DEVICE T surf2DLayeredread(cudaSurfaceObject_t object, int xBytes, int y, int layer,
+                                  cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
+  return surf3Dread<T>(object, xBytes, y, layer, mode);
+}
+
+template <class T>
+__WEFT_DEVICE void surf2DLayeredwrite(T value, cudaSurfaceObject_t object, int xBytes, int y,
+                                      int layer,
+                                      cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
+  surf3Dwrite(value, object, xBytes, y, layer, mode);
+}
+
 // Each read has a second form, which takes its type from a pointer to the result.
 #define __WEFT_READ_THROUGH_POINTER(name)                                                          \
   template <class T, class... Arguments>                                                           \
@@ -245,4 +316,9 @@ __WEFT_READ_THROUGH_POINTER(tex2DLayered)
 __WEFT_READ_THROUGH_POINTER(surf1Dread)
 __WEFT_READ_THROUGH_POINTER(surf2Dread)
 __WEFT_READ_THROUGH_POINTER(surf3Dread)
+__WEFT_READ_THROUGH_POINTER(texCubemap)
+__WEFT_READ_THROUGH_POINTER(texCubemapLayered)
+__WEFT_READ_THROUGH_POINTER(tex2Dgather)
+__WEFT_READ_THROUGH_POINTER(surf1DLayeredread)
+__WEFT_READ_THROUGH_POINTER(surf2DLayeredread)
 #undef __WEFT_READ_THROUGH_POINTER

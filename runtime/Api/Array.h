@@ -12,6 +12,9 @@ struct Array {
   /// In elements. An axis that the array does not have is 1 long.
   cudaExtent extent;
   cudaChannelFormatDesc format;
+  /// As the program gave them.
+  cudaExtent requestedExtent = {};
+  unsigned flags = 0;
 
   static const Array &of(cudaArray_const_t handle);
 

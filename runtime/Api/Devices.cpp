@@ -42,6 +42,16 @@ cudaError_t cudaDeviceReset() {
 cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
 cudaError_t cudaThreadExit() { return cudaDeviceReset(); }
 
+cudaError_t cudaThreadSetLimit(cudaLimit limit, size_t value) {
+  return cudaDeviceSetLimit(limit, value);
+}
+cudaError_t cudaThreadGetLimit(size_t *value, cudaLimit limit) {
+  return cudaDeviceGetLimit(value, limit);
+}
+cudaError_t cudaThreadSetCacheConfig(cudaFuncCache preference) {
+  return cudaDeviceSetCacheConfig(preference);
+}
+
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   return apiCall([&] {
     require(value <= Context::current().device.totalMemoryBytes(), cudaErrorMemoryAllocation);
@@ -86,6 +96,7 @@ cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache *preference) {
 }
 
 cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig) { return apiCall(Context::current); }
+cudaError_t cudaCtxResetPersistingL2Cache() { return apiCall(Context::current); }
 
 // A profiler sees the whole run.
 cudaError_t cudaProfilerStart() { return apiCall(Context::current); }

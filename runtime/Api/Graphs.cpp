@@ -1,5 +1,4 @@
-//===- Graphs.cpp - The API for graphs ------------------------------------===//
-#include "Api/Transfers.h"
+//===- Graphs.cpp - The API for capturing, inspecting and launching graphs ===//
 #include "Graph/Capture.h"
 #include "cuda_runtime_api.h"
 
@@ -8,46 +7,6 @@
 using namespace weft::runtime;
 
 namespace {
-
-Graph &graphOf(cudaGraph_t handle) { return checked(reinterpret_cast<Graph *>(handle)); }
-GraphNode &nodeOf(cudaGraphNode_t handle) { return checked(reinterpret_cast<GraphNode *>(handle)); }
-ExecutableGraph &executableOf(cudaGraphExec_t handle) {
-  return checked(reinterpret_cast<ExecutableGraph *>(handle));
-}
-cudaGraph_t handleOf(Graph *graph) { return reinterpret_cast<cudaGraph_t>(graph); }
-cudaGraphNode_t handleOf(GraphNode &node) { return reinterpret_cast<cudaGraphNode_t>(&node); }
-
-/// Adds a node whose work is `record()`.
-template <typename Record>
-cudaError_t addNode(cudaGraphNode_t *node, cudaGraph_t handle, const cudaGraphNode_t *dependencies,
-                    size_t dependencyCount, cudaGraphNodeType type, Record record) {
-  return apiCall([&] {
-    require(node && (dependencies || !dependencyCount));
-    Graph &graph = graphOf(handle);
-    std::vector<size_t> indices;
-    for (cudaGraphNode_t dependency : std::span(dependencies, dependencyCount))
-      indices.push_back(graph.indexOf(&nodeOf(dependency)));
-    *node = handleOf(graph.add(type, record(), std::move(indices)));
-  });
-}
-
-Work recordKernelNode(const cudaKernelNodeParams *parameters) {
-  require(!checked(parameters).extra, cudaErrorNotSupported);
-  Kernel &kernel = Kernel::find(Context::current(), parameters->func);
-  Launch launch = {parameters->gridDim, parameters->blockDim, parameters->kernelParams,
-                   parameters->sharedMemBytes};
-  kernel.validate(launch);
-  return recordLaunch(kernel, launch);
-}
-
-void setKernelNode(GraphNode &node, const cudaKernelNodeParams *parameters) {
-  require(node.type == cudaGraphNodeTypeKernel);
-  node.work = recordKernelNode(parameters);
-}
-
-Work recordGraph(ExecutableGraph graph) {
-  return [graph = std::move(graph)](cudaStream_t stream) { graph.launch(stream); };
-}
 
 cudaGraphExecUpdateResultInfo compare(const Graph &old, Graph &updated) {
   if (old.nodes.size() != updated.nodes.size())
@@ -61,6 +20,14 @@ cudaGraphExecUpdateResultInfo compare(const Graph &old, Graph &updated) {
   return {cudaGraphExecUpdateSuccess, nullptr, nullptr};
 }
 
+/// As CUDA answers with a list: only its length if there is no room, and otherwise what fits.
+void giveNodes(const std::vector<cudaGraphNode_t> &all, cudaGraphNode_t *nodes, size_t &count) {
+  size_t room = nodes ? count : 0;
+  for (size_t index = 0; index < room; ++index)
+    nodes[index] = index < all.size() ? all[index] : nullptr;
+  count = nodes ? std::min(room, all.size()) : all.size();
+}
+
 } // namespace
 
 // The mode only says which unsafe calls CUDA should refuse meanwhile, and none is unsafe here.
@@ -71,10 +38,50 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode) {
   });
 }
 
+cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t handle,
+                                          const cudaGraphNode_t *dependencies,
+                                          const cudaGraphEdgeData *, size_t count,
+                                          cudaStreamCaptureMode) {
+  return apiCall([&] {
+    Context::current().device.streamOptions(stream);
+    Graph &graph = graphOf(handle);
+    captures().begin(stream, &graph, graph.indicesOf(dependencies, count));
+  });
+}
+
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph) {
   return apiCall([&] {
-    checked(graph) = nullptr;
-    *graph = handleOf(captures().end(stream).release());
+    cudaGraph_t unwanted = nullptr;
+    cudaGraph_t &result = graph ? *graph : unwanted;
+    result = nullptr;
+    result = handleOf(captures().end(stream));
+  });
+}
+
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus *status,
+                                     unsigned long long *id, cudaGraph_t *graph,
+                                     const cudaGraphNode_t **dependencies, size_t *count) {
+  return apiCall([&] {
+    checked(status) = captures().status(stream);
+    if (*status != cudaStreamCaptureStatusActive)
+      return;
+    Captures::Description capture = captures().describe(stream);
+    if (id)
+      *id = capture.id;
+    if (graph)
+      *graph = handleOf(capture.graph);
+    if (dependencies)
+      *dependencies = capture.lastNodes.data();
+    if (count)
+      *count = capture.lastNodes.size();
+  });
+}
+
+cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t *dependencies,
+                                                size_t count, unsigned flags) {
+  return apiCall([&] {
+    require(flags <= cudaStreamSetCaptureDependencies);
+    captures().follow(stream, dependencies, count, flags == cudaStreamSetCaptureDependencies);
   });
 }
 
@@ -102,11 +109,48 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
 
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count) {
   return apiCall([&] {
-    std::deque<GraphNode> &all = graphOf(graph).nodes;
-    size_t room = nodes ? checked(count) : 0;
-    for (size_t index = 0; index < room; ++index)
-      nodes[index] = index < all.size() ? handleOf(all[index]) : nullptr;
-    checked(count) = nodes ? std::min(room, all.size()) : all.size();
+    std::vector<cudaGraphNode_t> all;
+    for (GraphNode &node : graphOf(graph).nodes)
+      all.push_back(handleOf(node));
+    giveNodes(all, nodes, checked(count));
+  });
+}
+
+cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count) {
+  return apiCall([&] {
+    std::vector<cudaGraphNode_t> roots;
+    for (GraphNode &node : graphOf(graph).nodes)
+      if (node.dependencies.empty())
+        roots.push_back(handleOf(node));
+    giveNodes(roots, nodes, checked(count));
+  });
+}
+
+cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t *to,
+                              size_t *count) {
+  return apiCall([&] {
+    require(!from == !to);
+    std::deque<GraphNode> &nodes = graphOf(graph).nodes;
+    std::vector<cudaGraphNode_t> sources, targets;
+    for (GraphNode &node : nodes)
+      for (size_t dependency : node.dependencies) {
+        sources.push_back(handleOf(nodes[dependency]));
+        targets.push_back(handleOf(node));
+      }
+    size_t room = checked(count);
+    giveNodes(sources, from, room);
+    giveNodes(targets, to, *count);
+  });
+}
+
+cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t handle, cudaGraphNode_t *nodes,
+                                         size_t *count) {
+  return apiCall([&] {
+    const GraphNode &node = nodeOf(handle);
+    std::vector<cudaGraphNode_t> dependencies;
+    for (size_t index : node.dependencies)
+      dependencies.push_back(handleOf(node.owner->nodes[index]));
+    giveNodes(dependencies, nodes, checked(count));
   });
 }
 
@@ -114,89 +158,15 @@ cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType *type) 
   return apiCall([&] { checked(type) = nodeOf(node).type; });
 }
 
-cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t *node, cudaGraph_t graph,
-                                  const cudaGraphNode_t *dependencies, size_t count) {
-  return addNode(node, graph, dependencies, count, cudaGraphNodeTypeEmpty, [] { return Work(); });
-}
-
-cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t *node, cudaGraph_t graph,
-                                   const cudaGraphNode_t *dependencies, size_t count,
-                                   const cudaKernelNodeParams *launch) {
-  return addNode(node, graph, dependencies, count, cudaGraphNodeTypeKernel,
-                 [&] { return recordKernelNode(launch); });
-}
-
-cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t *node, cudaGraph_t graph,
-                                   const cudaGraphNode_t *dependencies, size_t count,
-                                   const cudaMemcpy3DParms *copy) {
-  return addNode(node, graph, dependencies, count, cudaGraphNodeTypeMemcpy,
-                 [&] { return recordCopy(copyOf(checked(copy))); });
-}
-
-cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t *node, cudaGraph_t graph,
-                                     const cudaGraphNode_t *dependencies, size_t count, void *to,
-                                     const void *from, size_t bytes, cudaMemcpyKind kind) {
-  return addNode(node, graph, dependencies, count, cudaGraphNodeTypeMemcpy,
-                 [&] { return recordCopy(linearCopy(to, from, bytes, kind)); });
-}
-
-cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t *node, cudaGraph_t graph,
-                                   const cudaGraphNode_t *dependencies, size_t count,
-                                   const cudaMemsetParams *fill) {
-  return addNode(node, graph, dependencies, count, cudaGraphNodeTypeMemset, [&] {
-    unsigned valueBytes = checked(fill).elementSize;
-    require(valueBytes == 1 || valueBytes == 2 || valueBytes == 4);
-    size_t widthBytes = fill->width * valueBytes;
-    return recordFill({pitched(fill->dst, fill->height > 1 ? fill->pitch : widthBytes), widthBytes,
-                       fill->height, fill->value, valueBytes});
-  });
-}
-
-cudaError_t cudaGraphAddHostNode(cudaGraphNode_t *node, cudaGraph_t graph,
-                                 const cudaGraphNode_t *dependencies, size_t count,
-                                 const cudaHostNodeParams *call) {
-  return addNode(node, graph, dependencies, count, cudaGraphNodeTypeHost,
-                 [&] { return recordHostCall(checked(call)); });
-}
-
-cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t *node, cudaGraph_t graph,
-                                       const cudaGraphNode_t *dependencies, size_t count,
-                                       cudaGraph_t child) {
-  return addNode(node, graph, dependencies, count, cudaGraphNodeTypeGraph,
-                 [&] { return recordGraph(ExecutableGraph(graphOf(child))); });
-}
-
-cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t *node, cudaGraph_t graph,
-                                     const cudaGraphNode_t *dependencies, size_t count,
-                                     cudaMemAllocNodeParams *allocation) {
-  return addNode(node, graph, dependencies, count, cudaGraphNodeTypeMemAlloc, [&] {
-    require(checked(allocation).poolProps.location.id == Context::current().ordinal,
-            cudaErrorNotSupported);
-    check(cudaMalloc(&allocation->dptr, allocation->bytesize));
-    return Work();
-  });
-}
-
-cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t *node, cudaGraph_t graph,
-                                    const cudaGraphNode_t *dependencies, size_t count,
-                                    void *pointer) {
-  return addNode(node, graph, dependencies, count, cudaGraphNodeTypeMemFree,
-                 [&] { return recordFree(pointer); });
-}
-
 cudaError_t cudaGraphAddDependencies(cudaGraph_t handle, const cudaGraphNode_t *from,
                                      const cudaGraphNode_t *to, size_t count) {
   return apiCall([&] {
-    require(!count || (from && to));
     Graph &graph = graphOf(handle);
+    std::vector<size_t> sources = graph.indicesOf(from, count),
+                        targets = graph.indicesOf(to, count);
     for (size_t edge = 0; edge < count; ++edge)
-      graph.nodes[graph.indexOf(&nodeOf(to[edge]))].dependencies.push_back(
-          graph.indexOf(&nodeOf(from[edge])));
+      graph.nodes[targets[edge]].dependencies.push_back(sources[edge]);
   });
-}
-
-cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelNodeParams *launch) {
-  return apiCall([&] { setKernelNode(nodeOf(node), launch); });
 }
 
 // The flags concern uploading, priorities and memory pools, none of which a graph has here.
@@ -213,21 +183,12 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t *executable, cudaGraph_t graph,
   return cudaGraphInstantiateWithFlags(executable, graph, flags);
 }
 
-cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
-                                             const cudaKernelNodeParams *launch) {
-  return apiCall([&] {
-    std::deque<GraphNode> &nodes = executableOf(executable).graph.nodes;
-    require(nodeOf(node).index < nodes.size());
-    setKernelNode(nodes[nodeOf(node).index], launch);
-  });
-}
-
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
                                 cudaGraphExecUpdateResultInfo *result) {
   return apiCall([&] {
     checked(result) = compare(executableOf(executable).graph, graphOf(graph));
     require(result->result == cudaGraphExecUpdateSuccess, cudaErrorGraphExecUpdateFailure);
-    executableOf(executable).graph = graphOf(graph);
+    executableOf(executable).update(graphOf(graph));
   });
 }
 

@@ -1,4 +1,6 @@
 //===- Kernels.cpp - The API for launching and asking about kernels -------===//
+#include "Api/Textures.h"
+#include "Core/ChildLaunches.h"
 #include "Graph/Capture.h"
 #include "cuda_runtime_api.h"
 
@@ -11,10 +13,11 @@ Kernel &findKernel(const void *stub) { return Kernel::find(Context::current(), s
 void submit(const void *stub, const Launch &launch) {
   Kernel &kernel = findKernel(stub);
   kernel.validate(launch);
+  refreshTextureReferences();
   if (captures().isCapturing(launch.stream))
-    captures().add(launch.stream, cudaGraphNodeTypeKernel, recordLaunch(kernel, launch));
+    captures().add(launch.stream, cudaGraphNodeTypeKernel, RecordedLaunch(stub, kernel, launch));
   else
-    kernel.launch(launch);
+    launchWithChildren(kernel, launch);
 }
 
 } // namespace
@@ -36,12 +39,13 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *ke
     Launch launch = {checked(config).gridDim, config->blockDim, arguments, config->dynamicSmemBytes,
                      config->stream};
     for (const cudaLaunchAttribute &attribute : std::span(config->attrs, config->numAttrs)) {
-      // The others only allow a launch to start sooner.
+      // The others are hints, or only allow a launch to start sooner.
       if (attribute.id == cudaLaunchAttributeCooperative)
         launch.cooperative = attribute.val.cooperative;
       else
         require(attribute.id == cudaLaunchAttributeIgnore ||
                     attribute.id == cudaLaunchAttributePriority ||
+                    attribute.id == cudaLaunchAttributeAccessPolicyWindow ||
                     attribute.id == cudaLaunchAttributeProgrammaticStreamSerialization,
                 cudaErrorNotSupported);
     }
@@ -82,8 +86,12 @@ cudaError_t cudaFuncSetAttribute(const void *stub, cudaFuncAttribute attribute, 
   });
 }
 
-// This is a preference, which CUDA may disregard too.
+// These are preferences, which CUDA may disregard too.
 cudaError_t cudaFuncSetCacheConfig(const void *stub, cudaFuncCache) {
+  return apiCall([&] { findKernel(stub); });
+}
+
+cudaError_t cudaFuncSetSharedMemConfig(const void *stub, cudaSharedMemConfig) {
   return apiCall([&] { findKernel(stub); });
 }
 

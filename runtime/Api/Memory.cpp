@@ -83,18 +83,6 @@ cudaError_t cudaFree(void *pointer) {
   });
 }
 
-cudaError_t cudaMallocAsync(void **pointer, size_t bytes, cudaStream_t stream) {
-  return apiCall([&] {
-    checked(pointer) = nullptr;
-    if (captures().isCapturing(stream)) {
-      allocate(pointer, MemoryKind::Device, bytes);
-      captures().add(stream, cudaGraphNodeTypeMemAlloc, nullptr);
-    } else if (bytes) {
-      *pointer = Context::current().allocateInStream(bytes, stream);
-    }
-  });
-}
-
 cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
   return apiCall([&] {
     if (captures().isCapturing(stream))
@@ -105,20 +93,6 @@ cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
                                     stream);
     device.synchronize(stream);
     release(pointer, {MemoryKind::Device});
-  });
-}
-
-// A device's only pool is its default one.
-cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int ordinal) {
-  return apiCall([&] { checked(pool) = reinterpret_cast<cudaMemPool_t>(&Context::at(ordinal)); });
-}
-
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void *value) {
-  return apiCall([&] {
-    require(attribute == cudaMemPoolAttrReleaseThreshold, cudaErrorNotSupported);
-    Context::current();
-    checked(reinterpret_cast<Context *>(pool))
-        .device.setPoolThreshold(checked(static_cast<uint64_t *>(value)));
   });
 }
 

@@ -161,6 +161,16 @@ cudaError_t cudaDeviceCanAccessPeer(int *canAccess, int ordinal, int peer) {
   });
 }
 
+cudaError_t cudaDeviceGetP2PAttribute(int *value, cudaDeviceP2PAttr attribute, int ordinal,
+                                      int peer) {
+  return apiCall([&] {
+    require(ordinal != peer, cudaErrorInvalidDevice);
+    require(attribute >= cudaDevP2PAttrPerformanceRank &&
+            attribute <= cudaDevP2PAttrNativeAtomicSupported);
+    checked(value) = Context::at(ordinal).device.peerAttribute(attribute, Context::at(peer).device);
+  });
+}
+
 cudaError_t cudaRuntimeGetVersion(int *version) {
   return apiCall([&] { checked(version) = CUDART_VERSION; });
 }

@@ -64,6 +64,15 @@ cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority) {
   return apiCall([&] { checked(priority) = device().streamOptions(stream).priority; });
 }
 
+// The window is a hint to the cache, which CUDA may disregard too.
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
+                                   const cudaStreamAttrValue *value) {
+  return apiCall([&] {
+    require(value && attribute == cudaStreamAttributeAccessPolicyWindow);
+    device().streamOptions(stream);
+  });
+}
+
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return apiCall([&] { device().destroyStream(stream); });
 }
@@ -122,6 +131,13 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return apiCall([&] {
     if (!captures().recordEvent(event, stream))
       Context::current().timeline.record(event, stream);
+  });
+}
+
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+  return apiCall([&] {
+    require(flags == cudaEventRecordDefault);
+    check(cudaEventRecord(event, stream));
   });
 }
 

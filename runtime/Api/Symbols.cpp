@@ -1,6 +1,6 @@
 //===- Symbols.cpp - The API for __device__ and __constant__ variables ----===//
 #include "Api/Transfers.h"
-#include "cuda_runtime_api.h"
+#include "weft/launch_hooks.h"
 
 using namespace weft::runtime;
 
@@ -34,6 +34,27 @@ Copy copyFrom(void *to, const void *symbol, size_t bytes, size_t offset, cudaMem
 }
 
 } // namespace
+
+void *__cudaManagedAddress(const void *shadow, void **known) {
+  void *address = __atomic_load_n(known, __ATOMIC_ACQUIRE);
+  if (address)
+    return address;
+  cudaError_t status = apiCall([&] {
+    Registry::Entry &entry = checked(registry().find(shadow));
+    int owner = entry.module.managingDevice;
+    Context &context = owner == cudaInvalidDeviceId ? Context::current() : Context::at(owner);
+    address = context.segment(entry.module).start() +
+              checked(entry.module.findSymbol(entry.name)).offsetBytes;
+    // The calls that take a symbol are handed this address too.
+    registry().add(address, entry.module, entry.name);
+  });
+  if (status != cudaSuccess) {
+    report(std::string("cannot reach a __managed__ variable: ") + cudaGetErrorString(status));
+    std::exit(EXIT_FAILURE);
+  }
+  __atomic_store_n(known, address, __ATOMIC_RELEASE);
+  return address;
+}
 
 cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol) {
   return apiCall([&] { checked(pointer) = findVariable(symbol).data(); });

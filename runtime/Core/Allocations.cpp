@@ -18,6 +18,15 @@ const Allocation *Allocations::Reader::find(const void *pointer) const {
 void Allocations::add(const Allocation &allocation) {
   std::lock_guard lock(mutex);
   byStart[allocation.start] = allocation;
+  if (PoolUsage *usage = allocation.usage)
+    usage->peakBytes = std::max(usage->peakBytes.load(), usage->bytes += allocation.sizeBytes);
+}
+
+Allocation Allocations::extract(const void *start) {
+  Allocation allocation = byStart.extract(start).mapped();
+  if (allocation.usage)
+    allocation.usage->bytes -= allocation.sizeBytes;
+  return allocation;
 }
 
 std::optional<Allocation>
@@ -26,7 +35,7 @@ Allocations::remove(const void *start, const std::function<bool(const Allocation
   auto found = byStart.find(start);
   if (found == byStart.end() || !accept(found->second))
     return std::nullopt;
-  return byStart.extract(found).mapped();
+  return extract(start);
 }
 
 std::vector<Allocation> Allocations::removeAllOfProgram(int deviceOrdinal) {
@@ -36,7 +45,7 @@ std::vector<Allocation> Allocations::removeAllOfProgram(int deviceOrdinal) {
     if (allocation.owner == Allocation::Owner::Program && allocation.deviceOrdinal == deviceOrdinal)
       removed.push_back(allocation);
   for (const Allocation &allocation : removed)
-    byStart.erase(allocation.start);
+    extract(allocation.start);
   return removed;
 }
 

@@ -3,10 +3,16 @@
 
 #include "Core/Device.h"
 
+#include <atomic>
 #include <map>
 #include <shared_mutex>
 
 namespace weft::runtime {
+
+/// The bytes that are allocated from one pool, and the most that ever were.
+struct PoolUsage {
+  std::atomic<uint64_t> bytes = 0, peakBytes = 0;
+};
 
 struct Allocation {
   /// Who asked for the memory. The program cannot free the runtime's own.
@@ -21,6 +27,8 @@ struct Allocation {
   char *startOnDevice = nullptr;
   /// Whether it was allocated in a stream, and so can be freed in one.
   bool pooled = false;
+  /// Where it is counted while it is in the table, if anywhere.
+  PoolUsage *usage = nullptr;
 
   /// Whether a pointer from here can reach nothing else, and no other pointer can reach here.
   /// Registered memory is part of some larger object, and data segments are reached by name.
@@ -58,6 +66,8 @@ public:
   std::optional<Allocation> containing(const void *pointer) const;
 
 private:
+  Allocation extract(const void *start);
+
   mutable std::shared_mutex mutex;
   std::map<const void *, Allocation, std::greater<>> byStart;
 };

@@ -88,11 +88,19 @@ void *Context::allocate(MemoryKind kind, size_t bytes, Allocation::Owner owner,
   return start;
 }
 
-void *Context::allocateInStream(size_t bytes, cudaStream_t on) {
+void *Context::allocateInStream(size_t bytes, cudaStream_t on, PoolUsage &usage) {
   require(bytes <= PTRDIFF_MAX, cudaErrorMemoryAllocation);
   auto *start = static_cast<char *>(device.allocateInStream(bytes + Allocations::paddingBytes, on));
   allocations().add({start, bytes, MemoryKind::Device, Allocation::Owner::Program, ordinal, start,
-                     /*pooled=*/true});
+                     /*pooled=*/true, &usage});
+  return start;
+}
+
+void *Context::allocateForGraph(size_t bytes) {
+  void *start = allocate(MemoryKind::Device, bytes, Allocation::Owner::Program);
+  Allocation allocation = allocations().remove(start, &Allocation::isIsolated).value();
+  allocation.usage = &graphMemory;
+  allocations().add(allocation);
   return start;
 }
 

@@ -50,7 +50,9 @@ public:
   void compileFor(cudaStream_t on, const std::function<void()> &compile);
 
   void *allocate(MemoryKind kind, size_t bytes, Allocation::Owner owner, unsigned hostFlags = 0);
-  void *allocateInStream(size_t bytes, cudaStream_t on);
+  void *allocateInStream(size_t bytes, cudaStream_t on, PoolUsage &usage);
+  /// Memory that a graph owns, which is valid at once.
+  void *allocateForGraph(size_t bytes);
   /// Frees an allocation that has been removed from the table.
   void release(const Allocation &allocation);
   void releaseOwn(void *start);
@@ -75,6 +77,7 @@ public:
   const LaunchLimits limits;
   Timeline timeline;
   Reports reports;
+  PoolUsage graphMemory;
 
   /// Indexed by `cudaLimit`.
   std::array<std::atomic<size_t>, cudaLimitPersistingL2CacheSize + 1> resourceLimits;

@@ -10,8 +10,27 @@ DataSegment::DataSegment(Context &context, Module &module) : context(context), m
   uint64_t sizeBytes = module.image().dataSizeBytes;
   if (sizeBytes == 0)
     return;
-  memory = static_cast<char *>(
-      context.allocate(MemoryKind::Device, sizeBytes, Allocation::Owner::Runtime));
+  MemoryKind kind = MemoryKind::Device;
+  if (module.findSymbol("__weft_managed")) {
+    kind = MemoryKind::Managed;
+    // Each device has its own segment, but a managed variable is the same on all.
+    int owner = cudaInvalidDeviceId;
+    if (!module.managingDevice.compare_exchange_strong(owner, context.ordinal) &&
+        owner != context.ordinal)
+      fail(cudaErrorNotSupported,
+           "a file with __managed__ variables can be used on one device only");
+  }
+  memory = static_cast<char *>(context.allocate(kind, sizeBytes, Allocation::Owner::Runtime));
+  gridLaunch = addressOf("__weft_grid_launch");
+  launchQueue = addressOf("__weft_launch_queue");
+  if (launchQueue) {
+    constexpr size_t leastBytes = 8 << 20, typicalLaunchBytes = 512;
+    queueBufferBytes =
+        std::max(leastBytes, typicalLaunchBytes *
+                                 context.resourceLimits[cudaLimitDevRuntimePendingLaunchCount]);
+    queueBuffer =
+        context.allocate(MemoryKind::Device, queueBufferBytes, Allocation::Owner::Runtime);
+  }
   output = addressOf("__weft_output");
   failure = addressOf("__weft_failure");
   if (output) {
@@ -48,6 +67,11 @@ void DataSegment::initialise() {
   if (output) {
     __weft_output_state state = {static_cast<unsigned char *>(outputBuffer), outputBufferBytes, 0};
     context.upload(output, &state, sizeof state);
+  }
+  if (launchQueue) {
+    __weft_launch_queue_state state = {static_cast<unsigned char *>(queueBuffer), queueBufferBytes,
+                                       0};
+    context.upload(launchQueue, &state, sizeof state);
   }
   if (char *heapPointer = addressOf("__weft_heap")) {
     void *heap = context.heap();

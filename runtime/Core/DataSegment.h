@@ -19,6 +19,9 @@ public:
   /// The module's `__weft_output` and `__weft_failure`, if it has them.
   char *outputState() const { return output; }
   char *failureState() const { return failure; }
+  /// Likewise `__weft_grid_launch` and `__weft_launch_queue`.
+  char *gridLaunchState() const { return gridLaunch; }
+  char *launchQueueState() const { return launchQueue; }
   bool canReport() const { return output || failure; }
 
 private:
@@ -27,8 +30,9 @@ private:
   Context &context;
   Module &module;
   char *memory = nullptr, *output = nullptr, *failure = nullptr;
-  void *outputBuffer = nullptr;
-  size_t outputBufferBytes = 0;
+  char *gridLaunch = nullptr, *launchQueue = nullptr;
+  void *outputBuffer = nullptr, *queueBuffer = nullptr;
+  size_t outputBufferBytes = 0, queueBufferBytes = 0;
 };
 
 } // namespace weft::runtime

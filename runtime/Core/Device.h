@@ -113,6 +113,9 @@ public:
   virtual bool canAccessPeer(Device &peer) = 0;
   /// For the message about a block that is too large. Empty where the limits are always CUDA's.
   virtual std::string describeBlockLimits() { return {}; }
+  virtual int peerAttribute(cudaDeviceP2PAttr attribute, Device &peer) {
+    return attribute != cudaDevP2PAttrPerformanceRank && canAccessPeer(peer);
+  }
 
   /// Readies the device for the calls that this thread makes next.
   virtual void activate() = 0;
@@ -133,6 +136,10 @@ public:
   virtual void releaseInStream(void *pointer, size_t bytes, cudaStream_t stream) = 0;
   /// How much of that memory the device may keep for reuse.
   virtual void setPoolThreshold(uint64_t bytes) = 0;
+  /// Gives back all but `keptBytes` of it. A device that keeps none has nothing to do.
+  virtual void trimPool(size_t /*keptBytes*/) {}
+  /// Sets how a peer may use that memory. By default peers reach all of each other's.
+  virtual void setPoolAccess(const cudaMemAccessDesc &) {}
   /// Whether other libraries in the process may have allocated memory on this device.
   virtual bool isShared() = 0;
   /// `ordinal` may be `cudaCpuDeviceId`.

@@ -82,7 +82,8 @@ unsigned Kernel::residentBlocks(uint64_t blockThreads, size_t sharedBytes) const
 
 void Kernel::launch(const Launch &launch) {
   LaunchKey key = specialiser.keyFor(launch);
-  Program *program = variant(key, maxSpecialisedVariants, launch.stream);
+  Program *program =
+      launch.fromDevice ? nullptr : variant(key, maxSpecialisedVariants, launch.stream);
   if (!program)
     program = variant(key.shapeOnly(), maxShapedVariants, launch.stream);
   // A variant that splits blocks or swaps axes may need a larger grid than the device has.
@@ -93,12 +94,24 @@ void Kernel::launch(const Launch &launch) {
            "kernel '" + demangle(signature.name) + "' needs more programs than a grid can hold");
   }
 
-  std::unique_lock<std::mutex> exclusive;
-  if (launch.cooperative)
-    exclusive = context.beginCooperativeLaunch(launch.stream);
-  if (!segment.canReport() || !program->plan.uses(Argument::Kind::Globals))
-    return program->launch(launch, segment.start());
-  context.reports.watch(segment, [&] { program->launch(launch, segment.start()); });
+  if (!launch.cooperative)
+    return start(*program, launch);
+  std::unique_lock<std::mutex> exclusive = context.beginCooperativeLaunch(launch.stream);
+  markCooperative(true, launch.stream);
+  start(*program, launch);
+  markCooperative(false, launch.stream);
+}
+
+void Kernel::start(Program &program, const Launch &launch) {
+  if (!segment.canReport() || !program.plan.uses(Argument::Kind::Globals))
+    return program.launch(launch, segment.start());
+  context.reports.watch(segment, [&] { program.launch(launch, segment.start()); });
+}
+
+void Kernel::markCooperative(bool isCooperative, cudaStream_t stream) {
+  // It is the low byte of the state's first field.
+  if (char *flag = segment.gridLaunchState())
+    context.device.fill({{flag, 1}, 1, 1, isCooperative}, stream);
 }
 
 Program *Kernel::variant(const LaunchKey &key, unsigned limit, cudaStream_t stream) {

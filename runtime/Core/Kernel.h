@@ -30,6 +30,7 @@ public:
   const KernelSignature &signature;
   std::atomic<size_t> maxDynamicSharedBytes;
   std::atomic<int> preferredCarveout = cudaSharedmemCarveoutDefault;
+  DataSegment &segment;
 
 private:
   struct Variant {
@@ -41,8 +42,10 @@ private:
   /// The variant with this key. If there is none, adds one unless there are `limit` already.
   Program *variant(const LaunchKey &key, unsigned limit, cudaStream_t stream);
   std::unique_ptr<Program> compile(const LaunchKey &key, cudaStream_t stream);
+  void start(Program &program, const Launch &launch);
+  /// Tells `grid.sync()` whether the kernels that follow in `stream` may wait.
+  void markCooperative(bool isCooperative, cudaStream_t stream);
 
-  DataSegment &segment;
   Specialiser specialiser;
   const bool synchronizesGrids;
   /// Variants are only appended, so they can be read without the lock.

@@ -16,6 +16,8 @@ struct Launch {
   size_t sharedBytes = 0;
   cudaStream_t stream = nullptr;
   bool cooperative = false;
+  /// Such launches come in great variety, so they are not specialised on their arguments.
+  bool fromDevice = false;
 
   uint64_t blockThreads() const { return uint64_t{block.x} * block.y * block.z; }
 

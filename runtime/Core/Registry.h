@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 #pragma once
 
+#include "driver_types.h"
 #include "weft/Format/ModuleImage.h"
 
 #include <array>
@@ -33,6 +34,9 @@ public:
 
   const KernelSignature *findKernel(std::string_view name);
   const DataSymbol *findSymbol(std::string_view name);
+
+  /// The device that holds the `__managed__` variables, once one does.
+  std::atomic<int> managingDevice = cudaInvalidDeviceId;
 
 private:
   struct Contents {

@@ -100,6 +100,8 @@ void Reports::printFailures(DataSegment &segment) {
         readString(failure.file).c_str(), failure.line, readString(failure.function).c_str(),
         failure.block[0], failure.block[1], failure.block[2], failure.thread[0], failure.thread[1],
         failure.thread[2], readString(failure.condition).c_str());
+  if (readState<__weft_grid_launch_state>(context, segment.gridLaunchState()).wasMisused)
+    report("a kernel called grid.sync(), but was not launched with cudaLaunchCooperativeKernel");
   if (state.assertionCount > recorded)
     report(std::to_string(state.assertionCount - recorded) + " more threads failed an assertion");
   context.poison(state.assertionCount ? cudaErrorAssert : cudaErrorLaunchFailure);

@@ -3,6 +3,7 @@
 
 #include "Core/Error.h"
 #include "Core/Immortal.h"
+#include "Core/Registry.h"
 
 #include <algorithm>
 #include <charconv>
@@ -75,6 +76,7 @@ Settings::Settings()
     : backend(readBackend()), optimise(readSwitch("WEFT_OPT", true)),
       check(readSwitch("WEFT_CHECK", false)), log(readSwitch("WEFT_LOG", false)),
       threads(readNumber("WEFT_NUM_THREADS", 1, maxThreads, usableProcessors())),
+      cpuDevices(readNumber("WEFT_CPU_DEVICES", 1, maxDevices, 1)),
       cacheDirectory(environmentVariable("WEFT_CACHE_DIR")),
       python(environmentVariable("WEFT_PYTHON")), device(environmentVariable("WEFT_DEVICE")),
       openClSvm(readSwitch("WEFT_OPENCL_SVM", true)) {

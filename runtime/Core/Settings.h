@@ -18,6 +18,8 @@ struct Settings {
   bool log;
   /// The CPU back end's threads, the calling one included.
   unsigned threads;
+  /// How many devices those threads are divided into.
+  unsigned cpuDevices;
   /// Empty for the default place.
   std::string cacheDirectory;
   std::string python;

@@ -8,6 +8,7 @@
 #include "Cpu/CpuDevice.h"
 
 #include "Core/Handles.h"
+#include "Core/Immortal.h"
 #include "Core/Settings.h"
 #include "Cpu/CpuProgram.h"
 #include "Cpu/Pages.h"
@@ -15,6 +16,7 @@
 
 #include <chrono>
 #include <dlfcn.h>
+#include <set>
 
 namespace weft::runtime {
 namespace {
@@ -29,13 +31,15 @@ struct Event {
 
 class CpuDevice : public Device {
 public:
+  explicit CpuDevice(unsigned threads) : engine(threads, settings().check) {}
+
   std::string name() override { return processorName(); }
   cudaUUID_t uuid() override { return {}; }
   int attribute(cudaDeviceAttr attribute) override {
     return processorAttribute(attribute, engine.pool.size());
   }
   size_t totalMemoryBytes() override { return physicalMemoryBytes(); }
-  bool canAccessPeer(Device &) override { return false; }
+  bool canAccessPeer(Device &) override { return true; }
 
   void activate() override { check(reportedFault); }
   void synchronize() override {
@@ -43,7 +47,13 @@ public:
       fail(reportedFault = fault);
   }
   void reset() override { reportedFault = engine.fault = cudaSuccess; }
-  void setPeerAccess(Device &, bool) override { fail(cudaErrorInvalidDevice); }
+  void setPeerAccess(Device &peer, bool enabled) override {
+    std::lock_guard lock(peering);
+    if (enabled)
+      require(peers.insert(&peer).second, cudaErrorPeerAccessAlreadyEnabled);
+    else
+      require(peers.erase(&peer), cudaErrorPeerAccessNotEnabled);
+  }
 
   // The system's own figure leaves out the file cache, which it gives up on demand.
   size_t freeMemoryBytes() override {
@@ -176,20 +186,25 @@ private:
       engine.pool.run(piecesPerRow * rows, visitRange);
   }
 
-  CpuEngine engine{settings().threads, settings().check};
+  CpuEngine engine;
   const std::string identity = processorIdentity();
   /// Once a wait has reported a fault, every call does.
   std::atomic<cudaError_t> reportedFault = cudaSuccess;
   std::atomic<size_t> allocatedBytes = 0;
-  Handles<cudaStream_t, StreamOptions> streams;
-  Handles<cudaEvent_t, Event> events;
+  std::mutex peering;
+  std::set<Device *> peers;
+  /// Programs wait for one device's streams and events from another.
+  Handles<cudaStream_t, StreamOptions> &streams = immortal<Handles<cudaStream_t, StreamOptions>>();
+  Handles<cudaEvent_t, Event> &events = immortal<Handles<cudaEvent_t, Event>>();
 };
 
 } // namespace
 
 Devices openCpuDevices() {
   Devices devices;
-  devices.push_back(std::make_unique<CpuDevice>());
+  unsigned count = settings().cpuDevices;
+  while (devices.size() < count)
+    devices.push_back(std::make_unique<CpuDevice>(std::max(1U, settings().threads / count)));
   return devices;
 }
 

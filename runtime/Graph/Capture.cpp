@@ -8,10 +8,10 @@
 namespace weft::runtime {
 namespace {
 
-/// Whether every node comes before one of `lastNodes`. A captured node depends on earlier ones
-/// only.
-bool reachesAll(const Graph &graph, std::set<size_t> lastNodes) {
-  for (const GraphNode &node : std::views::reverse(graph.nodes)) {
+/// Whether every node from `firstNode` on comes before one of `lastNodes`. A captured node depends
+/// on earlier ones only.
+bool reachesAll(const Graph &graph, size_t firstNode, std::set<size_t> lastNodes) {
+  for (const GraphNode &node : graph.nodes | std::views::drop(firstNode) | std::views::reverse) {
     if (!lastNodes.contains(node.index))
       return false;
     lastNodes.insert(node.dependencies.begin(), node.dependencies.end());
@@ -24,6 +24,11 @@ bool reachesAll(const Graph &graph, std::set<size_t> lastNodes) {
 Captures::Position *Captures::find(cudaStream_t stream) {
   auto found = streams.find(StreamKey(stream));
   return found == streams.end() ? nullptr : &found->second;
+}
+
+Captures::Position &Captures::positionOf(cudaStream_t stream) {
+  require(find(stream), cudaErrorIllegalState);
+  return *find(stream);
 }
 
 void Captures::spoil(Capture &capture, cudaError_t error) {
@@ -40,18 +45,22 @@ cudaStreamCaptureStatus Captures::status(cudaStream_t stream) {
                                     : cudaStreamCaptureStatusActive;
 }
 
-void Captures::begin(cudaStream_t stream) {
+void Captures::begin(cudaStream_t stream, Graph *into, const std::vector<size_t> &lastNodes) {
   require(stream && stream != cudaStreamLegacy, cudaErrorStreamCaptureUnsupported);
   std::lock_guard lock(mutex);
   require(!find(stream), cudaErrorIllegalState);
-  streams[StreamKey(stream)].capture = std::make_shared<Capture>(StreamKey(stream));
+  std::unique_ptr<Graph> newGraph = into ? nullptr : std::make_unique<Graph>();
+  Graph &graph = into ? *into : *newGraph;
+  Position &position = streams[StreamKey(stream)];
+  position.capture =
+      std::make_shared<Capture>(StreamKey(stream), ++lastId, std::move(newGraph), graph);
+  position.lastNodes = {lastNodes.begin(), lastNodes.end()};
   active = true;
 }
 
-std::unique_ptr<Graph> Captures::end(cudaStream_t stream) {
+Graph *Captures::end(cudaStream_t stream) {
   std::lock_guard lock(mutex);
-  require(find(stream), cudaErrorIllegalState);
-  Position last = *find(stream);
+  Position last = positionOf(stream);
   if (last.capture->origin != StreamKey(stream))
     spoil(*last.capture, cudaErrorStreamCaptureUnmatched);
   auto isPart = [&](const auto &entry) { return entry.second.capture == last.capture; };
@@ -59,8 +68,30 @@ std::unique_ptr<Graph> Captures::end(cudaStream_t stream) {
   std::erase_if(events, isPart);
   active = !streams.empty();
   require(!last.capture->spoiled, cudaErrorStreamCaptureInvalidated);
-  require(reachesAll(last.capture->graph, last.lastNodes), cudaErrorStreamCaptureUnjoined);
-  return std::make_unique<Graph>(std::move(last.capture->graph));
+  Capture &capture = *last.capture;
+  require(reachesAll(capture.graph, capture.firstNode, last.lastNodes),
+          cudaErrorStreamCaptureUnjoined);
+  return capture.newGraph ? capture.newGraph.release() : &capture.graph;
+}
+
+Captures::Description Captures::describe(cudaStream_t stream) {
+  std::lock_guard lock(mutex);
+  Position &position = positionOf(stream);
+  Graph &graph = position.capture->graph;
+  position.describedNodes.clear();
+  for (size_t index : position.lastNodes)
+    position.describedNodes.push_back(handleOf(graph.nodes[index]));
+  return {position.capture->id, &graph, position.describedNodes};
+}
+
+void Captures::follow(cudaStream_t stream, const cudaGraphNode_t *nodes, size_t count,
+                      bool onlyThese) {
+  std::lock_guard lock(mutex);
+  Position &position = positionOf(stream);
+  std::vector<size_t> indices = position.capture->graph.indicesOf(nodes, count);
+  if (onlyThese)
+    position.lastNodes.clear();
+  position.lastNodes.insert(indices.begin(), indices.end());
 }
 
 void Captures::add(cudaStream_t stream, cudaGraphNodeType type, Work work) {

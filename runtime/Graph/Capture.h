@@ -20,8 +20,20 @@ public:
   }
   cudaStreamCaptureStatus status(cudaStream_t stream);
 
-  void begin(cudaStream_t stream);
-  std::unique_ptr<Graph> end(cudaStream_t stream);
+  /// Records into a new graph, or after some nodes of the program's own.
+  void begin(cudaStream_t stream, Graph *into = nullptr, const std::vector<size_t> &lastNodes = {});
+  /// A new graph then belongs to the caller.
+  Graph *end(cudaStream_t stream);
+
+  struct Description {
+    unsigned long long id;
+    Graph *graph;
+    /// The nodes that the next one will follow. Valid until the next call about the stream.
+    std::span<const cudaGraphNode_t> lastNodes;
+  };
+  Description describe(cudaStream_t stream);
+  void follow(cudaStream_t stream, const cudaGraphNode_t *nodes, size_t count, bool onlyThese);
+
   void add(cudaStream_t stream, cudaGraphNodeType type, Work work);
 
   /// These return whether the call was part of a capture, and so is not for the device.
@@ -34,19 +46,25 @@ public:
 private:
   struct Capture {
     StreamKey origin;
-    Graph graph;
+    unsigned long long id;
+    std::unique_ptr<Graph> newGraph;
+    Graph &graph;
+    size_t firstNode = graph.nodes.size();
     bool spoiled = false;
   };
   struct Position {
     std::shared_ptr<Capture> capture;
     std::set<size_t> lastNodes;
+    std::vector<cudaGraphNode_t> describedNodes;
   };
 
   Position *find(cudaStream_t stream);
+  Position &positionOf(cudaStream_t stream);
   [[noreturn]] static void spoil(Capture &capture, cudaError_t error);
 
   std::atomic<bool> active = false;
   std::mutex mutex;
+  unsigned long long lastId = 0;
   std::map<StreamKey, Position> streams;
   std::map<cudaEvent_t, Position> events;
 };

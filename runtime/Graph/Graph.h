@@ -15,6 +15,18 @@ namespace weft::runtime {
 /// Submits one node's work to a stream of the current device.
 using Work = std::function<void(cudaStream_t)>;
 
+class Graph;
+
+/// What a conditional node chooses between. The program fills the bodies in after it adds the node.
+struct Conditional {
+  cudaGraphConditionalNodeType type = cudaGraphCondTypeIf;
+  /// An `unsigned` in device memory.
+  const void *value = nullptr;
+  std::vector<Graph> bodies;
+  /// What the program was given for each body.
+  std::vector<cudaGraph_t> handles;
+};
+
 struct GraphNode {
   /// The node's place in its graph, which clones and executable graphs keep.
   size_t index;
@@ -22,15 +34,23 @@ struct GraphNode {
   /// Empty if there is nothing to do.
   Work work;
   std::vector<size_t> dependencies;
+  Graph *owner;
+  Conditional conditional;
 };
 
 class Graph {
 public:
+  Graph() = default;
+  Graph(const Graph &other);
+  Graph &operator=(const Graph &other) = delete;
+
   GraphNode &add(cudaGraphNodeType type, Work work, std::vector<size_t> dependencies);
-  /// Fails if `node` belongs to another graph.
-  size_t indexOf(const GraphNode *node) const;
+  /// Fails if a node belongs to another graph.
+  std::vector<size_t> indicesOf(const cudaGraphNode_t *handles, size_t count) const;
 
   std::deque<GraphNode> nodes;
+  /// What each launch does first, which is to give conditions their values. It owns their memory.
+  std::vector<Work> preparations;
 };
 
 class ExecutableGraph {
@@ -39,6 +59,8 @@ public:
   explicit ExecutableGraph(const Graph &source);
 
   void launch(cudaStream_t stream) const;
+  /// Takes the work of a graph of the same shape.
+  void update(const Graph &source);
 
   Graph graph;
 
@@ -46,8 +68,40 @@ private:
   std::vector<size_t> order;
 };
 
-/// Copies the launch's arguments, which the program may change as soon as it has made the call.
-Work recordLaunch(Kernel &kernel, const Launch &launch);
+inline Graph &graphOf(cudaGraph_t handle) { return checked(reinterpret_cast<Graph *>(handle)); }
+inline GraphNode &nodeOf(cudaGraphNode_t handle) {
+  return checked(reinterpret_cast<GraphNode *>(handle));
+}
+inline ExecutableGraph &executableOf(cudaGraphExec_t handle) {
+  return checked(reinterpret_cast<ExecutableGraph *>(handle));
+}
+inline cudaGraph_t handleOf(Graph *graph) { return reinterpret_cast<cudaGraph_t>(graph); }
+inline cudaGraphNode_t handleOf(GraphNode &node) {
+  return reinterpret_cast<cudaGraphNode_t>(&node);
+}
+
+/// The work of a kernel node.
+class RecordedLaunch {
+public:
+  /// Copies the launch's arguments, which the program may change as soon as it has made the call.
+  RecordedLaunch(const void *stub, Kernel &kernel, const Launch &original);
+
+  void operator()(cudaStream_t stream) const;
+  cudaKernelNodeParams parameters() const;
+
+private:
+  struct Arguments {
+    std::deque<std::string> values;
+    std::vector<void *> addresses;
+  };
+
+  const void *stub;
+  Kernel &kernel;
+  Launch launch;
+  std::shared_ptr<Arguments> arguments = std::make_shared<Arguments>();
+};
+
+Work recordGraph(ExecutableGraph graph);
 Work recordHostCall(cudaHostNodeParams call);
 /// Every launch of the graph uses the memory, so it is freed with the last copy of this work.
 Work recordFree(void *pointer);

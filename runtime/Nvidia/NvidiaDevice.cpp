@@ -53,6 +53,10 @@ public:
   bool canAccessPeer(Device &peer) override {
     return query(cu.cuDeviceCanAccessPeer, handle, static_cast<NvidiaDevice &>(peer).handle);
   }
+  int peerAttribute(cudaDeviceP2PAttr attribute, Device &peer) override {
+    return query(cu.cuDeviceGetP2PAttribute, attribute, handle,
+                 static_cast<NvidiaDevice &>(peer).handle);
+  }
 
   void activate() override {
     // Another library may have switched this thread to another context since the last call.
@@ -98,6 +102,12 @@ public:
   void setPoolThreshold(uint64_t bytes) override {
     DriverPool pool = query(cu.cuDeviceGetDefaultMemPool, handle);
     check(cu.cuMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &bytes));
+  }
+  void trimPool(size_t keptBytes) override {
+    check(cu.cuMemPoolTrimTo(query(cu.cuDeviceGetDefaultMemPool, handle), keptBytes));
+  }
+  void setPoolAccess(const cudaMemAccessDesc &access) override {
+    check(cu.cuMemPoolSetAccess(query(cu.cuDeviceGetDefaultMemPool, handle), &access, 1));
   }
   bool isShared() override { return true; }
   void advise(const void *pointer, size_t bytes, cudaMemoryAdvise advice, int ordinal) override {

@@ -34,11 +34,17 @@ struct GridBarrier {
 /// looks for this name to learn that the module's blocks may have to be resident together.
 extern "C" {
 inline __device__ GridBarrier __weft_grid_barrier;
+inline __device__ __weft_grid_launch_state __weft_grid_launch;
 }
 
 /// Counts this block in, and returns the generation that ends when the last block has arrived.
 __WEFT_DEVICE unsigned arriveInGrid() {
   GridBarrier &barrier = __weft_grid_barrier;
+  // Otherwise some blocks might not start until others had ended, and those would wait for ever.
+  if (!__weft_grid_launch.isCooperative) {
+    __weft_grid_launch.wasMisused = 1;
+    __builtin_trap();
+  }
   unsigned generation = 0;
   __syncthreads();
   if (rankInBlock() == 0) {
@@ -151,7 +157,7 @@ class grid_group : public thread_group {
 public:
   using arrival_token = unsigned;
 
-  __WEFT_DEVICE bool is_valid() const { return true; }
+  __WEFT_DEVICE bool is_valid() const { return __weft::__weft_grid_launch.isCooperative; }
   __WEFT_DEVICE arrival_token barrier_arrive() const { return __weft::arriveInGrid(); }
   __WEFT_DEVICE void barrier_wait(arrival_token &&token) const { __weft::waitInGrid(token); }
 
