@@ -17,7 +17,8 @@ add_library(WeftRuntime OBJECT
   Nvidia/Driver.cpp Nvidia/NvidiaDevice.cpp Nvidia/NvidiaProgram.cpp
   OpenCL/Arenas.cpp OpenCL/Binaries.cpp OpenCL/Executable.cpp OpenCL/Hardware.cpp OpenCL/Images.cpp
   OpenCL/Loader.cpp OpenCL/Mirrors.cpp OpenCL/OpenClDevice.cpp OpenCL/OpenClProgram.cpp
-  OpenCL/Session.cpp OpenCL/Streams.cpp OpenCL/Transfers.cpp)
+  OpenCL/Session.cpp OpenCL/Streams.cpp OpenCL/Transfers.cpp
+  Tune/Rehearsal.cpp Tune/Tuner.cpp)
 target_include_directories(WeftRuntime PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(WeftRuntime SYSTEM PUBLIC ${PROJECT_SOURCE_DIR}/headers)
 target_compile_options(WeftRuntime PRIVATE -O2 -fvisibility=hidden "SHELL:-Xclang -fno-pch-timestamp")

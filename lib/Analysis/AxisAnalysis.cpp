@@ -19,6 +19,22 @@ using namespace mlir;
 
 namespace weft::simt {
 
+/// A reduction over some bits of the rank removes the axes that those bits cover.
+static AxisSet getAxesAfter(ReduceOp reduce, AxisSet before, const TileShape &tile) {
+  uint32_t ranks = 0;
+  for (int32_t bit : reduce.getBits())
+    ranks |= 1U << bit;
+  for (Axis axis : {AxisX, AxisY}) {
+    uint32_t combined = ranks % tile[axis];
+    if (combined == tile[axis] - 1 && !reduce.getPrefix())
+      before &= ~axisBit(axis);
+    else if (combined)
+      before |= axisBit(axis);
+    ranks /= tile[axis];
+  }
+  return before;
+}
+
 AxisSet Activity::getAxes() const {
   AxisSet all = 0;
   for (const Conjunct &conjunct : conjuncts)
@@ -137,7 +153,9 @@ void AxisAnalysis::visit(Operation *op, const Activity &activity) {
         define((getAxes(shuffle.getValue()) & ~axisBit(AxisX)) | getAxes(shuffle.getLane()));
       })
       .Case([&](ReduceOp reduce) {
-        if (reduce.getScope() == Scope::Warp)
+        if (!reduce.getBits().empty())
+          define(getAxesAfter(reduce, getOperandAxes(op) | activity.getAxes(), kernel.getTile()));
+        else if (reduce.getScope() == Scope::Warp)
           define((getOperandAxes(op) | activity.getAxes()) & ~axisBit(AxisX));
       })
       .Case([&](ClockOp) { define(threadAxes); })

@@ -1,5 +1,5 @@
 weft_library(WeftAnalysis
   SOURCES AliasAnalysis.cpp AxisAnalysis.cpp Cost.cpp IndexAnalysis.cpp KernelProfile.cpp
-          LinearForm.cpp
+          LinearForm.cpp Tuning.cpp
   USES MLIR
   LINKS WeftSimtDialect)

@@ -12,6 +12,7 @@ weft_library(WeftImportLLVM
 weft_library(WeftSimtToTriton
   SOURCES
     SimtToTriton/ConvertMemory.cpp
+    SimtToTriton/ConvertReductions.cpp
     SimtToTriton/Converter.cpp
     SimtToTriton/Program.cpp
     SimtToTriton/TileBuilder.cpp

@@ -2,6 +2,7 @@
 
 #include "weft/Driver/Lowering.h"
 
+#include "weft/Analysis/Tuning.h"
 #include "weft/Conversion/ImportLLVM.h"
 #include "weft/Conversion/SimtToTriton.h"
 #include "weft/Dialect/Simt/SimtDialect.h"
@@ -44,7 +45,9 @@ OwningOpRef<ModuleOp> buildSimt(const PreparedKernel &kernel, MLIRContext &conte
   imported->setTarget(options.target);
   imported->set(Property::Plain, !options.optimize);
   imported->set(Property::StrictSums, options.fpOrder == FpOrder::Strict);
+  imported->set(Property::FastSums, options.fpOrder == FpOrder::Fast);
   imported->set(Property::Explain, options.explain);
+  imported->set(Property::Candidate, options.candidate);
   simt::runCanonicalPipeline(*imported);
   return module;
 }
@@ -57,6 +60,7 @@ FailureOr<LoweredKernel> lowerToTriton(OwningOpRef<ModuleOp> simt, const Lowerin
   if (!manifest)
     return failure();
   manifest->assumptions = options.assumptions;
+  manifest->tuning = simt::describeTuning(kernel);
   manifest->summary = summarize(kernel, *manifest);
   kernel.explain(kernel.getLoc(), "this kernel runs as a " + manifest->summary);
   return LoweredKernel{std::move(ttir), std::move(*manifest)};

@@ -87,6 +87,24 @@ GridMapping readGrid(const Json &json) {
   return grid;
 }
 
+Json writeTuning(const Tuning &tuning) {
+  Json written = Json::array();
+  for (auto [index, offsetBytes] : tuning.writtenPointers)
+    written.push_back({{"index", index}, {"offset_bytes", offsetBytes}});
+  return {{"candidates", tuning.candidates},
+          {"written_pointers", written},
+          {"obstacle", tuning.obstacle}};
+}
+
+Tuning readTuning(const Json &json) {
+  Tuning tuning;
+  json.at("candidates").get_to(tuning.candidates);
+  for (const Json &pointer : json.at("written_pointers"))
+    tuning.writtenPointers.push_back({pointer.at("index"), pointer.at("offset_bytes")});
+  json.at("obstacle").get_to(tuning.obstacle);
+  return tuning;
+}
+
 } // namespace
 
 std::string weft::toJson(const Manifest &manifest) {
@@ -115,6 +133,8 @@ std::string weft::toJson(const Manifest &manifest) {
                {"assumptions", writeAssumptions(manifest.assumptions)},
                {"globals_hex", toHex(manifest.globals)},
                {"globals_relocations", manifest.globalsRelocations}};
+  if (manifest.tuning.candidates > 1)
+    json["tuning"] = writeTuning(manifest.tuning);
   if (manifest.workGroup)
     json["work_group"] = *manifest.workGroup;
   if (manifest.followsPointers)
@@ -143,6 +163,8 @@ std::optional<Manifest> weft::parseManifest(std::string_view json, std::string &
     manifest.assumptions = readAssumptions(document.at("assumptions"));
     manifest.globals = fromHex(document.at("globals_hex"));
     document.at("globals_relocations").get_to(manifest.globalsRelocations);
+    if (document.contains("tuning"))
+      manifest.tuning = readTuning(document.at("tuning"));
     if (document.contains("work_group"))
       document.at("work_group").get_to(manifest.workGroup.emplace());
     manifest.followsPointers = document.value("follows_pointers", false);

@@ -20,9 +20,15 @@ weft_library(WeftTransforms
     PrefetchLoads.cpp
     PromoteAccumulators.cpp
     RaiseCountedLoops.cpp
+    Reductions/Evaluate.cpp
+    Reductions/FormReductions.cpp
+    Reductions/Term.cpp
+    Reductions/Trace.cpp
+    RemoveIdleBarriers.cpp
     RemoveStaging.cpp
     Simplify.cpp
     Tile.cpp
     UnrollLoops.cpp
+    VaryTile.cpp
   USES MLIR
   LINKS WeftAnalysis)

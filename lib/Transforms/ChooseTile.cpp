@@ -45,6 +45,10 @@ Freedom findFreedom(Kernel kernel) {
         })
         .Case([&](BlockIdOp position) { seesBlocks[position.getDim()] = true; });
   });
+  // A reduction over bits of the rank needs the ranks in order.
+  if (std::optional<Dim3> block = kernel.getBlock(); block && (*block)[1] * (*block)[2] > 1)
+    for (ReduceOp reduce : collect<ReduceOp>(kernel))
+      freedom.keepsWarps |= !reduce.getBits().empty();
   freedom.keepsBlocks |= !kernel.getBlock() || !kernel.get(Property::SmallGrid);
   for (unsigned dim = 0; dim < 3; ++dim)
     freedom.ignoresBlocks[dim] = !freedom.keepsBlocks && !freedom.keepsWarps && !seesBlocks[dim];

@@ -33,7 +33,9 @@ static Value lookThroughTest(Value value) {
 /// The product that `value` is, with its factors as the user of `value` can name them.
 static std::optional<std::array<Value, 2>> getFactors(Value value) {
   auto product = lookThroughTest(value).getDefiningOp<arith::MulFOp>();
-  if (!product || !mayContract(product))
+  // A product that is also shuffled, as its bits, is rounded for all the lanes that add it up.
+  if (!product || !mayContract(product) ||
+      llvm::any_of(product->getUsers(), llvm::IsaPred<arith::BitcastOp>))
     return std::nullopt;
   std::array<Value, 2> factors = {product.getLhs(), product.getRhs()};
   if (product.getResult() == value)

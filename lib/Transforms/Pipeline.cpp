@@ -27,6 +27,8 @@ constexpr auto passes = std::to_array<PassInfo>({
     {"weft-raise-counted-loops", raiseCountedLoops, "Turn counted while loops into for loops"},
     {"weft-promote-accumulators", promoteAccumulators, "Keep sums into memory in registers"},
     {"weft-find-global-ids", findGlobalIds, "Recognise a thread's position in the grid"},
+    {"weft-form-reductions", formReductions, "Make trees, ladders and scans one op"},
+    {"weft-remove-idle-barriers", removeIdleBarriers, "Drop barriers that order nothing"},
     {"weft-remove-staging", removeStaging, "Read staged tiles from their source"},
     {"weft-place-memory", placeMemory, "Decide where shared memory lives"},
     {"weft-tile", tile, "Make threads the lanes of a tile"},
@@ -86,6 +88,7 @@ void runCanonicalPipeline(Kernel kernel) {
 }
 
 void runLoweringPipeline(Kernel kernel) {
+  optimize(kernel, {formReductions});
   run(kernel, {tile, pairExchanges, predicateBranches});
   // After predication a loop's body is straight code, in which accesses can move and meet.
   optimize(kernel, {mergeThreads, unrollLoops, prefetchLoads, mergeAccesses, pipelineLoads});

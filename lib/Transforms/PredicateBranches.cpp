@@ -118,8 +118,9 @@ private:
   void maskReduction(ReduceOp reduce) {
     ScalarBuilder builder(reduce);
     if (Value mask = conjoin(builder, getActivity(reduce)))
-      reduce.getValueMutable().assign(
-          builder.select(mask, reduce.getValue(), builder.zero(reduce.getType())));
+      reduce.getValueMutable().assign(builder.select(
+          mask, reduce.getValue(),
+          arith::ConstantOp::create(builder, getIdentity(reduce.getCombiner(), reduce.getType()))));
   }
 
   static Value anyLane(ScalarBuilder &builder, Value mask) {

@@ -35,7 +35,7 @@ bool tileAsProduct(Kernel kernel) {
   if (!plan)
     return false;
   placeMemory(kernel);
-  applyTile(kernel, *plan);
+  applyTile(kernel, takeCandidate(kernel, *plan));
   simplify(kernel);
   return formDots(kernel);
 }
@@ -56,12 +56,12 @@ void tile(Kernel kernel) {
   simplify(plain.get());
   // A second body is worth its size only where threads are independent.
   constexpr uint64_t maxPeeledSize = 1000;
-  bool mayPeel = !contains<BarrierOp, ShuffleOp, scf::WhileOp>(kernel) &&
+  bool mayPeel = !contains<BarrierOp, ShuffleOp, ReduceOp, scf::WhileOp>(kernel) &&
                  estimateSize(kernel.getFunction().getBody()) <= maxPeeledSize &&
                  kernel.get(Kernel::Property::MinThreads) >= 1 << 18;
   bool isRagged = mayPeel && assumeInterior(plain.get());
   simplify(plain.get());
-  TilePlan plan = chooseTile(kernel, profileKernel(plain.get()));
+  TilePlan plan = takeCandidate(kernel, chooseTile(kernel, profileKernel(plain.get())));
   applyTile(kernel, plan);
   if (mayPeel && (isRagged || plan.mergedThreads > 1 || contains<arith::MinSIOp>(kernel))) {
     simplify(kernel);

@@ -37,6 +37,9 @@ TilePlan chooseTile(Kernel kernel, const KernelProfile &profile);
 /// The tile for a matrix product, if the kernel's grid allows one.
 std::optional<TilePlan> chooseProductTile(Kernel kernel, const Product &product);
 
+/// Offers the tuner the plans around `chosen`, and returns the one that it asks for.
+TilePlan takeCandidate(Kernel kernel, const TilePlan &chosen);
+
 /// Rewrites thread and block indices in terms of lanes and programs.
 void applyTile(Kernel kernel, const TilePlan &plan);
 

@@ -44,8 +44,9 @@ const char *emitted(CompileTarget::Product product) {
 class Request {
 public:
   Request(const CompileTarget &target, Module &module, const std::string &kernel,
-          const Assumptions &assumptions)
-      : target(target), module(module), kernel(kernel), assumptions(toJson(assumptions)) {}
+          const Assumptions &assumptions, unsigned candidate)
+      : target(target), module(module), kernel(kernel), assumptions(toJson(assumptions)),
+        candidate(candidate) {}
 
   bool usesTriton() const { return target.product == CompileTarget::Product::GpuBinary; }
 
@@ -78,6 +79,8 @@ private:
       flags.emplace_back("--check");
     if (!settings().optimise)
       flags.emplace_back("--no-opt");
+    if (candidate)
+      flags.push_back("--candidate=" + std::to_string(candidate));
     return flags;
   }
 
@@ -131,6 +134,7 @@ private:
   Module &module;
   const std::string &kernel;
   const std::string assumptions;
+  const unsigned candidate;
 };
 
 std::string describeShape(const Assumptions &assumptions) {
@@ -143,9 +147,9 @@ std::string describeShape(const Assumptions &assumptions) {
 } // namespace
 
 CompiledKernel obtainKernel(const CompileTarget &target, Module &module, const std::string &kernel,
-                            const Assumptions &assumptions) {
+                            const Assumptions &assumptions, unsigned candidate) {
   auto start = std::chrono::steady_clock::now();
-  Request request(target, module, kernel, assumptions);
+  Request request(target, module, kernel, assumptions, candidate);
   std::string name = request.key() + ".kernel";
   bool built = false;
   Cache::Sections sections = kernelCache().findOrBuild(name, [&](const fs::path &work) {
@@ -168,8 +172,10 @@ CompiledKernel obtainKernel(const CompileTarget &target, Module &module, const s
   if (settings().log) {
     auto milliseconds = (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1);
     report((built ? "compiled " : "loaded ") + demangle(kernel) + " for " + target.name + ", " +
-           describeShape(assumptions) + ", in " + std::to_string(milliseconds) +
-           " ms: " + compiled.manifest.summary + " [" + compiled.file.stem().string() + "]");
+           describeShape(assumptions) +
+           (candidate ? ", candidate " + std::to_string(candidate) : "") + ", in " +
+           std::to_string(milliseconds) + " ms: " + compiled.manifest.summary + " [" +
+           compiled.file.stem().string() + "]");
   }
   return compiled;
 }

@@ -8,7 +8,7 @@ namespace weft::runtime {
 
 /// Returns the variant from the cache, and first compiles it if it is not there.
 CompiledKernel obtainKernel(const CompileTarget &target, Module &module, const std::string &kernel,
-                            const Assumptions &assumptions);
+                            const Assumptions &assumptions, unsigned candidate = 0);
 
 /// A kernel's name as its author wrote it.
 std::string demangle(const std::string &name);

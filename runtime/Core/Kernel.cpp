@@ -7,6 +7,7 @@
 #include "Core/Kernel.h"
 
 #include "Compile/Compiler.h"
+#include "Tune/Tuner.h"
 
 #include <algorithm>
 
@@ -82,13 +83,12 @@ unsigned Kernel::residentBlocks(uint64_t blockThreads, size_t sharedBytes) const
 
 void Kernel::launch(const Launch &launch) {
   LaunchKey key = specialiser.keyFor(launch);
-  Program *program =
-      launch.fromDevice ? nullptr : variant(key, maxSpecialisedVariants, launch.stream);
+  Program *program = launch.fromDevice ? nullptr : variant(key, maxSpecialisedVariants, launch);
   if (!program)
-    program = variant(key.shapeOnly(), maxShapedVariants, launch.stream);
+    program = variant(key.shapeOnly(), maxShapedVariants, launch);
   // A variant that splits blocks or swaps axes may need a larger grid than the device has.
   if (!program || !program->plan.fits(launch.grid, context.limits.grid)) {
-    program = variant(LaunchKey(), variants.size(), launch.stream);
+    program = variant(LaunchKey(), variants.size(), launch);
     if (!program->plan.fits(launch.grid, context.limits.grid))
       fail(cudaErrorInvalidConfiguration,
            "kernel '" + demangle(signature.name) + "' needs more programs than a grid can hold");
@@ -114,14 +114,14 @@ void Kernel::markCooperative(bool isCooperative, cudaStream_t stream) {
     context.device.fill({{flag, 1}, 1, 1, isCooperative}, stream);
 }
 
-Program *Kernel::variant(const LaunchKey &key, unsigned limit, cudaStream_t stream) {
+Program *Kernel::variant(const LaunchKey &key, unsigned limit, const Launch &launch) {
   for (unsigned index = 0;; ++index) {
     if (index == variantCount.load()) {
       if (index >= limit)
         return nullptr;
       std::lock_guard lock(compiling);
       if (index == variantCount.load()) {
-        variants[index] = {key, compile(key, stream)};
+        variants[index] = {key, compile(key, launch)};
         ++variantCount;
       }
     }
@@ -130,11 +130,10 @@ Program *Kernel::variant(const LaunchKey &key, unsigned limit, cudaStream_t stre
   }
 }
 
-std::unique_ptr<Program> Kernel::compile(const LaunchKey &key, cudaStream_t stream) {
+std::unique_ptr<Program> Kernel::compile(const LaunchKey &key, const Launch &launch) {
   std::unique_ptr<Program> program;
-  context.compileFor(stream, [&] {
-    program = context.device.load(obtainKernel(context.device.compileTarget(), module,
-                                               signature.name, specialiser.assumptionsFor(key)));
+  context.compileFor(launch.stream, [&] {
+    program = loadBestCandidate(*this, specialiser.assumptionsFor(key), launch);
   });
   return program;
 }

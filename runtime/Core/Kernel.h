@@ -40,8 +40,8 @@ private:
 
   [[noreturn]] void refuseBlock(const Launch &launch, cudaError_t error) const;
   /// The variant with this key. If there is none, adds one unless there are `limit` already.
-  Program *variant(const LaunchKey &key, unsigned limit, cudaStream_t stream);
-  std::unique_ptr<Program> compile(const LaunchKey &key, cudaStream_t stream);
+  Program *variant(const LaunchKey &key, unsigned limit, const Launch &launch);
+  std::unique_ptr<Program> compile(const LaunchKey &key, const Launch &launch);
   void start(Program &program, const Launch &launch);
   /// Tells `grid.sync()` whether the kernels that follow in `stream` may wait.
   void markCooperative(bool isCooperative, cudaStream_t stream);

@@ -75,6 +75,7 @@ std::string environmentVariable(const char *name) {
 Settings::Settings()
     : backend(readBackend()), optimise(readSwitch("WEFT_OPT", true)),
       check(readSwitch("WEFT_CHECK", false)), log(readSwitch("WEFT_LOG", false)),
+      tune(readSwitch("WEFT_TUNE", false)), usesTuning(readSwitch("WEFT_TUNE", true)),
       threads(readNumber("WEFT_NUM_THREADS", 1, maxThreads, usableProcessors())),
       cpuDevices(readNumber("WEFT_CPU_DEVICES", 1, maxDevices, 1)),
       cacheDirectory(environmentVariable("WEFT_CACHE_DIR")),

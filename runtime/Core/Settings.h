@@ -16,6 +16,8 @@ struct Settings {
   bool optimise;
   bool check;
   bool log;
+  /// Whether to time the candidates of a variant that has no tuning record, and to heed records.
+  bool tune, usesTuning;
   /// The CPU back end's threads, the calling one included.
   unsigned threads;
   /// How many devices those threads are divided into.

@@ -20,6 +20,8 @@ struct LoweringOptions {
   bool optimize = true;
   /// Emit a remark for each optimisation that was made or blocked.
   bool explain = false;
+  /// Which of the manifest's `Tuning::candidates` to compile.
+  uint32_t candidate = 0;
 };
 
 struct LoweredKernel {

@@ -79,6 +79,22 @@ struct GridMapping {
   bool persistent = false;
 };
 
+/// What a launcher needs in order to time other ways of compiling the kernel.
+struct Tuning {
+  /// A pointer's place in the CUDA parameters.
+  struct Pointer {
+    uint32_t index = 0;
+    uint32_t offsetBytes = 0;
+  };
+
+  /// `weft compile --candidate` takes the numbers below this one.
+  uint32_t candidates = 1;
+  /// The kernel writes nothing but its data segment and the memory that these point into.
+  std::vector<Pointer> writtenPointers;
+  /// Empty, or why a run on copies of that memory may not behave like the real one.
+  std::string obstacle;
+};
+
 struct Manifest {
   static constexpr uint32_t formatVersion = 1;
 
@@ -113,6 +129,7 @@ struct Manifest {
   /// Offsets of the 64-bit words in `globals` to which the launcher adds the segment's address.
   std::vector<uint64_t> globalsRelocations;
   Assumptions assumptions;
+  Tuning tuning;
   /// What the compiler chose, in one line for `WEFT_LOG`.
   std::string summary;
 };

@@ -17,6 +17,8 @@ void hoistInvariantLoads(Kernel kernel);
 void raiseCountedLoops(Kernel kernel);
 void promoteAccumulators(Kernel kernel);
 void findGlobalIds(Kernel kernel);
+void formReductions(Kernel kernel);
+void removeIdleBarriers(Kernel kernel);
 void removeStaging(Kernel kernel);
 void placeMemory(Kernel kernel);
 

@@ -300,6 +300,8 @@ void Converter::convertShuffle(ShuffleOp op) {
 }
 
 void Converter::convertReduce(ReduceOp op) {
+  if (!op.getBits().empty())
+    return convertRankReduction(op);
   AxisSet over =
       op.getScope() == Scope::Warp ? axisBit(AxisX) : kernel.getThreadAxes() | axisBit(AxisDepth);
   TileValue value = lookup(op.getValue());

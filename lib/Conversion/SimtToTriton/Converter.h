@@ -36,6 +36,9 @@ private:
   void convertReduce(ReduceOp op);
   void convertDot(DotOp op);
 
+  // ConvertReductions.cpp
+  void convertRankReduction(ReduceOp op);
+
   // ConvertMemory.cpp
   TileValue buildSum(const LinearForm &form, mlir::Type type);
   TileValue buildPointers(Access access);

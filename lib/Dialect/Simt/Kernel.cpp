@@ -10,11 +10,23 @@ namespace weft::simt {
 namespace {
 
 // In the order of Kernel::Property.
-constexpr std::array<StringLiteral, 12> propertyNames = {
-    "simt.small_grid",   "simt.min_threads", "simt.max_threads_per_block",
-    "simt.shared_bytes", "simt.local_bytes", "simt.plain",
-    "simt.strict_sums",  "simt.explain",     "simt.native_shared",
-    "simt.warps",        "simt.stages",      "simt.merged_threads"};
+constexpr auto propertyNames = std::to_array<StringLiteral>({
+    "simt.small_grid",
+    "simt.min_threads",
+    "simt.max_threads_per_block",
+    "simt.shared_bytes",
+    "simt.local_bytes",
+    "simt.plain",
+    "simt.strict_sums",
+    "simt.fast_sums",
+    "simt.explain",
+    "simt.candidate",
+    "simt.candidates",
+    "simt.native_shared",
+    "simt.warps",
+    "simt.stages",
+    "simt.merged_threads",
+});
 
 template <size_t Size>
 std::optional<std::array<uint32_t, Size>> readArray(Operation *op, StringRef name) {
@@ -131,6 +143,11 @@ void Kernel::setParameter(unsigned argument, const Parameter &parameter) const {
     getFunction().setArgAttr(argument, "simt.small", builder.getUnitAttr());
   if (parameter.isRestrict)
     getFunction().setArgAttr(argument, "simt.restrict", builder.getUnitAttr());
+}
+
+unsigned Kernel::offerCandidates(unsigned count) const {
+  set(Property::Candidates, count > 1 ? count : 0);
+  return get(Property::Candidate) < count ? get(Property::Candidate) : 0;
 }
 
 void Kernel::explain(Location location, const Twine &message) const {

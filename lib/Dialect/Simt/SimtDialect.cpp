@@ -42,4 +42,23 @@ bool isSynchronizing(Access access) {
       .Default([](Operation *) { return true; });
 }
 
+arith::AtomicRMWKind getArithKind(Combiner combiner, Type type) {
+  using Kind = arith::AtomicRMWKind;
+  if (isa<FloatType>(type) && (combiner == Combiner::Min || combiner == Combiner::Max))
+    return combiner == Combiner::Min ? Kind::minnumf : Kind::maxnumf;
+  // In the order of Combiner.
+  constexpr std::array kinds = {Kind::addi, Kind::addf, Kind::mins, Kind::maxs, Kind::minu,
+                                Kind::maxu, Kind::andi, Kind::ori,  Kind::xori, Kind::assign};
+  return kinds[llvm::to_underlying(combiner)];
+}
+
+TypedAttr getIdentity(Combiner combiner, Type type) {
+  // MLIR gives +0, which would change a sum of negative zeros.
+  if (combiner == Combiner::FloatAdd)
+    return FloatAttr::get(type, -0.0);
+  OpBuilder builder(type.getContext());
+  return arith::getIdentityValueAttr(getArithKind(combiner, type), type, builder,
+                                     builder.getUnknownLoc());
+}
+
 } // namespace weft::simt

@@ -189,6 +189,10 @@ private:
     files.push_back({path.str(), std::move(compiled->bytes)});
 
     std::optional<Manifest> &manifest = compiled->manifest;
+    if (manifest && options.lowering.candidate >= manifest->tuning.candidates)
+      return createStringError(formatv("'{0}' has no candidate {1}; its last is {2}",
+                                       displayName(kernel), options.lowering.candidate,
+                                       manifest->tuning.candidates - 1));
     if (!manifest || isStream(path))
       return Error::success();
     if (input.isSource)

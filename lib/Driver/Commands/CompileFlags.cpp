@@ -84,6 +84,8 @@ CompileFlags::CompileFlags(cl::SubCommand &command)
               cl::desc("Let any plain floating-point sum be reordered, or none")),
       align("align", cl::sub(command), cl::value_desc("bytes"), cl::init(1),
             cl::desc("Assume that pointer arguments have this alignment")),
+      candidate("candidate", cl::sub(command), cl::value_desc("number"), cl::init(0),
+                cl::desc("Compile this one of the manifest's candidates, as WEFT_TUNE=1 does")),
       noAlias("no-alias", cl::sub(command),
               cl::desc("Assume that pointer arguments reach disjoint memory")),
       smallGrid("small-grid", cl::sub(command),
@@ -163,6 +165,7 @@ Expected<CompileRequest> CompileFlags::read() const {
   request.otherInputs = {assume};
   request.options.lowering.optimize = !noOpt && sys::Process::GetEnv("WEFT_OPT") != "0";
   request.options.lowering.explain = explain;
+  request.options.lowering.candidate = candidate;
   if (Error error = source.read().moveInto(request.frontend))
     return error;
   if (Error error = readOutputKind(request))

@@ -18,7 +18,7 @@ private:
   llvm::Error readAssumptions(AssumptionFlags &flags) const;
 
   llvm::cl::opt<std::string> input, output, kernel, emit, target, block, assume, fpOrder;
-  llvm::cl::opt<unsigned> align;
+  llvm::cl::opt<unsigned> align, candidate;
   llvm::cl::opt<bool> noAlias, smallGrid, noOpt, check, explain;
   SourceFlags source;
 };

@@ -51,8 +51,11 @@ public:
     // From the user's flags.
     Plain,
     StrictSums,
+    FastSums,
     Explain,
+    Candidate,
     // Chosen by the compiler.
+    Candidates,
     NativeShared,
     Warps,
     Stages,
@@ -93,6 +96,10 @@ public:
   };
   Parameter getParameter(unsigned argument) const;
   void setParameter(unsigned argument, const Parameter &parameter) const;
+
+  /// Offers the tuner `count` ways to go on, the cost model's first, and returns which to take.
+  /// Only a kernel's last offer counts.
+  unsigned offerCandidates(unsigned count) const;
 
   /// Tells the user what was done at `location`, or why not, if they asked.
   void explain(mlir::Location location, const llvm::Twine &message) const;

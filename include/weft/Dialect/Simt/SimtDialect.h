@@ -28,6 +28,11 @@ bool isIn(mlir::Value root, Space space);
 /// Whether the access is volatile or atomic: other threads may take part in it with no barrier.
 bool isSynchronizing(Access access);
 
+/// The `arith` op that combines two numbers of `type`.
+mlir::arith::AtomicRMWKind getArithKind(Combiner combiner, mlir::Type type);
+/// The number that leaves any other unchanged.
+mlir::TypedAttr getIdentity(Combiner combiner, mlir::Type type);
+
 /// Whether an op of one of these kinds is `op` or is nested in it.
 template <typename... Ops>
 bool contains(mlir::Operation *op) {

@@ -204,10 +204,22 @@ def ShuffleOp : Convergent<"shuffle"> {
 
 def ReduceOp : Convergent<"reduce"> {
   let summary = "combines the values of the executing lanes of the warp or the tile";
-  let description = "The combiner is `add`, `or` or `umax`, for all of which zero is the identity.";
-  let arguments = (ins Combiner:$combiner, Scope:$scope, AnySignlessInteger:$value);
-  let results = (outs AnySignlessInteger:$result);
-  let assemblyFormat = "$combiner $scope $value attr-dict `:` type($value)";
+  let description = [{
+    On floats, `min` and `max` are `fminf` and `fmaxf`.
+
+    With `bits`, each thread combines those whose ranks in the block differ from its own in these
+    bits only. A tile must then hold the ranks in order, along x and then y. An `ordered` reduction
+    adds in pairs, across one bit after another. With `prefix`, the bits are the lowest ones, and
+    each thread leaves out those after it.
+  }];
+  let arguments = (ins Combiner:$combiner, Scope:$scope, Number:$value,
+                       DefaultValuedOptionalAttr<DenseI32ArrayAttr, "{}">:$bits, UnitAttr:$ordered,
+                       UnitAttr:$prefix);
+  let results = (outs Number:$result);
+  let assemblyFormat = [{
+    $combiner $scope $value (`over` $bits^)? (`ordered` $ordered^)? (`prefix` $prefix^)? attr-dict
+    `:` type($value)
+  }];
 }
 
 def DotOp : SimtOp<"dot", [Pure, AllTypesMatch<["a", "b"]>, AllTypesMatch<["sum", "result"]>]> {
