@@ -28,6 +28,10 @@ public:
   bool cover(Value mask) {
     if (!visited.insert(mask).second)
       return test.masks.contains(mask);
+    // The parts of a mask that an earlier nest computed may not have outlived that nest.
+    const Schedule &schedule = evaluator.schedule;
+    if (!schedule.isLazy(mask) && !schedule.isResident(mask) && isAvailable(mask))
+      return false;
     Operation *op = mask.getDefiningOp();
     bool isCovered = false;
     if (isa_and_present<arith::AndIOp, tt::BroadcastOp, tt::ExpandDimsOp, tt::ReshapeOp,

@@ -167,8 +167,10 @@ public:
     if (walkers.empty() || walkers.size() > mostWalkers)
       return;
     splitLoop();
-    for (const PlainAccess &access : walkers)
-      reorient(access);
+    // A store's data may be a load that has been replaced by then, so each is looked up afresh.
+    for (const PlainAccess &walker : walkers)
+      if (std::optional<PlainAccess> access = PlainAccess::of(walker.op))
+        reorient(*access);
   }
 
 private:
