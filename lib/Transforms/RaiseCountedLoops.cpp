@@ -7,7 +7,8 @@
 // Other variables that advance by a fixed amount, such as walking pointers, are then computed from
 // the counter, which makes their addresses linear.
 //
-// A counter is assumed not to wrap around on its last step.
+// If the counter may wrap around on its last step, the `while` is kept for the bounds that let it.
+// A power-of-two step needs none: such a loop would never end, which C++ leaves undefined.
 //
 //===----------------------------------------------------------------------===//
 
@@ -74,7 +75,28 @@ public:
 
   void rewrite(const CountedLoop &counted) {
     ScalarBuilder builder(loop);
-    auto [lower, upper, step] = buildBounds(builder, counted);
+    std::array<LinearForm, 3> forms = readBounds(builder, counted);
+    Value staysInRange = buildWrapTest(builder, counted, forms);
+    if (!staysInRange) {
+      loop.replaceAllUsesWith(buildLoop(builder, counted, forms));
+      return loop.erase();
+    }
+    auto choice = scf::IfOp::create(
+        builder, staysInRange,
+        [&](OpBuilder &, Location) {
+          scf::YieldOp::create(builder, buildLoop(builder, counted, forms));
+        },
+        [&](OpBuilder &, Location) {
+          scf::YieldOp::create(builder, builder.clone(*loop)->getResults());
+        });
+    loop.replaceAllUsesWith(choice);
+    loop.erase();
+  }
+
+private:
+  SmallVector<Value> buildLoop(ScalarBuilder &builder, const CountedLoop &counted,
+                               const std::array<LinearForm, 3> &forms) {
+    auto [lower, upper, step] = buildBounds(builder, counted, forms);
     auto leaveTest = [&](ValueRange carried) {
       return SmallVector<Value>(
           llvm::drop_begin(builder.inlineCopy(*loop.getBeforeBody(), carried)));
@@ -88,11 +110,9 @@ public:
               builder.signedCast(counter, counted.variable.getType());
           return builder.inlineCopy(*loop.getAfterBody(), leaveTest(arguments));
         });
-    loop.replaceAllUsesWith(leaveTest(raised.getResults()));
-    loop.erase();
+    return leaveTest(raised.getResults());
   }
 
-private:
   bool matchVariable(Value tested, CountedLoop &counted) {
     LinearForm form = indices.getExactForm(tested);
     if (form.terms.size() != 1 || form.terms[0].coefficient != 1)
@@ -136,8 +156,8 @@ private:
     return step.isAllPositive();
   }
 
-  /// Works in 64 bits, and returns 32-bit bounds where they hold the same numbers.
-  std::array<Value, 3> buildBounds(ScalarBuilder &builder, const CountedLoop &counted) {
+  /// The start, end and step of a counter that goes up, in 64 bits.
+  std::array<LinearForm, 3> readBounds(ScalarBuilder &builder, const CountedLoop &counted) {
     auto read = [&](Value value, bool isUnsigned) {
       if (!isUnsigned || indices.isNonNegative(value))
         return LinearForm::of(value);
@@ -148,9 +168,38 @@ private:
     };
     int64_t sign = counted.countsDown ? -1 : 1;
     LinearForm limit = read(counted.limit, counted.isUnsigned).plus({{}, -counted.shift});
-    std::array<LinearForm, 3> forms = {read(counted.first, counted.startIsUnsigned).times(sign),
-                                       limit.times(sign).plus({{}, counted.isInclusive}),
-                                       LinearForm::of(counted.step).times(sign)};
+    return {read(counted.first, counted.startIsUnsigned).times(sign),
+            limit.times(sign).plus({{}, counted.isInclusive}),
+            LinearForm::of(counted.step).times(sign)};
+  }
+
+  /// Builds whether the step that ends the loop stays within the variable's type. Null if it must.
+  Value buildWrapTest(ScalarBuilder &builder, const CountedLoop &counted,
+                      const std::array<LinearForm, 3> &forms) {
+    if (counted.neverOverflows &&
+        (!counted.startIsUnsigned || indices.isNonNegative(counted.first)))
+      return {};
+    Type wide = builder.getI64Type();
+    if (counted.variable.getType() == wide) {
+      // Smaller steps would take millions of trips to come near the end of the type.
+      constexpr int64_t longStep = int64_t(1) << 42;
+      if (indices.isWithin(forms[2], 0, longStep))
+        return {};
+      return builder.compare(Predicate::ule, builder.bitOr(counted.limit, counted.step),
+                             int64_t(1) << 62);
+    }
+    std::optional<int64_t> step = getConstant(counted.step);
+    LinearForm furthest = forms[1].plus(forms[2]).plus({{}, -1});
+    int64_t last = counted.startIsUnsigned ? UINT32_MAX : INT32_MAX;
+    if ((step && llvm::isPowerOf2_64(std::abs(*step))) ||
+        indices.isWithin(furthest, INT64_MIN, last))
+      return {};
+    return builder.compare(Predicate::sle, furthest.build(builder, wide), last);
+  }
+
+  /// Returns 32-bit bounds where they hold the same numbers.
+  std::array<Value, 3> buildBounds(ScalarBuilder &builder, const CountedLoop &counted,
+                                   const std::array<LinearForm, 3> &forms) {
     auto fits = [&](const LinearForm &form) {
       return indices.isWithin(form, INT32_MIN, INT32_MAX);
     };

@@ -1,0 +1,33 @@
+// Loops whose counter steps past the end of its type, and so goes round again.
+#include "../../../conformance/check.h"
+
+template <class Counter, class Step>
+__host__ __device__ unsigned walk(Counter first, Counter limit, Step step) {
+  unsigned hash = 0;
+  for (Counter i = first; i < limit; i += step)
+    hash = hash * 31 + unsigned(i >> (sizeof i * 8 - 20)) + 1;
+  return hash;
+}
+
+__host__ __device__ void walkAll(unsigned *out, unsigned t, unsigned long long limit) {
+  out[0] = walk<unsigned>(t, limit >> 32, 0x278dde6fu);
+  out[1] = walk<int>(t, limit >> 33, 0x278dde6fu);
+  out[2] = walk<unsigned long long>(t, limit, 0x278dde6e5fd29f05ull);
+}
+
+__global__ void kernel(unsigned *out, unsigned long long limit) {
+  walkAll(out + 3 * threadIdx.x, threadIdx.x << 24, limit);
+}
+
+int main() {
+  constexpr unsigned threads = 40;
+  for (unsigned long long limit : {0xfc00000000000000ull, 0x3900000000000000ull}) {
+    DeviceArray<unsigned> out(3 * threads);
+    std::vector<unsigned> want(3 * threads);
+    for (unsigned t = 0; t < threads; ++t)
+      walkAll(&want[3 * t], t << 24, limit);
+    kernel<<<1, threads>>>(out.get(), limit);
+    expectEqual("hashes", out.read(), want);
+  }
+  return pass();
+}
