@@ -72,6 +72,8 @@ __WEFT_STORE(__stwt, __weft::storeVolatile(address, value))
 
 __WEFT_DEVICE unsigned __isGlobal(const void *pointer) { return __nvvm_isspacep_global(pointer); }
 __WEFT_DEVICE unsigned __isShared(const void *pointer) { return __nvvm_isspacep_shared(pointer); }
+/// A cluster is one block.
+__WEFT_DEVICE unsigned __isClusterShared(const void *pointer) { return __isShared(pointer); }
 __WEFT_DEVICE unsigned __isConstant(const void *pointer) { return __nvvm_isspacep_const(pointer); }
 __WEFT_DEVICE unsigned __isLocal(const void *pointer) { return __nvvm_isspacep_local(pointer); }
 

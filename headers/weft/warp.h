@@ -1,6 +1,6 @@
 //===- warp.h - Shuffles, votes, matches and reductions in a warp ---------===//
 //
-// Lanes run in lockstep, so a member mask never makes one wait: it only says whose values count.
+// A member mask says which lanes an operation waits for, and whose values count.
 //
 //===----------------------------------------------------------------------===//
 #pragma once
@@ -12,22 +12,24 @@ namespace __weft {
 
 /// The value that lane `source` holds, for any trivially copyable type.
 template <class Value>
-__WEFT_DEVICE Value shuffle(Value value, unsigned source) {
+__WEFT_DEVICE Value shuffle(unsigned members, Value value, unsigned source) {
   unsigned words[(sizeof(Value) + 3) / 4] = {};
   __builtin_memcpy(words, &value, sizeof value);
 #pragma unroll
   for (unsigned &word : words)
-    word = __weft_shuffle(word, source);
+    word = __weft_shuffle_among(word, source, members);
   __builtin_memcpy(static_cast<void *>(&value), words, sizeof value);
   return value;
 }
 // The common types move with no loop to unroll.
-__WEFT_DEVICE int shuffle(int value, unsigned source) { return __weft_shuffle(value, source); }
-__WEFT_DEVICE unsigned shuffle(unsigned value, unsigned source) {
-  return __weft_shuffle(value, source);
+__WEFT_DEVICE int shuffle(unsigned members, int value, unsigned source) {
+  return __weft_shuffle_among(value, source, members);
 }
-__WEFT_DEVICE float shuffle(float value, unsigned source) {
-  return bitCast<float>(__weft_shuffle(bitCast<unsigned>(value), source));
+__WEFT_DEVICE unsigned shuffle(unsigned members, unsigned value, unsigned source) {
+  return __weft_shuffle_among(value, source, members);
+}
+__WEFT_DEVICE float shuffle(unsigned members, float value, unsigned source) {
+  return bitCast<float>(__weft_shuffle_among(bitCast<unsigned>(value), source, members));
 }
 
 // The lane that each kind of shuffle reads. A warp is cut into segments of `width` lanes, and a
@@ -55,8 +57,8 @@ template <class Bits>
 __WEFT_DEVICE unsigned matchBits(unsigned members, Bits bits) {
   unsigned equal = 0;
   for (unsigned source = 0; source < 32; ++source)
-    equal |= unsigned(shuffle(bits, source) == bits) << source;
-  return equal & members & __weft_ballot(true);
+    equal |= unsigned(shuffle(members, bits, source) == bits) << source;
+  return equal & members & __weft_ballot_among(true, members);
 }
 
 /// Combines the values of any set of lanes, in lane order, and gives each member the result.
@@ -65,11 +67,11 @@ __WEFT_DEVICE unsigned matchBits(unsigned members, Bits bits) {
 template <class Value, class Combine>
 __WEFT_DEVICE Value reduceMembers(unsigned members, Value value, Combine &&combine) {
   unsigned lane = __weft_lane_id();
-  members &= __weft_ballot(true);
+  unsigned present = members & __weft_ballot_among(true, members);
 #pragma unroll
   for (unsigned size = 1; size < 32; size *= 2) {
-    unsigned neighbours = members & (((1u << size) - 1) << ((lane ^ size) & -size));
-    Value other = shuffle(value, neighbours ? __builtin_ctz(neighbours) : lane);
+    unsigned neighbours = present & (((1u << size) - 1) << ((lane ^ size) & -size));
+    Value other = shuffle(members, value, neighbours ? __builtin_ctz(neighbours) : lane);
     if (neighbours)
       value = lane & size ? combine(other, value) : combine(value, other);
   }
@@ -78,11 +80,11 @@ __WEFT_DEVICE Value reduceMembers(unsigned members, Value value, Combine &&combi
 
 } // namespace __weft
 
-__WEFT_DEVICE void __syncwarp(unsigned = ~0u) { __weft_warp_barrier(); }
-__WEFT_DEVICE unsigned __activemask() { return __weft_ballot(true); }
+__WEFT_DEVICE void __syncwarp(unsigned members = ~0u) { __weft_warp_barrier_among(members); }
+__WEFT_DEVICE unsigned __activemask() { return __weft_ballot_among(true, 0); }
 
 __WEFT_DEVICE unsigned __ballot_sync(unsigned members, int predicate) {
-  return __weft_ballot(predicate) & members;
+  return __weft_ballot_among(predicate, members) & members;
 }
 __WEFT_DEVICE int __any_sync(unsigned members, int predicate) {
   return __ballot_sync(members, predicate) != 0;
@@ -95,13 +97,14 @@ __WEFT_DEVICE int __uni_sync(unsigned members, int predicate) {
 }
 
 // The forms without a mask, which code for GPUs before Volta uses.
-__WEFT_DEVICE unsigned __ballot(int predicate) { return __ballot_sync(~0u, predicate); }
-__WEFT_DEVICE int __any(int predicate) { return __any_sync(~0u, predicate); }
-__WEFT_DEVICE int __all(int predicate) { return __all_sync(~0u, predicate); }
+__WEFT_DEVICE unsigned __ballot(int predicate) { return __weft_ballot(predicate); }
+__WEFT_DEVICE int __any(int predicate) { return __ballot(predicate) != 0; }
+__WEFT_DEVICE int __all(int predicate) { return __ballot(!predicate) == 0; }
 
 #define __WEFT_SHUFFLE(Value, name, Operand, sourceLane)                                           \
-  __WEFT_DEVICE Value name##_sync(unsigned, Value value, Operand operand, int width = 32) {        \
-    return __weft::shuffle(value, __weft::sourceLane(operand, width));                             \
+  __WEFT_DEVICE Value name##_sync(unsigned members, Value value, Operand operand,                  \
+                                  int width = 32) {                                                \
+    return __weft::shuffle(members, value, __weft::sourceLane(operand, width));                    \
   }                                                                                                \
   /* A template, so that a program's own overload wins. */                                         \
   template <class = void>                                                                          \
@@ -124,7 +127,7 @@ __WEFT_DEVICE int __all(int predicate) { return __all_sync(~0u, predicate); }
   __WEFT_DEVICE unsigned __match_all_sync(unsigned members, Value value, int *allEqual) {          \
     Bits bits = __weft::bitCast<Bits>(value);                                                      \
     unsigned first = __builtin_ctz(__ballot_sync(members, true) | 1u << 31);                       \
-    *allEqual = __all_sync(members, __weft::shuffle(bits, first) == bits);                         \
+    *allEqual = __all_sync(members, __weft::shuffle(members, bits, first) == bits);                \
     return *allEqual ? members : 0;                                                                \
   }
 __WEFT_EXCHANGES(int, unsigned)

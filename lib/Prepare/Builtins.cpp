@@ -6,6 +6,8 @@
 
 #include "Builtins.h"
 
+#include "Passes.h"
+
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
@@ -16,14 +18,16 @@ using namespace llvm;
 namespace weft::prepare {
 namespace {
 
-StringRef calleeName(const Instruction &instruction) {
-  const auto *call = dyn_cast<CallInst>(&instruction);
-  return call && call->getCalledFunction() ? call->getCalledFunction()->getName() : "";
-}
+constexpr StringLiteral amongSuffix = "_among";
 
 Module &moduleOf(IRBuilder<> &builder) { return *builder.GetInsertBlock()->getModule(); }
 
 } // namespace
+
+StringRef calleeName(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  return call && call->getCalledFunction() ? call->getCalledFunction()->getName() : "";
+}
 
 bool isBlockBarrier(const Instruction &instruction) {
   return is_contained<StringRef>(
@@ -33,8 +37,32 @@ bool isBlockBarrier(const Instruction &instruction) {
 }
 
 bool isWarpOperation(const Instruction &instruction) {
-  return is_contained<StringRef>({"__weft_shuffle", "__weft_ballot", "__weft_warp_barrier"},
-                                 calleeName(instruction));
+  StringRef name = calleeName(instruction);
+  name.consume_back(amongSuffix);
+  return is_contained<StringRef>({"__weft_shuffle", "__weft_ballot", "__weft_warp_barrier"}, name);
+}
+
+Value *getMembers(const Instruction &instruction) {
+  if (!isWarpOperation(instruction) || !calleeName(instruction).ends_with(amongSuffix))
+    return nullptr;
+  return *std::prev(cast<CallInst>(instruction).arg_end());
+}
+
+bool waitsForLanes(const Instruction *instruction) {
+  auto *members = dyn_cast_if_present<Constant>(getMembers(*instruction));
+  return isWarpOperation(*instruction) && !(members && members->isNullValue());
+}
+
+void dropMembers(Function &kernel) {
+  for (CallInst *call : instructionsOf<CallInst>(kernel)) {
+    if (!getMembers(*call))
+      continue;
+    IRBuilder<> builder(call);
+    StringRef name = calleeName(*call).drop_back(amongSuffix.size());
+    name.consume_front("__weft_");
+    SmallVector<Value *> operands(drop_end(call->args()));
+    replaceInstruction(*call, emitBuiltin(builder, name, call->getType(), operands));
+  }
 }
 
 Value *emitBuiltin(IRBuilder<> &builder, const Twine &name, Type *result,
@@ -52,11 +80,15 @@ Value *emitLaneId(IRBuilder<> &builder) {
   return emitBuiltin(builder, "lane_id", builder.getInt32Ty());
 }
 
-Value *emitShuffle(IRBuilder<> &builder, Value *word, Value *lane) {
+Value *emitShuffle(IRBuilder<> &builder, Value *word, Value *lane, Value *members) {
+  if (members)
+    return emitBuiltin(builder, "shuffle_among", builder.getInt32Ty(), {word, lane, members});
   return emitBuiltin(builder, "shuffle", builder.getInt32Ty(), {word, lane});
 }
 
-Value *emitBallot(IRBuilder<> &builder, Value *condition) {
+Value *emitBallot(IRBuilder<> &builder, Value *condition, Value *members) {
+  if (members)
+    return emitBuiltin(builder, "ballot_among", builder.getInt32Ty(), {condition, members});
   return emitBuiltin(builder, "ballot", builder.getInt32Ty(), condition);
 }
 
@@ -72,12 +104,16 @@ void emitThreadExit(IRBuilder<> &builder) {
   builder.CreateCall(moduleOf(builder).getOrInsertFunction(threadExit, builder.getVoidTy()));
 }
 
-void emitTrap(IRBuilder<> &builder) {
+void emitFault(IRBuilder<> &builder) {
   // A call that may be inlined must have a location.
   DISubprogram *scope = builder.GetInsertBlock()->getParent()->getSubprogram();
   if (scope && !builder.getCurrentDebugLocation())
     builder.SetCurrentDebugLocation(DILocation::get(builder.getContext(), 0, 0, scope));
   emitBuiltin(builder, "trap", builder.getVoidTy());
+}
+
+void emitTrap(IRBuilder<> &builder) {
+  emitFault(builder);
   emitThreadExit(builder);
 }
 

@@ -5,15 +5,26 @@
 
 namespace weft::prepare {
 
+/// Empty for anything but a direct call.
+llvm::StringRef calleeName(const llvm::Instruction &instruction);
 bool isBlockBarrier(const llvm::Instruction &instruction);
 bool isWarpOperation(const llvm::Instruction &instruction);
+/// The mask of an `_among` builtin, or null.
+llvm::Value *getMembers(const llvm::Instruction &instruction);
+/// Whether it is a warp operation, other than one among no members.
+bool waitsForLanes(const llvm::Instruction *instruction);
+/// Turns the `_among` builtins into plain ones, once their members are sure to be together.
+void dropMembers(llvm::Function &kernel);
 
 /// Calls `__weft_<name>`, and declares it if the module has not.
 llvm::Value *emitBuiltin(llvm::IRBuilder<> &builder, const llvm::Twine &name, llvm::Type *result,
                          llvm::ArrayRef<llvm::Value *> arguments = {});
 llvm::Value *emitLaneId(llvm::IRBuilder<> &builder);
-llvm::Value *emitShuffle(llvm::IRBuilder<> &builder, llvm::Value *word, llvm::Value *lane);
-llvm::Value *emitBallot(llvm::IRBuilder<> &builder, llvm::Value *condition);
+/// Given `members`, these call the `_among` builtins.
+llvm::Value *emitShuffle(llvm::IRBuilder<> &builder, llvm::Value *word, llvm::Value *lane,
+                         llvm::Value *members = nullptr);
+llvm::Value *emitBallot(llvm::IRBuilder<> &builder, llvm::Value *condition,
+                        llvm::Value *members = nullptr);
 /// Calls a row of MathFunctions.def. It has no 16-bit forms, so those go through `float`.
 llvm::Value *emitMathCall(llvm::IRBuilder<> &builder, llvm::StringRef name,
                           llvm::ArrayRef<llvm::Value *> operands);
@@ -21,7 +32,9 @@ llvm::Value *emitMathCall(llvm::IRBuilder<> &builder, llvm::StringRef name,
 /// A marker that ends the thread, which `exitThreads` turns into a return once all is inlined.
 constexpr llvm::StringLiteral threadExit = "__weft_exit_thread";
 void emitThreadExit(llvm::IRBuilder<> &builder);
-/// Reports a fault to the runtime and ends the thread.
+/// Reports a fault to the runtime.
+void emitFault(llvm::IRBuilder<> &builder);
+/// Reports a fault and ends the thread.
 void emitTrap(llvm::IRBuilder<> &builder);
 
 } // namespace weft::prepare

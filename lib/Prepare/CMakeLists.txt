@@ -10,13 +10,16 @@ weft_library(WeftPrepare USES LLVM LINKS WeftFormat WeftSupport SOURCES
   ExpandMemoryIntrinsics.cpp
   ExpandSmallPowers.cpp
   Fields.cpp
+  FindHazards.cpp
   FindWaitingLoops.cpp
   FinishModule.cpp
   HostVisibleGlobals.cpp
   InlineCalls.cpp
+  JoinBarriers.cpp
   LowerIndirectCalls.cpp
   NormalizeControlFlow.cpp
   PrepareKernel.cpp
+  Ptx/BarrierInstructions.cpp
   Ptx/Emitter.cpp
   Ptx/FloatInstructions.cpp
   Ptx/IntegerInstructions.cpp
@@ -29,7 +32,9 @@ weft_library(WeftPrepare USES LLVM LINKS WeftFormat WeftSupport SOURCES
   Reachability.cpp
   RemoveRecursion.cpp
   ResolveAddressSpaces.cpp
+  ResumableRegion.cpp
   RuntimeCalls.cpp
+  ScheduleLanes.cpp
   SelectLocalElements.cpp
   SeparateMergedLoads.cpp
   SharedVariables.cpp
@@ -39,7 +44,7 @@ weft_library(WeftPrepare USES LLVM LINKS WeftFormat WeftSupport SOURCES
   SplitVectors.cpp
   SplitWideIntegers.cpp
   UnrollLoops.cpp
+  Variance.cpp
   VerifyPrepared.cpp
   WidenOddIntegers.cpp
-  WorthPinning.cpp
-  YieldInWaitingLoops.cpp)
+  WorthPinning.cpp)

@@ -39,6 +39,11 @@ inline void replaceInstruction(llvm::Instruction &old, llvm::Value *replacement)
   old.eraseFromParent();
 }
 
+inline llvm::AllocaInst *addLocal(llvm::Function &function, llvm::Type *type,
+                                  const llvm::Twine &name) {
+  return new llvm::AllocaInst(type, 0, name, function.getEntryBlock().begin());
+}
+
 inline bool isKernel(const llvm::Function &function) {
   return function.getCallingConv() == llvm::CallingConv::PTX_Kernel && !function.isDeclaration();
 }
@@ -136,9 +141,29 @@ void separateMergedLoads(llvm::Function &kernel);
 void normalizeLoops(llvm::Function &kernel, Simplifier &simplifier);
 void normalizeControlFlow(llvm::Function &kernel, Simplifier &simplifier);
 
-// FindWaitingLoops.cpp and YieldInWaitingLoops.cpp, which both assume normal control flow.
+/// The threads that take part in an exchange.
+enum class Among : uint8_t { Warp, Block };
+
+/// Code in which lockstep would make threads miss each other.
+struct Hazard {
+  enum class Kind : uint8_t {
+    /// `exchange` may have to meet `other`, on another path.
+    SplitExchange,
+    /// `exchange` is in a loop, and may have to follow the write `other` of a thread that has left.
+    LateStore,
+  };
+  Kind kind;
+  /// The branch after which the threads may be apart.
+  llvm::Instruction *parting;
+  llvm::Instruction *exchange, *other;
+};
+
+// Threads that wait for each other, each in the file of its name. All assume normal control flow.
 llvm::SmallVector<llvm::Loop *> findWaitingLoops(llvm::Function &kernel, Simplifier &simplifier);
-void yieldInWaitingLoops(llvm::Function &kernel, Simplifier &simplifier);
+llvm::SmallVector<Hazard> findHazards(llvm::Function &kernel, Among among,
+                                      const Assumptions &assumptions, Simplifier &simplifier);
+void joinBarriers(llvm::Function &kernel, const Assumptions &assumptions, Simplifier &simplifier);
+void scheduleLanes(llvm::Function &kernel, const Assumptions &assumptions, Simplifier &simplifier);
 
 // VerifyPrepared.cpp
 /// Checks the form that `PreparedKernel` promises, and words a violation for the user.

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Builtins.h"
 #include "Passes.h"
 #include "Simplifier.h"
 
@@ -34,6 +35,17 @@ Error makeOneFunction(Function &kernel, Simplifier &simplifier) {
   return Error::success();
 }
 
+/// libcu++ times its waits only to choose how long to sleep, and Weft never sleeps.
+bool eraseUnreadClocks(Function &kernel) {
+  SmallVector<CallInst *> unread =
+      filter_to_vector(instructionsOf<CallInst>(kernel), [](CallInst *call) {
+        return call->use_empty() && calleeName(*call) == "__weft_nanoseconds";
+      });
+  for (CallInst *call : unread)
+    call->eraseFromParent();
+  return !unread.empty();
+}
+
 void optimize(Function &kernel, Simplifier &simplifier) {
   // Vectors and aggregates are split early, so that instcombine can clean up after that.
   simplifier.tidy(kernel);
@@ -41,8 +53,8 @@ void optimize(Function &kernel, Simplifier &simplifier) {
   splitVectors(kernel, simplifier);
   do
     simplifier.optimize(kernel);
-  while (resolveAddressSpaces(kernel) || unrollLoops(kernel, simplifier) ||
-         selectLocalElements(kernel));
+  while (resolveAddressSpaces(kernel) || eraseUnreadClocks(kernel) ||
+         unrollLoops(kernel, simplifier) || selectLocalElements(kernel));
 }
 
 void reduceToScalars(Function &kernel, Simplifier &simplifier) {
@@ -120,7 +132,9 @@ Expected<PreparedKernel> prepareKernel(const Module &module, const KernelSignatu
   reduceToScalars(kernel, simplifier);
   normalizeControlFlow(kernel, simplifier);
   // Last, since any simplification of branches could move code back out of its loops.
-  yieldInWaitingLoops(kernel, simplifier);
+  joinBarriers(kernel, assumptions, simplifier);
+  scheduleLanes(kernel, assumptions, simplifier);
+  dropMembers(kernel);
   zeroUndefinedValues(kernel);
   expandConstantExpressions(kernel);
   eraseUnusedGlobals(kernel);

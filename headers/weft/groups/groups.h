@@ -109,7 +109,7 @@ public:
     else if (kind == Kind::Block || tileSize > 32)
       __syncthreads();
     else
-      __syncwarp();
+      __syncwarp(members);
   }
 
   // Weft's own, for the functions that divide groups.

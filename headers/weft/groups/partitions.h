@@ -82,7 +82,8 @@ public:
 
   template <class Value>
   __WEFT_DEVICE Value shfl(Value value, unsigned rank) const {
-    return __weft::shuffle(value, rank < size() ? __fns(members, 0, rank + 1) : __weft_lane_id());
+    return __weft::shuffle(this->members, value,
+                           rank < size() ? __fns(members, 0, rank + 1) : __weft_lane_id());
   }
   template <class Value>
   __WEFT_DEVICE Value shfl_up(Value value, unsigned delta) const {
@@ -129,21 +130,21 @@ public:
   __WEFT_DEVICE Value shfl(Value value, unsigned rank) const {
     rank %= tileThreads;
     if constexpr (tileThreads <= 32)
-      return __weft::shuffle(value, __weft::indexedLane(rank, tileThreads));
+      return __weft::shuffle(this->members, value, __weft::indexedLane(rank, tileThreads));
     else
       return __weft::shareAcrossWarps(tileThreads, this->thread_rank() == rank, value)[rank / 32];
   }
   template <class Value>
   __WEFT_DEVICE Value shfl_up(Value value, unsigned delta) const {
-    return __weft::shuffle(value, __weft::laneBelow(delta, width()));
+    return __weft::shuffle(this->members, value, __weft::laneBelow(delta, width()));
   }
   template <class Value>
   __WEFT_DEVICE Value shfl_down(Value value, unsigned delta) const {
-    return __weft::shuffle(value, __weft::laneAbove(delta, width()));
+    return __weft::shuffle(this->members, value, __weft::laneAbove(delta, width()));
   }
   template <class Value>
   __WEFT_DEVICE Value shfl_xor(Value value, unsigned flip) const {
-    return __weft::shuffle(value, __weft::butterflyLane(flip, width()));
+    return __weft::shuffle(this->members, value, __weft::butterflyLane(flip, width()));
   }
 
   /// Renumbers a set of lanes by their ranks in this tile.

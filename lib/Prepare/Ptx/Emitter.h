@@ -122,8 +122,16 @@ llvm::ArrayRef<Row> integerInstructions();
 llvm::ArrayRef<Row> floatInstructions();
 llvm::ArrayRef<Row> moveInstructions();
 llvm::ArrayRef<Row> memoryInstructions();
+llvm::ArrayRef<Row> barrierInstructions();
 llvm::ArrayRef<Row> warpInstructions();
 llvm::ArrayRef<Row> matrixInstructions();
+
+/// Removes the modifier for a state space, and returns whether that is shared memory.
+bool takeIsShared(Emitter &e);
+
+/// What asynchronous copies do to an `mbarrier`.
+void arriveAtBarrier(Emitter &e, llvm::Value *object);
+void completeTransfer(Emitter &e, llvm::Value *object, llvm::Value *bytes);
 
 /// What `.ftz` does to an `f32`. Other types are returned as they are.
 llvm::Value *flushSubnormal(Emitter &e, llvm::Value *value);

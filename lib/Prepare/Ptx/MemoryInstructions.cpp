@@ -15,10 +15,6 @@ using namespace llvm;
 namespace weft::prepare::ptx {
 namespace {
 
-bool takeIsShared(Emitter &e) {
-  return e.takeOneOf({"shared", "shared::cta", "global", "const", "local"}).starts_with("shared");
-}
-
 SyncScope::ID takeScope(Emitter &e) {
   StringRef scope = e.takeOneOf({"cta", "gpu", "gl", "sys"});
   if (scope == "sys")
@@ -115,6 +111,9 @@ void atomic(Emitter &e) {
 }
 
 void fence(Emitter &e) {
+  // Weft's copies and barriers are ordinary accesses, so they need no fence of their own.
+  if (e.take("proxy") || e.take("mbarrier_init"))
+    return e.ignore({"async", "alias", "global", "shared", "release", "cluster"});
   AtomicOrdering ordering =
       takeOrdering(e, {"acquire", "release", "acq_rel", "sc"},
                    e.opcode == "fence" ? AtomicOrdering::AcquireRelease
@@ -122,12 +121,36 @@ void fence(Emitter &e) {
   e.CreateFence(ordering, takeScope(e));
 }
 
+/// `cp.async.bulk [to], [from], size`, and `[mbarrier]` if it copies into shared memory.
+void copyBulk(Emitter &e) {
+  if (e.take("tensor") || e.operandCount() < 3)
+    return e.fail("only the plain forms of 'cp.async.bulk' are implemented");
+  e.ignore({"L2", "bulk_group"});
+  Value *to = e.readAddress(0, takeIsShared(e));
+  Value *from = e.readAddress(1, takeIsShared(e));
+  Value *bytes = e.readWord(2);
+  e.CreateMemCpy(to, Align(16), from, Align(16), bytes);
+  if (e.operandCount() > 3 && e.take("mbarrier::complete_tx::bytes"))
+    completeTransfer(e, e.readAddress(3, /*isShared=*/true), bytes);
+}
+
+/// `cp.async.mbarrier.arrive`. Without `.noinc` it also raises the count, which cancels out.
+void arriveAfterCopies(Emitter &e) {
+  if (!e.take("async") || !e.take("mbarrier") || !e.take("arrive"))
+    return e.fail("this form of 'cp' is not implemented");
+  Value *object = e.readAddress(0, takeIsShared(e));
+  if (e.take("noinc"))
+    arriveAtBarrier(e, object);
+}
+
 /// `cp.async [to], [from], size, sourceSize` fills with zeros what the source does not cover.
 void copyAsync(Emitter &e) {
-  if (!e.take("async") || e.take("bulk") || e.take("mbarrier"))
-    return e.fail("only the plain forms of 'cp.async' are implemented");
+  if (!e.take("async"))
+    return e.fail("this form of 'cp' is not implemented");
   if (!e.takeOneOf({"commit_group", "wait_group", "wait_all"}).empty())
-    return;
+    return e.ignore({"bulk", "read"});
+  if (e.take("bulk"))
+    return copyBulk(e);
   bool hasCachePolicy = e.take("L2::cache_hint");
   e.ignore({"ca", "cg", "shared", "global", "L2"});
   uint64_t sizeBytes = e.operandCount() < 3 ? 0 : e.readConstant(2);
@@ -161,14 +184,25 @@ constexpr unsigned data = Integer | AnyFloat;
 
 // A last operand may be a cache policy.
 constexpr Row rows[] = {
-    {"ld", data, 1, 2, 3, access},        {"ldu", data, 1, 2, 2, access},
-    {"st", data, 1, 2, 3, access},        {"atom", data, 1, 3, 4, atomic},
-    {"red", data, 1, 2, 3, atomic},       {"fence", Any, 0, 0, 0, fence},
-    {"membar", Any, 0, 0, 0, fence},      {"cp", Any, 0, 0, 5, copyAsync},
-    {"prefetch", Any, 0, 1, 1, prefetch}, {"prefetchu", Any, 0, 1, 1, prefetch},
+    {"ld", data, 1, 2, 3, access},
+    {"ldu", data, 1, 2, 2, access},
+    {"st", data, 1, 2, 3, access},
+    {"atom", data, 1, 3, 4, atomic},
+    {"red", data, 1, 2, 3, atomic},
+    {"fence", Any, 0, 0, 0, fence},
+    {"membar", Any, 0, 0, 0, fence},
+    {"cp", Any, 0, 0, 5, copyAsync},
+    {"cp", Unsigned, 1, 1, 1, arriveAfterCopies},
+    {"prefetch", Any, 0, 1, 1, prefetch},
+    {"prefetchu", Any, 0, 1, 1, prefetch},
 };
 
 } // namespace
+
+bool takeIsShared(Emitter &e) {
+  return e.takeOneOf({"shared", "shared::cta", "shared::cluster", "global", "const", "local"})
+      .starts_with("shared");
+}
 
 ArrayRef<Row> memoryInstructions() { return rows; }
 

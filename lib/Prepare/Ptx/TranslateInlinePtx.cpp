@@ -22,8 +22,9 @@ namespace {
 
 void emitFromTable(Emitter &e) {
   bool isKnown = false;
-  for (ArrayRef<Row> table : {integerInstructions(), floatInstructions(), moveInstructions(),
-                              memoryInstructions(), warpInstructions(), matrixInstructions()})
+  for (ArrayRef<Row> table :
+       {integerInstructions(), floatInstructions(), moveInstructions(), memoryInstructions(),
+        barrierInstructions(), warpInstructions(), matrixInstructions()})
     for (const Row &row : table) {
       if (row.opcode != e.opcode)
         continue;

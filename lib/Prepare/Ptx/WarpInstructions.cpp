@@ -1,6 +1,6 @@
 //===- WarpInstructions.cpp - PTX's shuffles, votes and barriers ----------===//
 //
-// Lanes run in lockstep, so a member mask only limits which lanes a result counts.
+// The forms from before Volta name no members, and take whichever lanes are there.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,12 +18,13 @@ constexpr unsigned warpLanes = 32;
 
 /// The lanes of `members` for which `condition` holds.
 Value *ballotAmong(Emitter &e, Value *members, Value *condition) {
-  return e.CreateAnd(emitBallot(e, condition), members);
+  Value *lanes = emitBallot(e, condition, members);
+  return members ? e.CreateAnd(lanes, members) : lanes;
 }
 
-/// The last operand of a `.sync` form. The older forms include every lane.
+/// The last operand of a `.sync` form, or null.
 Value *takeMembers(Emitter &e) {
-  return e.take("sync") ? e.readWord(e.operandCount() - 1) : e.getInt32(UINT32_MAX);
+  return e.take("sync") ? e.readWord(e.operandCount() - 1) : nullptr;
 }
 
 void writeWithPredicate(Emitter &e, Value *result, Value *predicate) {
@@ -35,7 +36,7 @@ void writeWithPredicate(Emitter &e, Value *result, Value *predicate) {
 }
 
 void shuffle(Emitter &e) {
-  e.take("sync");
+  Value *members = takeMembers(e);
   StringRef mode = e.takeOneOf({"up", "down", "bfly", "idx"});
   Value *lane = emitLaneId(e);
   Value *distance = e.CreateAnd(e.readWord(2), 31);
@@ -56,7 +57,7 @@ void shuffle(Emitter &e) {
     source = e.CreateOr(firstLane, e.CreateAnd(distance, laneBits));
   Value *inRange = mode == "up" ? e.CreateICmpSGE(source, limit) : e.CreateICmpSLE(source, limit);
   source = e.CreateSelect(inRange, source, lane);
-  writeWithPredicate(e, emitShuffle(e, e.readWord(1), source), inRange);
+  writeWithPredicate(e, emitShuffle(e, e.readWord(1), source, members), inRange);
 }
 
 void vote(Emitter &e) {
@@ -83,14 +84,16 @@ void reduce(Emitter &e) {
                      (isExtreme && e.types[0].isSigned() ? 1U << 31 : 0);
   Value *value = e.CreateXor(e.readWord(1), flipped);
   Value *result = e.getInt32(0);
+  Value *counted = e.getInt32(UINT32_MAX);
   for (unsigned bit : reverse(seq(warpLanes))) {
-    Value *lanes = ballotAmong(e, members, e.CreateIsNotNull(e.CreateAnd(value, 1U << bit)));
+    Value *lanes = e.CreateAnd(
+        ballotAmong(e, members, e.CreateIsNotNull(e.CreateAnd(value, 1U << bit))), counted);
     Value *any = e.CreateIsNotNull(lanes);
     Value *digit = mode == "add" || mode == "xor" ? e.CreateUnaryIntrinsic(Intrinsic::ctpop, lanes)
                                                   : e.CreateZExt(any, e.getInt32Ty());
     result = e.CreateAdd(result, e.CreateShl(mode == "xor" ? e.CreateAnd(digit, 1) : digit, bit));
     if (isExtreme)
-      members = e.CreateSelect(any, lanes, members);
+      counted = e.CreateSelect(any, lanes, counted);
   }
   e.write(e.CreateXor(result, flipped));
 }
@@ -98,7 +101,7 @@ void reduce(Emitter &e) {
 void barrier(Emitter &e) {
   e.ignore({"cta", "aligned"});
   if (e.take("warp") && e.take("sync")) {
-    emitBuiltin(e, "warp_barrier", e.getVoidTy());
+    emitBuiltin(e, "warp_barrier_among", e.getVoidTy(), e.readWord(0));
     return;
   }
   if (!e.take("sync") || e.operandCount() != 1)
@@ -121,7 +124,8 @@ constexpr Row rows[] = {
     {"shfl", Unsigned, 1, 4, 5, shuffle},
     {"vote", Unsigned | Predicate, 1, 2, 3, vote},
     {"redux", Integer, 1, 3, 3, reduce},
-    {"activemask", Unsigned, 1, 1, 1, [](Emitter &e) { e.write(emitBallot(e, e.getTrue())); }},
+    {"activemask", Unsigned, 1, 1, 1,
+     [](Emitter &e) { e.write(emitBallot(e, e.getTrue(), e.getInt32(0))); }},
     {"bar", Any, 0, 1, 2, barrier},
     {"barrier", Any, 0, 1, 2, barrier},
     {"bar", Unsigned | Predicate, 1, 3, 3, reducingBarrier},
