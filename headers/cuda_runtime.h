@@ -49,6 +49,10 @@ extern "C++" {
 #include <string.h>
 #include <sys/types.h>
 #include <time.h>
+
+#ifdef __WEFT_RELAX_SPACES /* The file has failed to compile without this. */
+#pragma clang attribute push(__attribute__((weft_relax_spaces)), apply_to = function)
+#endif
 #endif
 
 #endif

@@ -12,6 +12,7 @@
 #include "math.h"
 #include "math_overloads.h"
 #include "memory_access.h"
+#include "ordered_atomics.h"
 #include "packed_integer.h"
 #include "rounding.h"
 #include "thread.h"

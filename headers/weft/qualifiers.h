@@ -58,6 +58,11 @@
 #define __maxnreg__(count)
 #define __device_builtin__
 
+/* nvcc wraps the lambdas that are passed to kernels in types of its own. Clang has no need to. */
+#define __nv_is_extended_device_lambda_closure_type(type) false
+#define __nv_is_extended_host_device_lambda_closure_type(type) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(type) false
+
 /* Weft's own functions. `nodebug` gives their code the source line of the user's call, which is
  * where a diagnostic belongs. */
 #ifdef __CUDA__

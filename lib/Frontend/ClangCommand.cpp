@@ -101,6 +101,7 @@ Arguments commonArguments(StringRef absolutePath, const FrontendOptions &options
       formatv("-D__CUDACC_VER_MAJOR__={0}", cudaMajorVersion),
       formatv("-D__CUDACC_VER_MINOR__={0}", cudaMinorVersion),
       "-D__CUDACC_VER_BUILD__=0",
+      "-U__CUDA_ARCH_LIST__",
       formatv("-D__CUDA_ARCH_LIST__={0}", options.computeCapability * 10),
       "-D__NVCC__",
       "-D__WEFT__",
@@ -111,8 +112,6 @@ Arguments commonArguments(StringRef absolutePath, const FrontendOptions &options
       // nvcc lets a function that has a result, unused, end without returning one.
       "-fno-strict-return",
   };
-  for (StringRef diagnostic : silencedDiagnostics)
-    arguments.push_back(("-Wno-" + diagnostic).str());
   if (options.relocatable)
     append_values(arguments, "-fgpu-rdc", "-D__CUDACC_RDC__");
   if (options.fastMath)
@@ -174,8 +173,12 @@ Expected<ClangCommands> buildClangCommands(StringRef path, const FrontendOptions
   append_values(commands.host, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
                 imagePath.str());
 
-  for (Arguments *command : {&commands.device, &commands.host})
+  for (Arguments *command : {&commands.device, &commands.host}) {
+    // After any `-Wall`, which would bring some back.
+    for (StringRef diagnostic : silencedDiagnostics)
+      command->push_back(("-Wno-" + diagnostic).str());
     append_values(*command, "-x", "cuda", path.starts_with("-") ? "./" + path.str() : path.str());
+  }
   return commands;
 }
 

@@ -8,6 +8,7 @@
 #include "weft/Frontend/CudaSource.h"
 
 #include "ClangCommand.h"
+#include "ExecutionSpaces.h"
 #include "HiddenToolkit.h"
 #include "HostPasses.h"
 #include "NvccSpelling.h"
@@ -89,6 +90,7 @@ public:
   bool BeginSourceFileAction(clang::CompilerInstance &compiler) override {
     clang::Preprocessor &preprocessor = compiler.getPreprocessor();
     preprocessor.addPPCallbacks(std::make_unique<HideNvccMacro>(preprocessor));
+    prepareToRelaxSpaces(compiler);
     return Action::BeginSourceFileAction(compiler);
   }
 

@@ -1,8 +1,9 @@
 //===- NvccSpelling.cpp - Accept text that only nvcc's lexer takes --------===//
 //
-// Editors that format CUDA as C++ split `<<<` into `<< <`, and inline PTX names `%laneid` where
-// GCC's rules ask for `%%laneid`. Clang has no hook for either, so files are corrected as they are
-// read. Each file keeps its size, and every other token its line and column.
+// Editors that format CUDA as C++ split `<<<` into `<< <`. Inline PTX names `%laneid` where GCC's
+// rules ask for `%%laneid`. nvcc also overlooks `#pragma unroll` where no loop follows, and
+// `__device__` beside `__shared__`. Clang has no hook for these, so files are corrected as read.
+// Each file keeps its size, and every other token its line and column.
 //
 //===----------------------------------------------------------------------===//
 
@@ -116,6 +117,29 @@ void markLonePercents(std::string &text) {
   }
 }
 
+void blankOut(std::string &text, StringRef part) {
+  std::fill_n(&text[part.data() - text.data()], part.size(), ' ');
+}
+
+/// A macro that expands to a loop loses its pragma too, which is only a hint.
+void dropOverlookedWords(std::string &text) {
+  std::vector<StringRef> tokens = tokenize(text);
+  for (auto token = tokens.begin(); tokens.end() - token > 2; ++token) {
+    if (token[0] == "__device__" && token[1] == "__shared__")
+      blankOut(text, token[0]);
+    else if (token[0] == "__shared__" && token[1] == "__device__")
+      blankOut(text, token[1]);
+    if (token[0] != "#" || token[1] != "pragma" || token[2] != "unroll")
+      continue;
+    const char *lineEnd = std::find(token->data(), text.c_str() + text.size(), '\n');
+    auto next =
+        std::find_if(token, tokens.end(), [&](StringRef each) { return each.data() > lineEnd; });
+    if (next != tokens.end() && !is_contained<StringRef>({"for", "while", "do"}, *next))
+      for (StringRef word : make_range(token, next))
+        blankOut(text, word);
+  }
+}
+
 class CorrectedFile : public vfs::File {
 public:
   explicit CorrectedFile(std::unique_ptr<vfs::File> file) : file(std::move(file)) {}
@@ -133,11 +157,14 @@ public:
     bool splitsLaunch =
         mayHaveSplitTriple(text, "<") || (text.contains("<<<") && mayHaveSplitTriple(text, ">"));
     bool hasLonePercent = text.contains("asm") && !findLonePercents(text).empty();
-    if (!splitsLaunch && !hasLonePercent)
+    bool mayOverlook = text.contains("pragma unroll") || text.contains("__shared__");
+    if (!splitsLaunch && !hasLonePercent && !mayOverlook)
       return buffer;
     std::string corrected = splitsLaunch ? joinBrackets(text) : text.str();
     if (hasLonePercent)
       markLonePercents(corrected);
+    if (mayOverlook)
+      dropOverlookedWords(corrected);
     return MemoryBuffer::getMemBufferCopy(corrected, name);
   }
 

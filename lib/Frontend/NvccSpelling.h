@@ -5,8 +5,8 @@
 
 namespace weft {
 
-/// A view of `files` in which `kernel << <grid, block >> >` reads `kernel <<< grid, block >>> `,
-/// and a lone `%` before a register in inline PTX reads as a backquote.
+/// A view of `files` in which, for one, `kernel << <grid, block >> >` is a launch. A lone `%`
+/// before a register in inline PTX becomes a backquote.
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
 correctNvccSpelling(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files);
 

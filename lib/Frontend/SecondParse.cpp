@@ -8,6 +8,7 @@
 
 #include "SecondParse.h"
 
+#include "ExecutionSpaces.h"
 #include "SharedObjects.h"
 
 #include "clang/Basic/DiagnosticSema.h"
@@ -21,6 +22,10 @@ namespace {
 StringRef findRemedy(const Diagnostic &diagnostic) {
   if (diagnostic.getID() == diag::err_shared_var_init)
     return deferSharedArgument;
+  if (llvm::is_contained<unsigned>({diag::err_cuda_ovl_target, diag::err_member_decl_does_not_match,
+                                    diag::err_ref_bad_target},
+                                   diagnostic.getID()))
+    return relaxSpacesArgument;
   SmallString<128> text;
   diagnostic.FormatDiagnostic(text);
   if (text.starts_with("no template named 'texture'"))

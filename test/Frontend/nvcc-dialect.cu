@@ -34,3 +34,9 @@ __global__ void lonePercent(unsigned *p) {
 
 // Only a file that needs CUDA 11's `texture<>` loses the name.
 struct texture {};
+
+__global__ void overlooked(int *p) {
+  __device__ __shared__ int cell;
+#pragma unroll 4 // No loop follows.
+  *p = cell;
+}

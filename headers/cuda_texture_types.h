@@ -1,0 +1,2 @@
+/*===- cuda_texture_types.h - Part of cuda_runtime.h ----------------------===*/
+#include "cuda_runtime.h"

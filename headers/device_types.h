@@ -1,0 +1,2 @@
+/*===- device_types.h - Part of cuda_runtime.h ----------------------------===*/
+#include "cuda_runtime.h"

@@ -1,0 +1,2 @@
+/*===- surface_functions.h - Part of cuda_runtime.h -----------------------===*/
+#include "cuda_runtime.h"

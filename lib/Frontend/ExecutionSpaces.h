@@ -1,0 +1,14 @@
+//===- ExecutionSpaces.h - Treat `__host__` and `__device__` as nvcc does -===//
+#pragma once
+
+#include "clang/Frontend/CompilerInstance.h"
+
+namespace weft {
+
+/// For a file in which Clang has refused a declaration or a call for its execution space.
+constexpr llvm::StringLiteral relaxSpacesArgument = "-D__WEFT_RELAX_SPACES";
+
+/// Readies a compiler that may have been given `relaxSpacesArgument`.
+void prepareToRelaxSpaces(clang::CompilerInstance &compiler);
+
+} // namespace weft
