@@ -1,6 +1,7 @@
 //===- KernelCompiler.cpp - Take a kernel through the stages --------------===//
 //
 //   stored LLVM IR -> prepared LLVM IR -> simt -> Triton IR -> code for a CPU
+//                                              -> OpenCL C
 //
 // A kernel is small and builds run many compilers at once, so MLIR gets no threads.
 //
@@ -11,6 +12,7 @@
 #include "weft/Driver/Diagnostics.h"
 #include "weft/Support/ReportedError.h"
 #include "weft/Target/CPU/Compile.h"
+#include "weft/Target/OpenCL/Translate.h"
 
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/SourceMgr.h"
@@ -89,6 +91,14 @@ Expected<CompiledKernel> KernelCompiler::compile(const DeviceModule &module,
     return reported();
   if (options.stage == Stage::Simt)
     return CompiledKernel{print(*simt, /*withLocations=*/false), std::nullopt};
+  if (options.stage == Stage::OpenCl) {
+    std::optional<opencl::Translation> translation =
+        opencl::translate(simt::Kernel(*simt->getOps<mlir::func::FuncOp>().begin()),
+                          options.lowering.assumptions, options.names);
+    if (!translation)
+      return reported();
+    return CompiledKernel{std::move(translation->source), std::move(translation->manifest)};
+  }
 
   std::optional<LoweredKernel> lowered = lowerToTriton(std::move(simt), options.lowering);
   if (!lowered)

@@ -72,8 +72,12 @@ void pairExchanges(Kernel kernel) {
   if (!contains<BarrierOp, FenceOp, ShuffleOp>(kernel))
     return;
   AxisAnalysis axes(kernel);
+  pairExchangesWhere(kernel, [&](Value condition) { return !axes.isUniform(condition); });
+}
+
+void pairExchangesWhere(Kernel kernel, function_ref<bool(Value)> varies) {
   auto isDivergent = [&](scf::IfOp branch) {
-    return branch.elseBlock() && !axes.isUniform(branch.getCondition());
+    return branch.elseBlock() && varies(branch.getCondition());
   };
   for (scf::IfOp branch : llvm::filter_to_vector(collect<scf::IfOp>(kernel), isDivergent)) {
     while (joinFirst<FenceOp>(branch) || joinFirst<ShuffleOp>(branch) ||

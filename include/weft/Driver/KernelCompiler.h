@@ -2,13 +2,14 @@
 #pragma once
 
 #include "weft/Driver/DeviceModule.h"
+#include "weft/Target/OpenCL/SourceNames.h"
 
 #include "mlir/IR/MLIRContext.h"
 
 namespace weft {
 
 /// The stage to stop after, in order. Those after `Ttir` come from the CPU back end.
-enum class Stage : uint8_t { Llvm, Simt, Ttir, CpuLlvm, Assembly, Object, SharedObject };
+enum class Stage : uint8_t { Llvm, Simt, OpenCl, Ttir, CpuLlvm, Assembly, Object, SharedObject };
 
 struct KernelOptions {
   Stage stage = Stage::Ttir;
@@ -17,11 +18,13 @@ struct KernelOptions {
   Target processor = {Target::Kind::Cpu, ""};
   /// Instrument the CPU's code to check Triton IR that was made for a GPU.
   bool check = false;
+  /// For the variables of OpenCL C.
+  opencl::SourceNames names;
 };
 
 struct CompiledKernel {
   std::string bytes;
-  /// Present from `Stage::Ttir` on, unless the input was Triton IR. It lacks `globals`.
+  /// Present from `Stage::OpenCl` on, unless the input was Triton IR. It lacks `globals`.
   std::optional<Manifest> manifest;
 };
 

@@ -32,7 +32,7 @@ struct OpenClTarget {
   /// `group=256`: the most work-items in a group.
   uint32_t maxWorkGroup = 1024;
   /// `local=65536`: the bytes of local memory for a group.
-  uint32_t localBytes = 32768;
+  uint32_t localBytes = 49152;
   /// `windows=8`: addresses are the launcher's invention, and memory is plain buffers. A kernel
   /// that follows a pointer of unknown origin takes this many, each with the address that it starts
   /// at. With none, addresses are the device's own, as with shared virtual memory.

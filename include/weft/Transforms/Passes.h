@@ -27,6 +27,8 @@ void tile(Kernel kernel);
 
 // On a tile.
 void pairExchanges(Kernel kernel);
+/// The same for any kernel, given which conditions may differ between its threads.
+void pairExchangesWhere(Kernel kernel, llvm::function_ref<bool(mlir::Value)> varies);
 void makeLoopsUniform(Kernel kernel);
 void predicateBranches(Kernel kernel);
 

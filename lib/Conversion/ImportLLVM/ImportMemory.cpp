@@ -7,6 +7,7 @@
 #include "InstructionImporter.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/Demangle/Demangle.h"
 
 using namespace mlir;
 
@@ -29,6 +30,12 @@ static llvm::AtomicOrdering getOrdering(const llvm::Instruction &instruction) {
       });
 }
 
+/// A variable's name without its scopes, or the suffixes that LLVM's passes add.
+static std::string getSourceName(const llvm::Value &variable) {
+  std::string name = llvm::demangle(variable.getName().split('.').first);
+  return name.substr(name.rfind(':') + 1);
+}
+
 Value InstructionImporter::getRootValue(Root root) {
   if (const auto *argument = dyn_cast_if_present<llvm::Argument>(root.object))
     return entry->getArgument(argument->getArgNo());
@@ -41,6 +48,8 @@ Value InstructionImporter::getRootValue(Root root) {
     if (extent.sizeBytes)
       size = builder.getI64IntegerAttr(static_cast<int64_t>(*extent.sizeBytes));
     value = BufferOp::create(builder, root.space, extent.startBytes, size);
+    if (std::string name = root.object ? getSourceName(*root.object) : ""; !name.empty())
+      value.setLoc(NameLoc::get(builder.getStringAttr(name), builder.getLoc()));
   }
   return value;
 }

@@ -32,6 +32,7 @@ struct BackEnd {
 constexpr BackEnd backEnds[] = {
     {"triton", Target::Kind::Nvidia, "90", Stage::Ttir},
     {"cpu", Target::Kind::Cpu, "", Stage::CpuLlvm},
+    {"opencl", Target::Kind::OpenCl, "", Stage::OpenCl},
 };
 
 bool isCudaFile(StringRef path) { return sys::path::extension(path) == ".cu"; }

@@ -21,6 +21,7 @@ struct Input {
   DeviceModule module;
   StringMap<BlockShape> launchShapes;
   bool isSource = false;
+  opencl::SourceNames names;
 };
 
 Expected<Input> readStoredModule(const CompileRequest &request, LLVMContext &context) {
@@ -30,7 +31,7 @@ Expected<Input> readStoredModule(const CompileRequest &request, LLVMContext &con
   auto module = DeviceModule::read((*file)->getBuffer(), request.input, context);
   if (!module)
     return module.takeError();
-  return Input{std::move(*module), {}, false};
+  return Input{std::move(*module), {}, false, {}};
 }
 
 Expected<DeviceModule> finishWanted(const CompileRequest &request, Module &device) {
@@ -49,11 +50,14 @@ Expected<Input> readSource(const CompileRequest &request, LLVMContext &context) 
   if (!device)
     return device.takeError();
   setFpOrder(**device, request.fpOrder.value_or(FpOrder::Default));
+  opencl::SourceNames names;
+  if (request.options.stage == Stage::OpenCl)
+    names = opencl::SourceNames(**device);
   Expected<DeviceModule> module = finishWanted(request, **device);
   if (!module)
     return module.takeError();
 
-  Input input{std::move(*module), {}, true};
+  Input input{std::move(*module), {}, true, std::move(names)};
   if (request.assumptions.inferBlock && !request.emitModule) {
     LLVMContext hostContext;
     auto host = source->compileHost(hostContext);
@@ -179,6 +183,7 @@ private:
 
   Error addKernel(const Input &input, const KernelSignature &kernel, StringRef path) {
     KernelOptions options = request.options;
+    options.names = input.names;
     options.lowering.fpOrder = request.fpOrder.value_or(getFpOrder(*input.module.code));
     if (Error error =
             assume(request.assumptions, input, kernel).moveInto(options.lowering.assumptions))

@@ -6,6 +6,8 @@
 
 #include "CompileFlags.h"
 
+#include "weft/Format/OpenClTarget.h"
+
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Process.h"
 
@@ -24,11 +26,11 @@ constexpr OutputKind outputKinds[] = {
     {"llvm", Stage::Llvm, "ll"},       {"simt", Stage::Simt, "mlir"},
     {"ttir", Stage::Ttir, "ttir"},     {"cpu-llvm", Stage::CpuLlvm, "ll"},
     {"asm", Stage::Assembly, "s"},     {"obj", Stage::Object, "o"},
-    {"so", Stage::SharedObject, "so"},
+    {"so", Stage::SharedObject, "so"}, {"opencl", Stage::OpenCl, "cl"},
 };
 
 /// Names that are kept for back ends that this release lacks.
-constexpr StringLiteral reservedOutputKinds[] = {"triton-py", "opencl", "sass", "cubin"};
+constexpr StringLiteral reservedOutputKinds[] = {"triton-py", "sass", "cubin"};
 constexpr StringLiteral reservedTargets[] = {"portable", "riscv64", "aarch64"};
 
 Error refuseValue(StringRef flag, StringRef value, ArrayRef<StringLiteral> reserved,
@@ -72,10 +74,12 @@ CompileFlags::CompileFlags(cl::SubCommand &command)
              cl::desc("The output file or, without --kernel, folder (default: standard output)")),
       kernel("kernel", cl::sub(command), cl::value_desc("name"),
              cl::desc("A plain, qualified or mangled name (default: every kernel)")),
-      emit("emit", cl::sub(command), cl::value_desc("kind"), cl::init("ttir"),
-           cl::desc("llvm, simt, ttir (default), module; for a CPU cpu-llvm, asm, obj, so")),
+      emit(
+          "emit", cl::sub(command), cl::value_desc("kind"), cl::init("ttir"),
+          cl::desc("llvm, simt, ttir (default), opencl, module; for a CPU cpu-llvm, asm, obj, so")),
       target("target", cl::sub(command), cl::value_desc("device"),
-             cl::desc("cuda:90 (default for ttir), hip:gfx942, cpu, cpu:haswell and the like")),
+             cl::desc(
+                 "cuda:90 (default for ttir), hip:gfx942, cpu, cpu:haswell, opencl and the like")),
       block("block", cl::sub(command), cl::value_desc("x[,y[,z]]"),
             cl::desc("Assume this block shape, or 'open' for any (default: as launched)")),
       assume("assume", cl::sub(command), cl::value_desc("file.json"),
@@ -103,7 +107,7 @@ Error CompileFlags::readOutputKind(CompileRequest &request) const {
     const auto *kind = find_if(outputKinds, [&](auto &kind) { return kind.name == emit; });
     if (kind == std::end(outputKinds))
       return refuseValue("--emit", emit, reservedOutputKinds,
-                         "llvm, simt, ttir, module, cpu-llvm, asm, obj or so");
+                         "llvm, simt, ttir, opencl, module, cpu-llvm, asm, obj or so");
     request.options.stage = kind->stage;
     request.extension = kind->extension;
   }
@@ -117,11 +121,22 @@ Error CompileFlags::readOutputKind(CompileRequest &request) const {
 Error CompileFlags::readTarget(KernelOptions &options) const {
   bool emitsCpuCode = options.stage > Stage::Ttir;
   std::optional<Target> named = emitsCpuCode ? options.processor : Target();
+  if (options.stage == Stage::OpenCl)
+    named = Target{Target::Kind::OpenCl, ""};
   if (target.getNumOccurrences() != 0)
     named = Target::parse(target);
   if (!named)
     return refuseValue("--target", target, reservedTargets,
-                       "a name like cuda:90, hip:gfx942, cpu or cpu:haswell");
+                       "a name like cuda:90, hip:gfx942, cpu, cpu:haswell or opencl");
+  bool isOpenCl = named->kind == Target::Kind::OpenCl;
+  if (isOpenCl && !OpenClTarget::parse(named->str()))
+    return refuseValue("--target", target, {},
+                       "opencl, or opencl: and a list of cpu, no-double, no-atomics64, images, "
+                       "ptx=N, group=N, local=N and windows=N (at most 48)");
+  if (options.stage >= Stage::OpenCl && isOpenCl != (options.stage == Stage::OpenCl))
+    return createStringError("'--emit opencl' and an opencl target go together, but these are "
+                             "'--emit " +
+                             emit + "' and '" + target + "'");
   bool isCpu = named->kind == Target::Kind::Cpu;
 
   options.check = check;
