@@ -114,6 +114,8 @@ public:
     append_range(pauses, joinCalls(region, joined));
     append_range(pauses, beforeOperations);
     makeResumable(region, pauses, [&](IRBuilder<> &builder, Value *place, unsigned placeCount) {
+      // For the back ends whose threads are in lockstep only where they meet.
+      emitBuiltin(builder, "warp_barrier", builder.getVoidTy());
       return buildStays(builder, place, placeCount);
     });
   }

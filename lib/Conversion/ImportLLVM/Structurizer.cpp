@@ -213,8 +213,12 @@ Outcome Structurizer::emitLoop(const llvm::Loop &loop, const Outcome &arriving) 
   SmallVector<Value> initial = getPhiValues(header, arriving);
   auto op = scf::WhileOp::create(builder, TypeRange(), initial);
   Block *before = builder.createBlock(&op.getBefore());
-  for (auto [phi, value] : llvm::zip(header->phis(), initial))
-    importer.map(&phi, before->addArgument(value.getType(), op.getLoc()));
+  for (auto [phi, value] : llvm::zip(header->phis(), initial)) {
+    Location location = op.getLoc();
+    if (StringRef name = phi.getName().split('.').first; !name.empty())
+      location = NameLoc::get(builder.getStringAttr(name), location);
+    importer.map(&phi, before->addArgument(value.getType(), location));
+  }
   return loop.getExitingBlock() == header ? emitTopTestedLoop(loop, op)
                                           : emitBottomTestedLoop(loop, op);
 }

@@ -28,6 +28,8 @@ bool isWarpPoint(Operation *op) {
 
 bool isGroupPoint(Operation *op) { return isa<BarrierOp, ReduceOp>(op) && !isWarpPoint(op); }
 
+bool isAnyPoint(Operation *op) { return isGroupPoint(op) || isWarpPoint(op); }
+
 class Converger {
 public:
   Converger(Kernel kernel, Scope scope) : kernel(kernel), scope(scope), variance(kernel) {}
@@ -235,11 +237,23 @@ void orderVolatileStores(Kernel kernel) {
     }
 }
 
+/// PoCL 3.1 takes the last branch before a join of barriers to be the same in all work-items.
+void closeRegions(Kernel kernel) {
+  for (scf::IfOp branch : collect<scf::IfOp>(kernel))
+    for (Region *side : branch.getRegions())
+      if (side->walk([](Operation *op) {
+                return isAnyPoint(op) ? WalkResult::interrupt() : WalkResult::advance();
+              })
+              .wasInterrupted()) {
+        ScalarBuilder builder(side->front().getTerminator());
+        BarrierOp::create(builder);
+      }
+}
+
 } // namespace
 
 void converge(Kernel kernel) {
   orderVolatileStores(kernel);
-  auto isAnyPoint = [](Operation *op) { return isGroupPoint(op) || isWarpPoint(op); };
   if (llvm::none_of(collect<Operation *>(kernel), isAnyPoint))
     return;
   Variance variance(kernel);
@@ -254,6 +268,7 @@ void converge(Kernel kernel) {
     Converger(kernel, Scope::Warp).run(isWarpPoint);
   } else {
     Converger(kernel, Scope::Block).run(isAnyPoint);
+    closeRegions(kernel);
   }
 }
 

@@ -5,6 +5,7 @@
 #include "Passes.h"
 #include "Print/Print.h"
 
+#include "weft/Analysis/Tuning.h"
 #include "weft/Transforms/Passes.h"
 
 #include "mlir/IR/Verifier.h"
@@ -30,6 +31,8 @@ LogicalResult checkDevice(Kernel kernel) {
          llvm::any_of(op->getResultTypes(), isDouble)))
       return emitError(op->getLoc(),
                        "this needs 'double', but the OpenCL device lacks cl_khr_fp64");
+    if (!device.ptx && isa<ClockOp>(op))
+      return emitError(op->getLoc(), "this reads a clock, which OpenCL C does not have");
     if (!device.hasAtomics64 && isa<AtomicOp, CompareSwapOp>(op) &&
         cast<Access>(op).getElementBytes() == 8)
       return emitError(op->getLoc(), "this needs a 64-bit atomic, but the OpenCL device lacks "
@@ -55,9 +58,12 @@ FailureOr<Translation> translate(Kernel kernel, const Assumptions &assumptions,
     return failure();
   // A tagged pointer hides that private memory differs between work-items, so tags come second.
   run(kernel, {converge, tagPointers});
+  Tuning tuning = describeTuning(kernel);
   FailureOr<Translation> translation = print(kernel, assumptions, names);
-  if (succeeded(translation))
+  if (succeeded(translation)) {
     translation->manifest.summary = "one work-item for each thread";
+    translation->manifest.tuning = std::move(tuning);
+  }
   return translation;
 }
 

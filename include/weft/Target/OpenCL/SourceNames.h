@@ -18,15 +18,20 @@ public:
   /// Takes Clang's unoptimised device code.
   explicit SourceNames(const llvm::Module &module);
 
-  /// The variable that takes the value computed here, or that the loop here counts with. May be
-  /// empty.
-  llvm::StringRef lookup(mlir::Location location) const;
+  /// The variable that takes the value computed here. May be empty.
+  llvm::StringRef lookup(mlir::Location location) const { return find(values, location); }
+  /// The variable that the loop here counts with. May be empty.
+  llvm::StringRef lookupCounter(mlir::Location location) const { return find(counters, location); }
 
 private:
-  void record(const llvm::Instruction &instruction, const llvm::Value *variable);
-
   /// By file, line and column.
-  std::map<std::tuple<std::string, unsigned, unsigned>, std::string> names;
+  using Table = std::map<std::tuple<std::string, unsigned, unsigned>, std::string>;
+
+  static void record(Table &names, const llvm::Instruction &instruction,
+                     const llvm::Value *variable);
+  static llvm::StringRef find(const Table &names, mlir::Location location);
+
+  Table values, counters;
 };
 
 } // namespace weft::opencl

@@ -153,6 +153,8 @@ Expression Expressions::translateComparison(arith::CmpIOp op) {
   Value a = op.getLhs(), b = op.getRhs();
   Predicate predicate = op.getPredicate();
   StringRef symbol = symbols[llvm::to_underlying(predicate)];
+  if (predicate == Predicate::sgt && getConstant(b) == -1 && getWidth(a) > 1)
+    return binary(get(a, Signed), ">=", {"0"});
   Sign sign = predicate >= Predicate::ult ? Unsigned : Signed;
   if (predicate <= Predicate::ne || (indices.isNonNegative(a) && indices.isNonNegative(b)))
     sign = getCommonSign(a, b);
@@ -351,6 +353,10 @@ Expression Expressions::translate(Operation *op) {
       .Case<ThreadIdOp, LaneOp, BlockIdOp, ProgramIdOp, GlobalIdOp, BlockDimOp, GridDimOp>(
           [&](auto) { return translatePosition(op); })
       .Case([&](WarpLaneOp) { return call(library.use("weft_lane"), {}); })
+      .Case([&](ClockOp clock) {
+        std::string name = clock.getNanoseconds() ? "globaltimer" : "clock64";
+        return call(library.instantiate("clock", "weft_" + name, name), {});
+      })
       .Case([&](DynamicSharedBytesOp) {
         return Expression{
             interface.getLaunchValue(Argument::Kind::DynamicSharedBytes, 0, "shared_bytes")};

@@ -96,6 +96,13 @@ static void weft_sync_warp(void) { asm volatile("bar.warp.sync -1;" ::: "memory"
 //--- weft_fence ptx>=1
 static void weft_fence(void) { asm volatile("membar.gl;" ::: "memory"); }
 
+//--- clock
+static long $0(void) {
+  long time;
+  asm volatile("mov.u64 %0, %%$1;" : "=l"(time) : : "memory");
+  return time;
+}
+
 //--- weft_shuffle ptx>=1
 // The value that another lane of the warp holds. The whole warp calls this.
 static int weft_shuffle(int value, int lane) {

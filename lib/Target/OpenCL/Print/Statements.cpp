@@ -17,6 +17,13 @@ using llvm::formatv;
 namespace weft::opencl {
 namespace {
 
+bool readsAsSigned(Operation *op) {
+  if (auto test = dyn_cast<arith::CmpIOp>(op))
+    return test.getPredicate() >= Predicate::slt && test.getPredicate() <= Predicate::sge;
+  return isa<arith::ExtSIOp, scf::ForOp>(op) ||
+         (op->getNumResults() == 1 && hasNoSignedWrap(op->getResult(0)));
+}
+
 class StatementPrinter {
 public:
   StatementPrinter(Kernel kernel, const SourceNames &names, Identifiers &identifiers,
@@ -51,7 +58,9 @@ private:
   /// The source's name for a value or, through branches and loops, for one that flows into it.
   StringRef findName(Value value, unsigned budget = 6) const {
     Operation *op = value.getDefiningOp();
-    if (!op || budget == 0 || isa<arith::ConstantOp>(op))
+    if (!op)
+      return isa<NameLoc>(value.getLoc()) ? names.lookup(value.getLoc()) : "";
+    if (budget == 0 || isa<arith::ConstantOp>(op))
       return {};
     if (op->getNumRegions() == 0)
       return names.lookup(op->getLoc());
@@ -93,8 +102,11 @@ private:
     if (op->use_empty())
       return line((isa<LoadOp>(op) ? "(void)" : "") + value.text + ";");
     Value first = op->getResult(0);
-    if (op->getNumResults() == 1)
+    if (op->getNumResults() == 1) {
+      if (llvm::any_of(op->getUsers(), readsAsSigned))
+        value.sign = Sign::Signed;
       return expressions.define(first, declare(first.getType(), chooseName(first), value));
+    }
 
     std::string vector = identifiers.declare(chooseName(first));
     line(formatv("{0}{1} {2} = {3};", spell(first.getType(), value.sign), op->getNumResults(),
@@ -204,13 +216,13 @@ private:
     define(branch.getResults(), results);
   }
 
-  Variables declareCarried(Operation *loop, ValueRange initial, ValueRange next) {
+  Variables declareCarried(Operation *loop, ValueRange initial, ValueRange namesakes) {
     Variables carried;
-    for (auto [first, later] : llvm::zip(initial, next)) {
+    for (auto [first, namesake] : llvm::zip(initial, namesakes)) {
       std::optional<Expression> variable = takeOver(first, loop, carried);
-      carried.push_back(variable
-                            ? *variable
-                            : declare(first.getType(), chooseName(later), expressions.get(first)));
+      carried.push_back(
+          variable ? *variable
+                   : declare(first.getType(), chooseName(namesake), expressions.get(first)));
     }
     return carried;
   }
@@ -220,7 +232,7 @@ private:
     define(loop.getRegionIterArgs(), carried);
     define(loop.getResults(), carried);
     Identifiers::Scope scope(identifiers);
-    StringRef name = names.lookup(loop.getLoc());
+    StringRef name = names.lookupCounter(loop.getLoc());
     Expression counter = {identifiers.declare(name.empty() ? "i" : name)};
     expressions.define(loop.getInductionVar(), counter);
     std::string step = getConstant(loop.getStep()) == 1
@@ -238,7 +250,7 @@ private:
   }
 
   void print(scf::WhileOp loop) {
-    Variables carried = declareCarried(loop, loop.getInits(), loop.getYieldOp().getOperands());
+    Variables carried = declareCarried(loop, loop.getInits(), loop.getBeforeArguments());
     define(loop.getBeforeArguments(), carried);
     scf::ConditionOp exit = loop.getConditionOp();
     Variables results;
