@@ -141,7 +141,36 @@ __WEFT_DOT_PRODUCT(__dp2a_hi, unsigned, short, ushort2, uchar4, 16)
     *first = a wins b;                                                                             \
     return extreme(a, b);                                                                          \
   }
+#define __WEFT_PAIRED_EXTREME(extreme, wins, sign, Half)                                           \
+  __WEFT_HOST_DEVICE unsigned __weft_##extreme##_##sign##16x2(unsigned a, unsigned b) {            \
+    return __weft::mapParts<Half>(a, b, [](int a, int b) { return extreme(a, b); });               \
+  }                                                                                                \
+  __WEFT_HOST_DEVICE unsigned __vi##extreme##3_##sign##16x2(unsigned a, unsigned b, unsigned c) {  \
+    return __weft_##extreme##_##sign##16x2(__weft_##extreme##_##sign##16x2(a, b), c);              \
+  }                                                                                                \
+  __WEFT_HOST_DEVICE unsigned __viadd##extreme##_##sign##16x2(unsigned a, unsigned b,              \
+                                                              unsigned c) {                        \
+    return __weft_##extreme##_##sign##16x2(                                                        \
+        __weft::mapParts<Half>(a, b, [](int a, int b) { return a + b; }), c);                      \
+  }                                                                                                \
+  __WEFT_HOST_DEVICE unsigned __vib##extreme##_##sign##16x2(unsigned a, unsigned b,                \
+                                                            bool *firstHigh, bool *firstLow) {     \
+    *firstHigh = (Half)(a >> 16) wins(Half)(b >> 16);                                              \
+    *firstLow = (Half)(a)wins(Half)(b);                                                            \
+    return __weft_##extreme##_##sign##16x2(a, b);                                                  \
+  }
 #define __WEFT_EXTREMES(extreme, wins)                                                             \
+  __WEFT_PAIRED_EXTREME(extreme, wins, s, short)                                                   \
+  __WEFT_PAIRED_EXTREME(extreme, wins, u, unsigned short)                                          \
+  __WEFT_HOST_DEVICE unsigned __vi##extreme##_s16x2_relu(unsigned a, unsigned b) {                 \
+    return __weft_max_s16x2(__weft_##extreme##_s16x2(a, b), 0);                                    \
+  }                                                                                                \
+  __WEFT_HOST_DEVICE unsigned __vi##extreme##3_s16x2_relu(unsigned a, unsigned b, unsigned c) {    \
+    return __weft_max_s16x2(__vi##extreme##3_s16x2(a, b, c), 0);                                   \
+  }                                                                                                \
+  __WEFT_HOST_DEVICE unsigned __viadd##extreme##_s16x2_relu(unsigned a, unsigned b, unsigned c) {  \
+    return __weft_max_s16x2(__viadd##extreme##_s16x2(a, b, c), 0);                                 \
+  }                                                                                                \
   __WEFT_EXTREME(extreme, wins, s32, int)                                                          \
   __WEFT_EXTREME(extreme, wins, u32, unsigned)                                                     \
   __WEFT_HOST_DEVICE int __vi##extreme##_s32_relu(int a, int b) { return max(extreme(a, b), 0); }  \
@@ -151,7 +180,8 @@ __WEFT_DOT_PRODUCT(__dp2a_hi, unsigned, short, ushort2, uchar4, 16)
   __WEFT_HOST_DEVICE int __viadd##extreme##_s32_relu(int a, int b, int c) {                        \
     return max(__viadd##extreme##_s32(a, b, c), 0);                                                \
   }
-__WEFT_EXTREMES(min, <=)
 __WEFT_EXTREMES(max, >=)
+__WEFT_EXTREMES(min, <=)
+#undef __WEFT_PAIRED_EXTREME
 #undef __WEFT_EXTREMES
 #undef __WEFT_EXTREME

@@ -133,7 +133,8 @@ private:
   bool isPartOfRetry(Instruction &read) const {
     if (auto *swap = dyn_cast<AtomicCmpXchgInst>(&read))
       return isRetry(*swap);
-    return isa<LoadInst>(read) && any_of(watchedAddress(read)->users(), [&](User *user) {
+    return isa<LoadInst>(read) &&
+           any_of(getLoadStorePointerOperand(&read)->users(), [&](User *user) {
              auto *swap = dyn_cast<AtomicCmpXchgInst>(user);
              return swap && swap->getFunction() == read.getFunction() && isRetry(*swap) &&
                     originsOf(swap->getCompareOperand()).contains(&read) &&

@@ -32,3 +32,12 @@ extern "C" __global__ void hash_probe_stays(int *table, int key, unsigned size) 
   for (unsigned slot = key % size; atomicCAS(&table[slot], 0, key) != 0;)
     slot = (slot + 1) % size;
 }
+
+// CHECK-LABEL: define {{.*}} @plain_load_after_fence_yields(
+// CHECK: %place{{.*}} = phi
+// CHECK: fence
+// CHECK: %place{{.*}} = phi
+extern "C" __global__ void plain_load_after_fence_yields(int *flag) {
+  while (*flag == 0)
+    __threadfence();
+}

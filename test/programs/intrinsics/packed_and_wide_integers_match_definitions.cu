@@ -27,6 +27,9 @@
   ROW(__mul64hi(wide, 3 * b), (__int128)(long long)wideValue * (3 * 0x02018080) >> 64)             \
   ROW(__clzll(wide >> 40), 40)                                                                     \
   ROW(__ffsll(wide << 40), 41)                                                                     \
+  ROW(__viaddmax_s16x2(a, b, 0xFFFF0000), 0x01800081)                                              \
+  ROW(__vimin3_u16x2(a, b, ~0u), 0x02018001)                                                       \
+  ROW(__vimax_s16x2_relu(a, b), 0x02010000)                                                        \
   ROW(__brevll(wide), 0xF7B3D591E6A2C487)                                                          \
   ROW(__double2hiint(__hiloint2double(b, a)), 0x02018080)                                          \
   ROW(__ldcg(reinterpret_cast<const uint4 *>(in)).w, 0xE1234567)
