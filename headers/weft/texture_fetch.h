@@ -52,15 +52,19 @@ struct Index {
   bool onBorder;
 };
 
-__WEFT_DEVICE Index address(State texture, int axis, int index) {
-  const int size = texture.size[axis];
+/// How often an axis repeats, or zero.
+__WEFT_DEVICE int periodOf(State texture, int axis) {
   const cudaTextureAddressMode mode = texture.addressMode[axis];
-  if (mode == cudaAddressModeClamp || mode == cudaAddressModeBorder)
-    return {clampIndex(index, size),
-            mode == cudaAddressModeBorder && (unsigned)index >= (unsigned)size};
-  const int period = mode == cudaAddressModeMirror ? 2 * size : size;
-  const int phase = (index % period + period) % period;
-  return {phase < size ? phase : period - 1 - phase, false};
+  return texture.size[axis] * ((mode == cudaAddressModeWrap) + 2 * (mode == cudaAddressModeMirror));
+}
+
+/// On an axis that repeats, `index` must be within one period of the first.
+__WEFT_DEVICE Index address(State texture, int axis, int index) {
+  const int size = texture.size[axis], period = periodOf(texture, axis);
+  const bool hasBorder = texture.addressMode[axis] == cudaAddressModeBorder;
+  index += index < 0 ? period : index >= period ? -period : 0;
+  const int mirrored = (period > size) & (index >= size) ? period - 1 - index : index;
+  return {clampIndex(mirrored, size), bool(hasBorder & ((unsigned)index >= (unsigned)size))};
 }
 
 template <class T>
@@ -103,10 +107,13 @@ __WEFT_DEVICE Span locate(State texture, int axis, float coordinate, bool gather
     coordinate *= (float)texture.size[axis];
   if (texture.linearFilter || gathers)
     coordinate -= 0.5f;
-  const float limit = 1 << 30;
+  // Up to here a float's quotient is off by less than one. Integer division would be far slower.
+  const float limit = 1 << 23;
   coordinate = __builtin_fminf(__builtin_fmaxf(coordinate, -limit), limit);
   const float below = __builtin_floorf(coordinate);
-  return {{address(texture, axis, (int)below), address(texture, axis, (int)below + 1)},
+  const int period = periodOf(texture, axis);
+  const int index = (int)below - period * (int)__builtin_floorf(below / __builtin_fmaxf(period, 1));
+  return {{address(texture, axis, index), address(texture, axis, index + 1)},
           __builtin_rintf((coordinate - below) * 256) / 256};
 }
 
