@@ -33,7 +33,8 @@ void Images::forget(const char *start, size_t bytes) {
 Images::View Images::create(const void *pointer, unsigned channels) const {
   std::optional<Allocation> allocation = allocations().containing(pointer);
   const Arena *arena = arenas.containing(pointer);
-  if (!allocation || !arena)
+  // A kernel may index backwards from a pointer into the middle.
+  if (!allocation || !arena || allocation->start != pointer)
     return {};
   // Allocations are padded, so a last texel that is only partly used is still inside.
   const size_t texelBytes = channels * sizeof(cl_uint);

@@ -13,15 +13,6 @@
 namespace weft::opencl {
 namespace {
 
-void run(Kernel kernel, std::initializer_list<void (*)(Kernel)> sequence) {
-  for (auto pass : sequence) {
-    pass(kernel);
-    if (failed(verify(kernel)))
-      llvm::reportFatalInternalError("a pass for OpenCL left invalid IR");
-    simplify(kernel);
-  }
-}
-
 LogicalResult checkDevice(Kernel kernel) {
   OpenClTarget device = getDevice(kernel);
   auto isDouble = [](Type type) { return type.isF64(); };
@@ -52,16 +43,28 @@ LogicalResult checkDevice(Kernel kernel) {
 
 } // namespace
 
+void runPasses(Kernel kernel, std::initializer_list<void (*)(Kernel)> passes) {
+  for (auto pass : passes) {
+    pass(kernel);
+    if (failed(verify(kernel)))
+      llvm::reportFatalInternalError("a pass for OpenCL left invalid IR");
+    if (pass != simplify)
+      simplify(kernel);
+  }
+}
+
 FailureOr<Translation> translate(Kernel kernel, const Assumptions &assumptions,
                                  const SourceNames &names) {
   if (failed(checkDevice(kernel)))
     return failure();
+  std::string summary = optimize(kernel);
+  kernel.explain(kernel.getLoc(), "this kernel runs as " + summary);
   // A tagged pointer hides that private memory differs between work-items, so tags come second.
-  run(kernel, {converge, tagPointers});
+  runPasses(kernel, {converge, tagPointers});
   Tuning tuning = describeTuning(kernel);
   FailureOr<Translation> translation = print(kernel, assumptions, names);
   if (succeeded(translation)) {
-    translation->manifest.summary = "one work-item for each thread";
+    translation->manifest.summary = std::move(summary);
     translation->manifest.tuning = std::move(tuning);
   }
   return translation;

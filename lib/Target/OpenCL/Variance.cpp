@@ -16,6 +16,11 @@ std::optional<Dim3> getWorkGroup(Kernel kernel) {
   return Dim3{tile[AxisX], tile[AxisY], tile[AxisZ]};
 }
 
+bool isRegrouped(Kernel kernel) {
+  GridMapping grid = kernel.getGrid();
+  return getWorkGroup(kernel) != kernel.getBlock() || grid.multiply != grid.divide;
+}
+
 std::optional<unsigned> getPositionDim(Operation *op) {
   if (auto lane = dyn_cast_if_present<LaneOp>(op))
     return llvm::find(axisOfDim, lane.getDim()) - axisOfDim.begin();

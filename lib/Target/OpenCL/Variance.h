@@ -38,6 +38,9 @@ private:
 /// The shape of a work-group, if it is known: the tile if there is one, or else the block.
 std::optional<Dim3> getWorkGroup(Kernel kernel);
 
+/// Whether work-groups are not the launch's blocks.
+bool isRegrouped(Kernel kernel);
+
 /// The dimension along which the op gives a work-item's position in its group or in the grid.
 std::optional<unsigned> getPositionDim(Operation *op);
 

@@ -250,7 +250,7 @@ Expression Expressions::translateMath(Operation *op, StringRef function) {
 
 Expression Expressions::translatePosition(Operation *op) {
   unsigned dim = getPositionDim(op).value_or(op->getAttrOfType<IntegerAttr>("dim").getInt());
-  if (isa<GridDimOp>(op) && kernel.getThreadAxes())
+  if (isa<GridDimOp>(op) && isRegrouped(kernel))
     return {
         interface.getLaunchValue(Argument::Kind::GridDim, dim, Twine("grid_") + Twine("xyz"[dim]))};
   StringRef function = TypeSwitch<Operation *, StringRef>(op)

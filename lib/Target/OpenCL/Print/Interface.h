@@ -74,7 +74,4 @@ private:
   std::string exchange;
 };
 
-/// On a pointer argument that is read through an image: `Place::imageWords`.
-constexpr StringLiteral imageAttr = "opencl.image";
-
 } // namespace weft::opencl

@@ -143,7 +143,7 @@ FailureOr<Translation> print(Kernel kernel, const Assumptions &assumptions,
   manifest.target = kernel.getTarget().str();
   manifest.assumptions = assumptions;
   manifest.grid = kernel.getGrid();
-  if (kernel.getThreadAxes())
+  if (isRegrouped(kernel))
     manifest.workGroup = getWorkGroup(kernel);
 
   formIndices(kernel);

@@ -1,0 +1,169 @@
+//===- Interior.cpp - A kernel as it runs far from any boundary -----------===//
+//
+//   if (x + j - 2 >= 0 && x + j - 2 < width) A   ->   A, where 2 <= first x and last x + 2 < width
+//
+// A position is taken to lie above a small constant, and below anything else. A wrong guess only
+// sends more groups down the general path.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Interior.h"
+
+#include "Slices.h"
+
+#include "weft/Transforms/Passes.h"
+
+namespace weft::opencl {
+namespace {
+
+constexpr int64_t maxLowerBound = 32;
+
+bool isGlobalId(const LinearForm::Term &term) { return term.atom.getDefiningOp<GlobalIdOp>(); }
+bool isPosition(const LinearForm &form) { return llvm::any_of(form.terms, isGlobalId); }
+
+Slicer getLaunchSlicer(Kernel kernel) {
+  return {[kernel](Value value) {
+            return value.getDefiningOp<GlobalIdOp>() ||
+                   llvm::is_contained(kernel.getBody().getArguments(), value);
+          },
+          nullptr};
+}
+
+bool dependsOnPosition(Value value) {
+  SetVector<Operation *> inputs;
+  if (Operation *op = value.getDefiningOp())
+    inputs.insert(op);
+  for (size_t next = 0; next < inputs.size(); ++next)
+    for (Value operand : inputs[next]->getOperands())
+      if (Operation *op = operand.getDefiningOp())
+        inputs.insert(op);
+  return llvm::any_of(inputs, llvm::IsaPred<GlobalIdOp>);
+}
+
+} // namespace
+
+Interior::Interior(Kernel kernel) : kernel(kernel), indices(kernel) {
+  IRMapping toCopy;
+  copy = cast<func::FuncOp>(kernel.getFunction()->clone(toCopy));
+  for (Operation *op : collect<Operation *>(kernel))
+    if (Value decided = decide(op, toCopy)) {
+      toCopy.lookup(op->getResult(0)).replaceAllUsesWith(decided);
+      toCopy.map(op->getResult(0), decided);
+    }
+  simplify(getKernel());
+}
+
+/// The form at the ends of its loops that make it least, if the launch fixes all but its position.
+std::optional<LinearForm> Interior::getLeast(LinearForm form) {
+  for (LinearForm::Term term : form.terms) {
+    // The sum is built in 64 bits, and must not overflow them.
+    if (!llvm::isInt<16>(term.coefficient) || !llvm::isInt<48>(form.constant))
+      return std::nullopt;
+    if (scf::ForOp loop = getLoopOfCounter(term.atom)) {
+      LinearForm end = term.coefficient > 0
+                           ? indices.getExactForm(loop.getLowerBound())
+                           : indices.getExactForm(loop.getUpperBound()).plus({{}, -1});
+      return getLeast(form.minus({{term}}).plus(end, term.coefficient));
+    }
+    if (!isGlobalId(term) &&
+        (!getLaunchSlicer(kernel).canRecompute(term.atom) || dependsOnPosition(term.atom)))
+      return std::nullopt;
+  }
+  return form;
+}
+
+bool Interior::assumeNonNegative(Value value) {
+  if (indices.isNonNegative(value))
+    return true;
+  // Several tests of signs arrive as one.
+  if (auto bits = value.getDefiningOp<arith::OrIOp>())
+    return assumeNonNegative(bits.getLhs()) && assumeNonNegative(bits.getRhs());
+  std::optional<LinearForm> least = getLeast(indices.getExactForm(value));
+  if (least)
+    margins.push_back(*least);
+  return least.has_value();
+}
+
+/// Assumes `a + lessBy <= b` and returns true, or assumes `a >= b + moreBy` and returns false.
+std::optional<bool> Interior::assumeOrder(Value a, Value b, int64_t lessBy, int64_t moreBy,
+                                          bool isUnsigned) {
+  LinearForm left = indices.getExactForm(a), right = indices.getExactForm(b);
+  if (isPosition(left) == isPosition(right))
+    return std::nullopt;
+  const LinearForm &limit = isPosition(left) ? right : left;
+  bool isLowerBound = limit.isConstant() && limit.constant <= maxLowerBound;
+  bool isLess = isPosition(left) != isLowerBound;
+  std::optional<LinearForm> least = getLeast(isLess ? right.minus(left).plus({{}, -lessBy})
+                                                    : left.minus(right).plus({{}, -moreBy}));
+  if (!least || (isUnsigned && !assumeNonNegative(isLess ? a : b)))
+    return std::nullopt;
+  margins.push_back(*least);
+  return isLess;
+}
+
+/// What the op gives in the copy, or null.
+Value Interior::decide(Operation *op, IRMapping &toCopy) {
+  if (!isa<arith::CmpIOp, arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp, arith::MaxUIOp>(op))
+    return {};
+  Value a = op->getOperand(0), b = op->getOperand(1);
+  if (a.getType().getIntOrFloatBitWidth() < 32)
+    return {};
+  auto test = dyn_cast<arith::CmpIOp>(op);
+  if (!test) {
+    std::optional<bool> isLess = assumeOrder(a, b, 0, 0, isa<arith::MinUIOp, arith::MaxUIOp>(op));
+    bool isMinimum = isa<arith::MinSIOp, arith::MinUIOp>(op);
+    return isLess ? toCopy.lookup(*isLess == isMinimum ? a : b) : Value();
+  }
+
+  ScalarBuilder builder(toCopy.lookup(op));
+  Predicate predicate = test.getPredicate();
+  auto holdsFor = [&](uint64_t left, uint64_t right) {
+    return arith::applyCmpPredicate(predicate, APInt(8, left), APInt(8, right));
+  };
+  bool testsSign = (predicate == Predicate::sgt && getConstant(b) == -1) ||
+                   (predicate == Predicate::slt && getConstant(b) == 0);
+  if (testsSign && a.getDefiningOp<arith::OrIOp>())
+    return assumeNonNegative(a) ? builder.boolean(predicate == Predicate::sgt) : Value();
+  // Equal values may count as either side that gives the same answer.
+  std::optional<bool> isLess =
+      assumeOrder(a, b, holdsFor(0, 1) != holdsFor(0, 0), holdsFor(1, 0) != holdsFor(0, 0),
+                  predicate >= Predicate::ult);
+  return isLess ? builder.boolean(holdsFor(!*isLess, *isLess)) : Value();
+}
+
+Value Interior::buildTest(ScalarBuilder &builder, const Tiling &tiling, const Plan &plan) const {
+  Position first, last;
+  Value holds;
+  for (unsigned dim = 0; dim < 3; ++dim) {
+    first[dim] = tiling.getOrigin(builder, dim);
+    last[dim] = builder.add(first[dim], plan.getExtent(dim) - 1);
+    holds = builder.logicalAnd(holds, tiling.isInGrid(builder, dim, last[dim]));
+  }
+  IRMapping mapping;
+  for (auto [index, margin] : llvm::enumerate(margins)) {
+    auto isImpliedBy = [&](const auto &other) {
+      LinearForm excess = margin.minus(other.value());
+      return excess.isConstant() &&
+             (excess.constant > 0 || (excess.constant == 0 && other.index() < index));
+    };
+    if (llvm::any_of(llvm::enumerate(margins), isImpliedBy))
+      continue;
+    LinearForm least = margin;
+    for (LinearForm::Term &term : least.terms) {
+      auto id = term.atom.getDefiningOp<GlobalIdOp>();
+      term.atom = id ? (term.coefficient > 0 ? first : last)[id.getDim()]
+                     : getLaunchSlicer(kernel).recompute(builder, term.atom, mapping);
+      // A larger number could overflow the sum.
+      if (term.atom.getType().isInteger(64)) {
+        constexpr int64_t reach = int64_t(1) << 44;
+        holds = builder.logicalAnd(
+            holds, builder.compare(Predicate::ult, builder.add(term.atom, reach), 2 * reach));
+      }
+    }
+    holds = builder.logicalAnd(
+        holds, builder.compare(Predicate::sge, least.build(builder, builder.getI64Type()), 0));
+  }
+  return holds ? holds : builder.boolean(true);
+}
+
+} // namespace weft::opencl

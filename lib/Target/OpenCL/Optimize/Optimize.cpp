@@ -1,0 +1,73 @@
+//===- Optimize.cpp - Choose a plan and carry it out ----------------------===//
+//
+// The passes that unroll loops and widen accesses are those of the Triton back end, for which a
+// work-group is a tile with one lane in each hardware thread.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Tiling.h"
+
+#include "weft/Transforms/Passes.h"
+
+using llvm::formatv;
+
+namespace weft::opencl {
+namespace {
+
+using Kind = Plan::Kind;
+
+/// A product that the source tiles for itself is tiled better afresh.
+void removeOwnStaging(Kernel kernel) {
+  if (!contains<BarrierOp>(kernel))
+    return;
+  OwningOpRef<func::FuncOp> copy = kernel.getFunction().clone();
+  Kernel direct(*copy);
+  direct.set(Property::Explain, 0);
+  runPasses(direct, {removeStaging, findGlobalIds});
+  if (listPlans(direct).front().kind != Kind::Product)
+    return;
+  kernel.getFunction().getBody().takeBody(copy->getBody());
+  kernel.set(Property::SharedBytes, 0);
+}
+
+std::string describe(const Plan &plan) {
+  if (plan.kind == Kind::AsLaunched)
+    return "one work-item for each thread";
+  std::string text = formatv("groups of {0}x{1} work-items", plan.group[0], plan.group[1]);
+  if (plan.merge[0] * plan.merge[1] > 1)
+    text += formatv(" with {0}x{1} threads each", plan.merge[0], plan.merge[1]);
+  if (plan.depth)
+    text += formatv(", {0} staged {1} deep", plan.kind == Kind::Rows ? "rows" : "matrix product",
+                    plan.depth);
+  return text;
+}
+
+} // namespace
+
+std::string optimize(Kernel kernel) {
+  if (kernel.get(Property::Plain) || !kernel.getBlock())
+    return describe({});
+  removeOwnStaging(kernel);
+  SmallVector<Plan> plans = listPlans(kernel);
+  Plan plan = plans[kernel.offerCandidates(plans.size())];
+  if (plan.kind == Kind::AsLaunched)
+    useLanes(kernel);
+  else if (plan.kind == Kind::Product)
+    tileProduct(kernel, plan);
+  else
+    mergeWorkItems(kernel, plan);
+  runPasses(kernel, {simplify});
+
+  kernel.set(Property::NativeShared, 1);
+  // Code for no launch in particular is to be read, and a CPU's compiler unrolls across work-items.
+  if (kernel.get(Property::MinThreads) > 1 && !getDevice(kernel).isCpu &&
+      plan.kind != Kind::Product)
+    runPasses(kernel, {unrollLoops, prefetchLoads});
+  runPasses(kernel, {mergeAccesses});
+  std::string summary = describe(plan);
+  if (unsigned images = plan.readsImages ? readThroughImages(kernel) : 0)
+    summary += formatv(", {0} input{1} through images", images, images == 1 ? "" : "s");
+  return summary;
+}
+
+} // namespace weft::opencl
