@@ -57,34 +57,27 @@ private:
 
   /// All work-items reach `ops`, and those with `mask`, if there is one, would have.
   void convert(ArrayRef<Operation *> ops, Value mask) {
-    SetVector<Operation *> run;
-    auto finishRun = [&] {
-      if (run.empty())
-        return;
-      guardOps(mask, run.getArrayRef());
-      run.clear();
-    };
-    auto isFromRun = [&](Value value) { return run.contains(value.getDefiningOp()); };
-    for (Operation *op : ops) {
-      bool meets = meeting.contains(op);
-      if (mask && !meets && (!isHarmless(op) || llvm::any_of(op->getOperands(), isFromRun))) {
-        run.insert(op);
-        continue;
+    while (!ops.empty()) {
+      ArrayRef<Operation *> run =
+          ops.take_until([&](Operation *op) { return meeting.contains(op); });
+      ArrayRef<Operation *> next = ops.drop_front(run.size()).take_front();
+      ops = ops.drop_front(run.size() + next.size());
+      if (mask) {
+        guardEffects(mask, run);
+        for (Operation *op : llvm::concat<Operation *const>(run, next))
+          forgetIfMasked(op);
       }
-      if (meets)
-        finishRun();
-      // What was the same in the active work-items may now be computed from others' zeros.
-      if (mask && !isa<ReduceOp>(op) &&
-          (op->getNumRegions() ||
-           llvm::any_of(op->getOperands(), [&](Value value) { return varies(value); })))
-        forgetResults(op);
-      if (meets)
+      for (Operation *op : next)
         convertMeeting(op, mask);
     }
-    finishRun();
   }
 
-  void forgetResults(Operation *op) {
+  /// What was the same in the active work-items may now be computed from the others' zeros.
+  void forgetIfMasked(Operation *op) {
+    auto isVarying = [&](Value value) { return varies(value); };
+    if (isa<ReduceOp>(op) ||
+        (op->getNumRegions() == 0 && llvm::none_of(op->getOperands(), isVarying)))
+      return;
     for (Value result : op->getResults())
       variance.forget(result);
     if (auto loop = dyn_cast<scf::ForOp>(op))
@@ -237,19 +230,6 @@ void orderVolatileStores(Kernel kernel) {
     }
 }
 
-/// PoCL 3.1 takes the last branch before a join of barriers to be the same in all work-items.
-void closeRegions(Kernel kernel) {
-  for (scf::IfOp branch : collect<scf::IfOp>(kernel))
-    for (Region *side : branch.getRegions())
-      if (side->walk([](Operation *op) {
-                return isAnyPoint(op) ? WalkResult::interrupt() : WalkResult::advance();
-              })
-              .wasInterrupted()) {
-        ScalarBuilder builder(side->front().getTerminator());
-        BarrierOp::create(builder);
-      }
-}
-
 } // namespace
 
 void converge(Kernel kernel) {
@@ -268,7 +248,6 @@ void converge(Kernel kernel) {
     Converger(kernel, Scope::Warp).run(isWarpPoint);
   } else {
     Converger(kernel, Scope::Block).run(isAnyPoint);
-    closeRegions(kernel);
   }
 }
 

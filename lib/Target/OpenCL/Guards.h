@@ -33,6 +33,17 @@ inline scf::IfOp guardOps(Value condition, ArrayRef<Operation *> ops) {
 /// Whether the op may run in a work-item that would have skipped it.
 inline bool isHarmless(Operation *op) { return op->getNumRegions() == 0 && isPure(op); }
 
+/// Guards those of `ops` that are not harmless, and those that depend on them.
+inline void guardEffects(Value condition, ArrayRef<Operation *> ops) {
+  SetVector<Operation *> guarded;
+  auto isGuarded = [&](Value value) { return guarded.contains(value.getDefiningOp()); };
+  for (Operation *op : ops)
+    if (!isHarmless(op) || llvm::any_of(op->getOperands(), isGuarded))
+      guarded.insert(op);
+  if (!guarded.empty())
+    guardOps(condition, guarded.getArrayRef());
+}
+
 inline SmallVector<Operation *> getOps(Block &block) {
   return SmallVector<Operation *>(llvm::make_pointer_range(block.without_terminator()));
 }

@@ -18,8 +18,23 @@ namespace {
 
 constexpr int64_t maxLowerBound = 32;
 
-bool isGlobalId(const LinearForm::Term &term) { return term.atom.getDefiningOp<GlobalIdOp>(); }
-bool isPosition(const LinearForm &form) { return llvm::any_of(form.terms, isGlobalId); }
+/// A global id, alone or times a number, as in `id * length`.
+struct ScaledId {
+  GlobalIdOp id;
+  Value scale;
+};
+
+ScaledId getScaledId(Value atom) {
+  if (auto product = atom.getDefiningOp<arith::MulIOp>(); product && hasNoSignedWrap(atom))
+    for (unsigned side : {0, 1})
+      if (auto id = product->getOperand(side).getDefiningOp<GlobalIdOp>())
+        return {id, product->getOperand(1 - side)};
+  return {atom.getDefiningOp<GlobalIdOp>(), {}};
+}
+
+bool isPosition(const LinearForm &form) {
+  return llvm::any_of(form.terms, [](const auto &term) { return getScaledId(term.atom).id; });
+}
 
 Slicer getLaunchSlicer(Kernel kernel) {
   return {[kernel](Value value) {
@@ -65,8 +80,10 @@ std::optional<LinearForm> Interior::getLeast(LinearForm form) {
                            : indices.getExactForm(loop.getUpperBound()).plus({{}, -1});
       return getLeast(form.minus({{term}}).plus(end, term.coefficient));
     }
-    if (!isGlobalId(term) &&
-        (!getLaunchSlicer(kernel).canRecompute(term.atom) || dependsOnPosition(term.atom)))
+    auto [id, scale] = getScaledId(term.atom);
+    Value fixed = id ? scale : term.atom;
+    if (fixed && (!getLaunchSlicer(kernel).canRecompute(fixed) || dependsOnPosition(fixed) ||
+                  (id && !indices.isNonNegative(scale))))
       return std::nullopt;
   }
   return form;
@@ -140,6 +157,7 @@ Value Interior::buildTest(ScalarBuilder &builder, const Tiling &tiling, const Pl
     holds = builder.logicalAnd(holds, tiling.isInGrid(builder, dim, last[dim]));
   }
   IRMapping mapping;
+  Type wide = builder.getI64Type();
   for (auto [index, margin] : llvm::enumerate(margins)) {
     auto isImpliedBy = [&](const auto &other) {
       LinearForm excess = margin.minus(other.value());
@@ -150,9 +168,14 @@ Value Interior::buildTest(ScalarBuilder &builder, const Tiling &tiling, const Pl
       continue;
     LinearForm least = margin;
     for (LinearForm::Term &term : least.terms) {
-      auto id = term.atom.getDefiningOp<GlobalIdOp>();
-      term.atom = id ? (term.coefficient > 0 ? first : last)[id.getDim()]
-                     : getLaunchSlicer(kernel).recompute(builder, term.atom, mapping);
+      auto [id, scale] = getScaledId(term.atom);
+      auto recompute = [&](Value value) {
+        return getLaunchSlicer(kernel).recompute(builder, value, mapping);
+      };
+      term.atom = id ? (term.coefficient > 0 ? first : last)[id.getDim()] : recompute(term.atom);
+      if (scale)
+        term.atom = builder.mul(builder.signedCast(term.atom, wide),
+                                builder.signedCast(recompute(scale), wide));
       // A larger number could overflow the sum.
       if (term.atom.getType().isInteger(64)) {
         constexpr int64_t reach = int64_t(1) << 44;
@@ -160,8 +183,11 @@ Value Interior::buildTest(ScalarBuilder &builder, const Tiling &tiling, const Pl
             holds, builder.compare(Predicate::ult, builder.add(term.atom, reach), 2 * reach));
       }
     }
-    holds = builder.logicalAnd(
-        holds, builder.compare(Predicate::sge, least.build(builder, builder.getI64Type()), 0));
+    LinearForm debts =
+        least.filter([](const auto &term) { return term.coefficient < 0; }).times(-1);
+    Value credit = least.plus(debts).build(builder, wide);
+    holds = builder.logicalAnd(holds,
+                               builder.compare(Predicate::sle, debts.build(builder, wide), credit));
   }
   return holds ? holds : builder.boolean(true);
 }

@@ -9,10 +9,12 @@
 
 #include "Jam.h"
 
+#include "../Guards.h"
+
 namespace weft::opencl {
 
 Jam::Jam(Kernel kernel, const Plan &plan, Position ids, ArrayRef<Position> threads)
-    : plan(plan), variance(kernel), mappings(threads.size()) {
+    : plan(plan), ids(ids), indices(kernel), variance(kernel), mappings(threads.size()) {
   for (unsigned dim = 0; dim < 2; ++dim)
     if (plan.merge[dim] > 1)
       merged |= Variance::along(dim);
@@ -44,12 +46,11 @@ void Jam::define(ValueRange originals, ValueRange expanded, ValueRange like) {
 }
 
 SmallVector<Value> Jam::copyBlock(ScalarBuilder &builder, Block &block, ValueRange like) {
-  for (Operation &op : block.without_terminator())
-    copy(builder, &op);
+  copy(builder, getOps(block));
   return expand(block.getTerminator()->getOperands(), like);
 }
 
-void Jam::copyForEachThread(ScalarBuilder &builder, Operation *op) {
+Variance::Set Jam::getVariance(Operation *op) const {
   Variance::Set dims = 0;
   op->walk([&](Operation *inner) {
     for (Value operand : inner->getOperands())
@@ -57,6 +58,11 @@ void Jam::copyForEachThread(ScalarBuilder &builder, Operation *op) {
     for (Value result : inner->getResults())
       dims |= variance.get(result);
   });
+  return dims;
+}
+
+void Jam::copyForEachThread(ScalarBuilder &builder, Operation *op) {
+  Variance::Set dims = getVariance(op);
   for (auto [thread, mapping] : llvm::enumerate(mappings)) {
     unsigned leader = getLeader(thread, dims);
     if (leader == thread)
@@ -66,7 +72,37 @@ void Jam::copyForEachThread(ScalarBuilder &builder, Operation *op) {
   }
 }
 
-void Jam::copy(ScalarBuilder &builder, Operation *op) {
+/// Goes thread by thread, along the axis on which addresses are near, so that the stores which will
+/// become one vector have none between them that might overlap.
+void Jam::copyStores(ScalarBuilder &builder, ArrayRef<StoreOp> stores) {
+  bool followsY = llvm::all_of(stores, [&](StoreOp store) {
+    return indices.getModularForm(store.getOffset()).getCoefficient(ids[1]) ==
+           Access(store).getElementBytes();
+  });
+  for (unsigned next = 0; next < mappings.size(); ++next) {
+    unsigned thread =
+        followsY ? (next % plan.merge[1] * plan.merge[0]) + (next / plan.merge[1]) : next;
+    for (StoreOp store : stores)
+      if (getLeader(thread, getVariance(store)) == thread)
+        builder.clone(*store, mappings[thread]);
+  }
+}
+
+void Jam::copy(ScalarBuilder &builder, ArrayRef<Operation *> ops) {
+  SmallVector<StoreOp> stores;
+  for (Operation *op : ops) {
+    if (auto store = dyn_cast<StoreOp>(op)) {
+      stores.push_back(store);
+      continue;
+    }
+    if (!isMemoryEffectFree(op))
+      copyStores(builder, std::exchange(stores, {}));
+    copyOp(builder, op);
+  }
+  copyStores(builder, stores);
+}
+
+void Jam::copyOp(ScalarBuilder &builder, Operation *op) {
   if (isa<GlobalIdOp>(op))
     return;
   builder.setLoc(op->getLoc());

@@ -14,7 +14,7 @@ public:
   /// `ids` are the kernel's only global ids, and `threads` the values that they take.
   Jam(Kernel kernel, const Plan &plan, Position ids, ArrayRef<Position> threads);
 
-  void copy(ScalarBuilder &builder, Operation *op);
+  void copy(ScalarBuilder &builder, ArrayRef<Operation *> ops);
   IRMapping &getMapping(unsigned thread) { return mappings[thread]; }
 
 private:
@@ -24,9 +24,14 @@ private:
   SmallVector<Value> expand(ValueRange values, ValueRange like);
   void define(ValueRange originals, ValueRange expanded, ValueRange like);
   SmallVector<Value> copyBlock(ScalarBuilder &builder, Block &block, ValueRange like);
+  void copyOp(ScalarBuilder &builder, Operation *op);
+  void copyStores(ScalarBuilder &builder, ArrayRef<StoreOp> stores);
+  Variance::Set getVariance(Operation *op) const;
   void copyForEachThread(ScalarBuilder &builder, Operation *op);
 
   Plan plan;
+  Position ids;
+  IndexAnalysis indices;
   Variance variance;
   Variance::Set merged = 0;
   SmallVector<IRMapping, 0> mappings;

@@ -57,8 +57,7 @@ void mergeWorkItems(Kernel kernel, const Plan &plan) {
   Jam jam(inner, plan, innerIds, threads);
   for (unsigned thread = 0; thread < threads.size(); ++thread)
     jam.getMapping(thread).map(inner.getBody().getArguments(), kernel.getBody().getArguments());
-  for (Operation *op : getOps(inner.getBody()))
-    jam.copy(builder, op);
+  jam.copy(builder, getOps(inner.getBody()));
 
   builder.setInsertionPoint(choice.elseYield());
   builder.setLoc(kernel.getLoc());

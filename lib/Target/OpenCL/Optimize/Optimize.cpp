@@ -16,6 +16,20 @@ namespace {
 
 using Kind = Plan::Kind;
 
+/// `id % 2` reaches here as `threadIdx.x % 2`, which would tie the kernel to its blocks.
+void restoreRemainders(Kernel kernel) {
+  if (!kernel.get(Property::SmallGrid))
+    return;
+  for (arith::RemUIOp remainder : collect<arith::RemUIOp>(kernel)) {
+    auto thread = remainder.getLhs().getDefiningOp<ThreadIdOp>();
+    int64_t divisor = getConstant(remainder.getRhs()).value_or(0);
+    if (thread && divisor > 0 && (*kernel.getBlock())[thread.getDim()] % divisor == 0) {
+      ScalarBuilder builder(remainder);
+      remainder.getLhsMutable().assign(GlobalIdOp::create(builder, thread.getDim()));
+    }
+  }
+}
+
 /// A product that the source tiles for itself is tiled better afresh.
 void removeOwnStaging(Kernel kernel) {
   if (!contains<BarrierOp>(kernel))
@@ -47,6 +61,8 @@ std::string describe(const Plan &plan) {
 std::string optimize(Kernel kernel) {
   if (kernel.get(Property::Plain) || !kernel.getBlock())
     return describe({});
+  if (!contains<BlockIdOp>(kernel))
+    runPasses(kernel, {restoreRemainders});
   removeOwnStaging(kernel);
   SmallVector<Plan> plans = listPlans(kernel);
   Plan plan = plans[kernel.offerCandidates(plans.size())];

@@ -252,8 +252,7 @@ void liftOut(scf::ForOp loop) {
     for (Operation *op : head)
       op->moveBefore(branch);
     loop->moveBefore(branch);
-    if (!head.empty())
-      guardOps(condition, head);
+    guardEffects(condition, head);
   }
 }
 
@@ -292,19 +291,16 @@ void tileProduct(Kernel kernel, const Plan &plan) {
       llvm::make_range(firstOriginal->getIterator(), std::prev(kernel.getBody().end()))));
   Jam jam(kernel, plan, ids, threads);
   builder.setInsertionPoint(kernel.getBody().getTerminator());
-  for (Operation *op : original) {
-    if (op != loop) {
-      jam.copy(builder, op);
-      continue;
-    }
-    tiled->moveBefore(kernel.getBody().getTerminator());
-    for (auto [index, placeholder] : llvm::enumerate(pending)) {
-      IRMapping &mapping = jam.getMapping(index % threads.size());
-      size_t sum = index / threads.size();
-      placeholder.replaceAllUsesWith(mapping.lookupOrDefault(loop.getInitArgs()[sum]));
-      mapping.map(loop.getResult(sum), tiled.getResult(index));
-    }
+  size_t position = llvm::find(original, loop) - original.begin();
+  jam.copy(builder, ArrayRef(original).take_front(position));
+  tiled->moveBefore(kernel.getBody().getTerminator());
+  for (auto [index, placeholder] : llvm::enumerate(pending)) {
+    IRMapping &mapping = jam.getMapping(index % threads.size());
+    size_t sum = index / threads.size();
+    placeholder.replaceAllUsesWith(mapping.lookupOrDefault(loop.getInitArgs()[sum]));
+    mapping.map(loop.getResult(sum), tiled.getResult(index));
   }
+  jam.copy(builder, ArrayRef(original).drop_front(position + 1));
   for (Operation *op : llvm::reverse(original))
     op->erase();
 }

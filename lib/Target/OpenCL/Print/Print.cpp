@@ -111,6 +111,11 @@ std::string printPragmas(const Expression &code) {
     text += "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n";
   if (code.mentions("atom_add") || code.mentions("atom_xchg") || code.mentions("atom_cmpxchg"))
     text += "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n";
+  if (code.mentions("barrier"))
+    text += "#ifdef POCL_DEVICE_ADDRESS_BITS\n"
+            "// PoCL 3.1 takes a branch that directly follows a lone barrier to be uniform.\n"
+            "#define barrier(flags) (barrier(flags), barrier(flags))\n"
+            "#endif\n";
   return text;
 }
 
