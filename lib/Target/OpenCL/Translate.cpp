@@ -57,10 +57,12 @@ FailureOr<Translation> translate(Kernel kernel, const Assumptions &assumptions,
                                  const SourceNames &names) {
   if (failed(checkDevice(kernel)))
     return failure();
+  // Before unrolling, which would give work-items with different trip counts different barriers.
+  runPasses(kernel, {converge});
   std::string summary = optimize(kernel);
   kernel.explain(kernel.getLoc(), "this kernel runs as " + summary);
-  // A tagged pointer hides that private memory differs between work-items, so tags come second.
-  runPasses(kernel, {converge, tagPointers});
+  // A tagged pointer hides that private memory differs between work-items, so tags come late.
+  runPasses(kernel, {tagPointers});
   Tuning tuning = describeTuning(kernel);
   FailureOr<Translation> translation = print(kernel, assumptions, names);
   if (succeeded(translation)) {

@@ -14,7 +14,7 @@ static float weft_half_to_float(ushort bits) { return vload_half(0, (const half 
 //--- weft_float_to_half ptx>=1
 static ushort weft_float_to_half(float x) {
   ushort bits;
-  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+  __asm__("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
   return bits;
 }
 
@@ -56,14 +56,14 @@ static float weft_fma_to_odd(float a, float b, float c) {
 //--- weft_multiply_float ptx>=1
 // A product that the assembler may not fuse with a sum.
 static float weft_multiply_float(float a, float b) {
-  asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  __asm__("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
   return a;
 }
 
 //--- weft_multiply_double ptx>=1
 // A product that the assembler may not fuse with a sum.
 static double weft_multiply_double(double a, double b) {
-  asm("mul.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
+  __asm__("mul.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
   return a;
 }
 
@@ -83,7 +83,7 @@ static int weft_rank(void) {
 //--- weft_lane ptx>=1
 static int weft_lane(void) {
   int lane;
-  asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+  __asm__("mov.u32 %0, %%laneid;" : "=r"(lane));
   return lane;
 }
 
@@ -91,22 +91,22 @@ static int weft_lane(void) {
 static int weft_lane(void) { return weft_rank() & 31; }
 
 //--- weft_sync_warp ptx>=1
-static void weft_sync_warp(void) { asm volatile("bar.warp.sync -1;" ::: "memory"); }
+static void weft_sync_warp(void) { __asm__ volatile("bar.warp.sync -1;" ::: "memory"); }
 
 //--- weft_fence ptx>=1
-static void weft_fence(void) { asm volatile("membar.gl;" ::: "memory"); }
+static void weft_fence(void) { __asm__ volatile("membar.gl;" ::: "memory"); }
 
 //--- clock
 static long $0(void) {
   long time;
-  asm volatile("mov.u64 %0, %%$1;" : "=l"(time) : : "memory");
+  __asm__ volatile("mov.u64 %0, %%$1;" : "=l"(time) : : "memory");
   return time;
 }
 
 //--- weft_shuffle ptx>=1
 // The value that another lane of the warp holds. The whole warp calls this.
 static int weft_shuffle(int value, int lane) {
-  asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(lane) : "memory");
+  __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(lane) : "memory");
   return value;
 }
 
@@ -123,7 +123,7 @@ static int weft_shuffle(int value, int lane, __local int *exchange) {
 //--- weft_ballot ptx>=1
 // A bit for each lane of the warp that votes true. The whole warp calls this.
 static int weft_ballot(int vote) {
-  asm volatile("{ .reg .pred p; setp.ne.s32 p, %0, 0; vote.sync.ballot.b32 %0, p, -1; }"
+  __asm__ volatile("{ .reg .pred p; setp.ne.s32 p, %0, 0; vote.sync.ballot.b32 %0, p, -1; }"
                : "+r"(vote) : : "memory");
   return vote;
 }
@@ -148,7 +148,7 @@ static int weft_warp_or(int bits, __local int *exchange) {
 //--- weft_group_count ptx>=1
 // How many work-items of the group vote true. The whole group calls this.
 static int weft_group_count(int vote) {
-  asm volatile("{ .reg .pred p; setp.ne.s32 p, %0, 0; bar.red.popc.u32 %0, 0, p; }"
+  __asm__ volatile("{ .reg .pred p; setp.ne.s32 p, %0, 0; bar.red.popc.u32 %0, 0, p; }"
                : "+r"(vote) : : "memory");
   return vote;
 }
@@ -169,13 +169,13 @@ static int weft_group_count(int vote, __local int *exchange) {
 
 //--- weft_atomic_fadd_global_float ptx>=1
 static float weft_atomic_fadd_global_float(volatile __global void *address, float value) {
-  asm volatile("atom.global.add.f32 %0, [%1], %0;" : "+f"(value) : "l"(address) : "memory");
+  __asm__ volatile("atom.global.add.f32 %0, [%1], %0;" : "+f"(value) : "l"(address) : "memory");
   return value;
 }
 
 //--- weft_atomic_fadd_global_double ptx>=60
 static double weft_atomic_fadd_global_double(volatile __global void *address, double value) {
-  asm volatile("atom.global.add.f64 %0, [%1], %0;" : "+d"(value) : "l"(address) : "memory");
+  __asm__ volatile("atom.global.add.f64 %0, [%1], %0;" : "+d"(value) : "l"(address) : "memory");
   return value;
 }
 
