@@ -104,6 +104,13 @@ __WEFT_API(cudaDeviceGetGraphMemAttribute, int device, enum cudaGraphMemAttribut
            void *value);
 __WEFT_API(cudaDeviceGraphMemTrim, int device);
 
+/* Sharing between processes */
+__WEFT_API(cudaIpcGetMemHandle, cudaIpcMemHandle_t *handle, void *pointer);
+__WEFT_API(cudaIpcOpenMemHandle, void **pointer, cudaIpcMemHandle_t handle, unsigned flags);
+__WEFT_API(cudaIpcCloseMemHandle, void *pointer);
+__WEFT_API(cudaIpcGetEventHandle, cudaIpcEventHandle_t *handle, cudaEvent_t event);
+__WEFT_API(cudaIpcOpenEventHandle, cudaEvent_t *event, cudaIpcEventHandle_t handle);
+
 /* Copies and fills */
 __WEFT_API(cudaMemcpy, void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind);
 __WEFT_DEVICE_API(cudaMemcpyAsync, void *to, const void *from, size_t bytes,

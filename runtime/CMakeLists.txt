@@ -3,6 +3,7 @@
 # The tests link these objects directly.
 add_library(WeftRuntime OBJECT
   Api/Arrays.cpp Api/Devices.cpp Api/Errors.cpp Api/GraphNodes.cpp Api/Graphs.cpp Api/Hooks.cpp
+  Api/Interprocess.cpp
   Api/Kernels.cpp Api/Memory.cpp Api/Pools.cpp Api/Properties.cpp Api/Streams.cpp Api/Symbols.cpp
   Api/TextureReferences.cpp Api/Textures.cpp Api/Transfers.cpp
   Compile/Cache.cpp Compile/Compiler.cpp Compile/Digest.cpp Compile/Files.cpp
@@ -11,6 +12,7 @@ add_library(WeftRuntime OBJECT
   Core/Allocations.cpp Core/Backend.cpp Core/Context.cpp Core/DataSegment.cpp Core/Error.cpp
   Core/Kernel.cpp Core/Launch.cpp Core/PrintfFormat.cpp Core/Registry.cpp Core/Reports.cpp
   Core/NominalAttributes.cpp Core/Settings.cpp Core/Specialisation.cpp Core/Timeline.cpp
+  Cpu/CpuInterprocess.cpp
   Cpu/CpuDevice.cpp Cpu/CpuProgram.cpp Cpu/Faults.cpp Cpu/Pages.cpp Cpu/Processor.cpp
   Cpu/ThreadPool.cpp
   Graph/Capture.cpp Graph/Graph.cpp

@@ -16,7 +16,7 @@ struct PoolUsage {
 
 struct Allocation {
   /// Who asked for the memory. The program cannot free the runtime's own.
-  enum class Owner : uint8_t { Program, Runtime };
+  enum class Owner : uint8_t { Program, Runtime, OtherProcess };
 
   char *start = nullptr;
   size_t sizeBytes = 0;

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "Compile/CompiledKernel.h"
+#include "Core/Interprocess.h"
 #include "Core/Launch.h"
 
 #include <functional>
@@ -140,6 +141,8 @@ public:
   virtual void trimPool(size_t /*keptBytes*/) {}
   /// Sets how a peer may use that memory. By default peers reach all of each other's.
   virtual void setPoolAccess(const cudaMemAccessDesc &) {}
+  /// Null if the device cannot share with other processes.
+  virtual Interprocess *interprocess() { return nullptr; }
   /// Whether other libraries in the process may have allocated memory on this device.
   virtual bool isShared() = 0;
   /// `ordinal` may be `cudaCpuDeviceId`.

@@ -10,6 +10,7 @@
 #include "Core/Handles.h"
 #include "Core/Immortal.h"
 #include "Core/Settings.h"
+#include "Cpu/CpuInterprocess.h"
 #include "Cpu/CpuProgram.h"
 #include "Cpu/Pages.h"
 #include "Cpu/Processor.h"
@@ -69,6 +70,7 @@ public:
   void release(MemoryKind kind, void *pointer, size_t bytes) override {
     if (kind == MemoryKind::RegisteredHost)
       return;
+    sharing.withdraw(pointer);
     freePages(pointer, bytes);
     allocatedBytes -= bytes;
   }
@@ -81,6 +83,7 @@ public:
     release(MemoryKind::Device, pointer, bytes);
   }
   void setPoolThreshold(uint64_t) override {} // It keeps none.
+  Interprocess *interprocess() override { return &sharing; }
   bool isShared() override { return false; }
   // All memory is in one place already.
   void advise(const void *, size_t, cudaMemoryAdvise, int) override {}
@@ -191,6 +194,7 @@ private:
   /// Once a wait has reported a fault, every call does.
   std::atomic<cudaError_t> reportedFault = cudaSuccess;
   std::atomic<size_t> allocatedBytes = 0;
+  CpuInterprocess sharing{*this};
   std::mutex peering;
   std::set<Device *> peers;
   /// Programs wait for one device's streams and events from another.

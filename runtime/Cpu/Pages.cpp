@@ -26,8 +26,6 @@ constexpr size_t hugePageBytes = 2 << 20;
 constexpr size_t staggerStepBytes = 4096 + 2 * alignment;
 constexpr size_t staggerSteps = 16;
 
-bool isLarge(size_t bytes) { return bytes >= hugePageBytes; }
-
 size_t mappedBytes(size_t bytes) {
   return roundUp(bytes + (staggerSteps + 1) * staggerStepBytes, hugePageBytes);
 }
@@ -71,10 +69,12 @@ pthread_key_t threadBufferKey() {
 
 } // namespace
 
+bool hasOwnPages(size_t bytes) { return bytes >= hugePageBytes; }
+
 void *allocatePages(size_t bytes) {
   if (bytes > physicalMemoryBytes())
     return nullptr;
-  if (isLarge(bytes))
+  if (hasOwnPages(bytes))
     return allocateLarge(bytes);
   size_t size = roundUp(bytes, alignment) + 2 * alignment;
   void *block = std::aligned_alloc(alignment, size);
@@ -85,7 +85,7 @@ void freePages(void *start, size_t bytes) {
   if (!start)
     return;
   char *first = static_cast<char *>(start);
-  if (isLarge(bytes))
+  if (hasOwnPages(bytes))
     munmap(first - reinterpret_cast<uintptr_t>(start) % hugePageBytes, mappedBytes(bytes));
   else
     std::free(first - alignment);

@@ -9,6 +9,8 @@ namespace weft::runtime {
 void *allocatePages(size_t bytes);
 /// `bytes` is the size that was asked for.
 void freePages(void *start, size_t bytes);
+/// Whether an allocation of this size shares no page with anything else.
+bool hasOwnPages(size_t bytes);
 
 /// A buffer of at least this size that belongs to the calling thread until its next call, and is
 /// aligned to 256 bytes; null if there is not enough memory.

@@ -36,6 +36,28 @@ bool isReady(cudaError_t result) {
   return result == cudaSuccess;
 }
 
+class NvidiaInterprocess : public Interprocess {
+public:
+  cudaIpcMemHandle_t share(std::span<char> memory) override {
+    return query(driver().cuIpcGetMemHandle, memory.data());
+  }
+  std::span<char> open(const cudaIpcMemHandle_t &handle) override {
+    void *start = query(driver().cuIpcOpenMemHandle, handle, cudaIpcMemLazyEnablePeerAccess);
+    size_t bytes = 0;
+    query(driver().cuMemGetAddressRange, &bytes, start);
+    return {static_cast<char *>(start), bytes};
+  }
+  void close(std::span<char> memory) override {
+    check(driver().cuIpcCloseMemHandle(memory.data()));
+  }
+  cudaIpcEventHandle_t share(cudaEvent_t event) override {
+    return query(driver().cuIpcGetEventHandle, event);
+  }
+  cudaEvent_t open(const cudaIpcEventHandle_t &handle) override {
+    return query(driver().cuIpcOpenEventHandle, handle);
+  }
+};
+
 class NvidiaDevice : public Device {
 public:
   explicit NvidiaDevice(int ordinal) : handle(query(cu.cuDeviceGet, ordinal)) {}
@@ -109,6 +131,7 @@ public:
   void setPoolAccess(const cudaMemAccessDesc &access) override {
     check(cu.cuMemPoolSetAccess(query(cu.cuDeviceGetDefaultMemPool, handle), &access, 1));
   }
+  Interprocess *interprocess() override { return &sharing; }
   bool isShared() override { return true; }
   void advise(const void *pointer, size_t bytes, cudaMemoryAdvise advice, int ordinal) override {
     check(cu.cuMemAdvise(pointer, bytes, advice, handleOf(ordinal)));
@@ -214,6 +237,7 @@ private:
   const int handle;
   std::atomic<DriverContext> primaryContext = nullptr;
   GpuScratch scratch;
+  NvidiaInterprocess sharing;
 };
 
 } // namespace
