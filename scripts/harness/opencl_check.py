@@ -1,4 +1,4 @@
-"""Checks that what Weft emits for OpenCL is OpenCL C 1.2, as Clang judges it. It needs no device."""
+"""Checks with Clang that what Weft emits for OpenCL is OpenCL C 1.2. It needs no device."""
 
 from collections.abc import Sequence
 from functools import partial
