@@ -164,7 +164,8 @@ CompiledKernel obtainKernel(const CompileTarget &target, Module &module, const s
   CompiledKernel compiled = {
       std::move(*manifest), std::move(sections[Code]), kernelCache().fileOf(name), {}, {}};
   compiled.retarget = [=, &module](const std::string &other) {
-    return obtainKernel({target.product, other, target.hardware}, module, kernel, assumptions);
+    return obtainKernel({target.product, other, target.hardware}, module, kernel, assumptions,
+                        candidate);
   };
   if (request.usesTriton())
     compiled.triton = parseTritonMetadata(sections.at(TritonMetadataJson));

@@ -47,7 +47,8 @@ void Kernel::validate(const Launch &launch) const {
   if (launch.blockThreads() > limits.blockThreads)
     refuseBlock(launch, cudaErrorInvalidConfiguration);
   require(launch.blockThreads() <= signature.maxThreadsPerBlock);
-  if (launch.sharedBytes + signature.staticSharedBytes > limits.sharedBytesOptIn)
+  if (launch.sharedBytes &&
+      launch.sharedBytes + signature.staticSharedBytes > limits.sharedBytesOptIn)
     refuseBlock(launch, cudaErrorInvalidValue);
   require(launch.sharedBytes <= maxDynamicSharedBytes.load());
   require(launch.parameters || signature.parameterSizesBytes.empty());

@@ -90,8 +90,11 @@ Arena *Arenas::grow(Arena::Kind kind, size_t bytes) {
   const size_t mostBytes = std::min(hardware.maxAllocationBytes, hardware.memoryBytes - heldBytes);
   if (bytes > mostBytes)
     return nullptr;
-  // Doubling keeps the arenas few, since a kernel that follows pointers takes them all.
-  for (size_t wanted = std::clamp(std::max(heldOfKind, firstArenaBytes), bytes, mostBytes);;
+  // Doubling keeps the arenas few, since a kernel that follows pointers takes them all. But a
+  // driver may pin host memory for all of any other kind, which is slow and scarce.
+  const bool isPlain = kind == Arena::Kind::Device && hardware.svm == Hardware::Svm::None;
+  const size_t stepBytes = std::max(isPlain ? heldOfKind : heldOfKind / 4, firstArenaBytes);
+  for (size_t wanted = std::clamp(stepBytes, bytes, mostBytes);;
        wanted = std::max(wanted / 2, bytes)) {
     Arena arena;
     arena.kind = kind;

@@ -40,7 +40,7 @@ Executable::Executable(Session &session, const CompiledKernel &kernel, const Ope
         isSvmPointer || argument.form == Form::Buffer || argument.form == Form::Image;
     const bool hasSize =
         argument.form == Form::Image || (argument.form == Form::Value && !isSvmPointer);
-    passings.push_back({argument.form, isPointer && argument.kind == Argument::Kind::Parameter,
+    passings.push_back({argument.form, isPointer && argument.kind != Argument::Kind::Window,
                         isSvmPointer, hasSize ? sizeOf(argument) : 0});
   }
 }
@@ -148,7 +148,7 @@ void Executable::enqueue(const Launch &launch) {
   if (cl_int status = cl().clEnqueueNDRangeKernel(queue, function, 3, nullptr, global.data(),
                                                   local.data(), 0, nullptr, nullptr))
     explainRefusal(status, local[0] * local[1] * local[2]);
-  Streams::start(queue);
+  session.streams.start(queue);
 }
 
 void Executable::checkCooperative(uint64_t groups) const {

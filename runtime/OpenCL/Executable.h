@@ -19,7 +19,7 @@ private:
   /// How an argument's word is passed.
   struct Passing {
     Argument::Form form;
-    /// Whether it is one of the program's pointers, and whether it is passed as one.
+    /// Whether it is a parameter's or the data segment's address, and whether it is passed as one.
     bool isProgramPointer, isSvmPointer;
     /// A value's bytes, or a texel's words.
     uint32_t size;

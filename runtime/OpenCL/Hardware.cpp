@@ -123,6 +123,8 @@ int Hardware::attribute(cudaDeviceAttr attribute) const {
     return target.isCpu ? 1 : 32;
   case cudaDevAttrMaxSharedMemoryPerBlock:
   case cudaDevAttrMaxSharedMemoryPerBlockOptin:
+    // NVIDIA's driver puts a byte of its own before a `__local` argument.
+    return atMostNominal(target.localBytes - (target.ptx ? 16 : 0));
   case cudaDevAttrMaxSharedMemoryPerMultiprocessor:
     return atMostNominal(target.localBytes);
   case cudaDevAttrClockRate:

@@ -87,6 +87,8 @@ void *Session::registerHostMemory(void *pointer, size_t bytes) {
   char *onDevice =
       carve(Arena::Kind::Device, skippedBytes + bytes + Allocations::paddingBytes) + skippedBytes;
   mirrors.add(static_cast<char *>(pointer), onDevice, bytes);
+  // Copies and fills may name it by either address.
+  allocations().add({onDevice, bytes, MemoryKind::Device, Allocation::Owner::Runtime, 0, onDevice});
   return onDevice;
 }
 
@@ -95,7 +97,9 @@ void Session::release(MemoryKind kind, void *pointer, size_t bytes) {
   std::lock_guard lock(mutex);
   auto *start = static_cast<char *>(pointer);
   if (kind == MemoryKind::RegisteredHost) {
-    start = mirrors.remove(pointer) - misalignmentOf(pointer);
+    start = mirrors.remove(pointer);
+    allocations().remove(start, [](const Allocation &) { return true; });
+    start -= misalignmentOf(pointer);
     bytes += misalignmentOf(pointer);
   } else if (arenas.containing(start)->kind == Arena::Kind::Mirrored) {
     mirrors.remove(pointer);
@@ -120,9 +124,8 @@ void *Session::allocateInStream(size_t bytes, cudaStream_t stream) {
 
 void Session::releaseInStream(void *pointer, size_t bytes, cudaStream_t stream) {
   std::lock_guard lock(mutex);
-  streams.extend(stream);
   pendingReleases.push_back(
-      {static_cast<char *>(pointer), bytes, StreamKey(stream), streams.flush(stream)});
+      {static_cast<char *>(pointer), bytes, StreamKey(stream), streams.stamp(stream)});
 }
 
 void Session::finishReleases() {

@@ -18,12 +18,12 @@ void enqueueWait(cl_command_queue queue, const Event &event) {
 } // namespace
 
 Streams::Streams(cl_context context, const Hardware &hardware)
-    : ownQueue(createQueue(context, hardware.id)), context(context), device(hardware.id),
+    : ownQueue(createQueue(context, hardware.id)), context(context), hardware(hardware),
       defaultStream(add(StreamKey(nullptr), {})) {}
 
 Streams::Stream &Streams::add(StreamKey key, Device::StreamOptions options) {
   Stream stream;
-  stream.queue = createQueue(context, device);
+  stream.queue = createQueue(context, hardware.id);
   stream.options = options;
   // A new stream must not look busy.
   await({endOf(stream)});
@@ -59,7 +59,7 @@ const Event &Streams::endOf(Stream &stream) {
   if (!stream.end) {
     expect(cl().clEnqueueMarkerWithWaitList(stream.queue, 0, nullptr, stream.end.address()),
            "mark a queue");
-    start(stream.queue);
+    expect(cl().clFlush(stream.queue), "start a queue");
   }
   return stream.end;
 }
@@ -84,6 +84,12 @@ cl_command_queue Streams::extend(cudaStream_t handle) {
   return stream.queue;
 }
 
+void Streams::start(cl_command_queue queue) const {
+  // NVIDIA's driver starts a command as it is queued, and a flush adds a sixth to a launch.
+  if (!hardware.target.ptx)
+    expect(cl().clFlush(queue), "start a queue");
+}
+
 Event Streams::stamp(cudaStream_t stream) {
   extend(stream);
   return flush(stream);
@@ -95,8 +101,7 @@ void Streams::waitFor(cudaStream_t stream, const Event &event) {
 
 // An event's callback must return promptly, and the program's function need not.
 void Streams::callHost(cudaStream_t stream, std::function<void()> function) {
-  extend(stream);
-  Event before = flush(stream);
+  Event before = stamp(stream);
   Event after(opencl::create("create an event", cl().clCreateUserEvent, context));
   std::thread([before, after, function = std::move(function)] {
     if (cl().clWaitForEvents(1, before.address()) == CL_SUCCESS)

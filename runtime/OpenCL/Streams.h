@@ -24,12 +24,12 @@ public:
   void destroy(cudaStream_t stream);
   Device::StreamOptions options(cudaStream_t stream) { return find(stream).options; }
 
-  /// The queue for the stream's next commands, which one of the next three then starts.
+  /// The queue for the stream's next commands, which one of the next two then starts.
   cl_command_queue extend(cudaStream_t stream);
-  static void start(cl_command_queue queue) { expect(cl().clFlush(queue), "start a queue"); }
+  void start(cl_command_queue queue) const;
   /// Returns an event that ends when they have.
   Event flush(cudaStream_t stream) { return endOf(find(stream)); }
-  /// The same, with the time in the event.
+  /// An event that is ordered like a command, and holds the time at which the stream reached it.
   Event stamp(cudaStream_t stream);
   void waitFor(cudaStream_t stream, const Event &event);
   /// Calls `function` on another thread, at this place in the stream.
@@ -68,7 +68,7 @@ private:
   void noteFailure(cl_int status);
 
   cl_context context;
-  cl_device_id device;
+  const Hardware &hardware;
   std::map<StreamKey, Stream> streams;
   Stream &defaultStream;
   uintptr_t lastHandle = 0;

@@ -130,7 +130,7 @@ void submitCopy(Session &session, const Copy &copy, cudaStream_t stream, bool is
   else if (to.start != from.start) // CUDA lets memory be copied onto itself.
     enqueueCopy(queue, to, from, extent);
   if (!to.isPageable && !from.isPageable && !(isBlocking && (!to.buffer || !from.buffer)))
-    return Streams::start(queue);
+    return session.streams.start(queue);
   Event done = session.streams.flush(stream);
   lock.unlock();
   session.await({done});
@@ -156,7 +156,7 @@ void submitFill(Session &session, const Fill &fill, cudaStream_t stream) {
     rest.offset += done * to.rowPitch;
     enqueueCopy(queue, rest, to, {fill.widthBytes, std::min(done, fill.height - done), 1});
   }
-  Streams::start(queue);
+  session.streams.start(queue);
 }
 
 } // namespace weft::runtime::opencl

@@ -55,6 +55,9 @@ int main() {
     expectEqual("sum", sum.read(), {expected});
   }
 
+  sumList<<<1, 1>>>(nullptr, sum.get());
+  expectEqual("sum", sum.read(), {expected});
+
   // The host can add to the list, and memory that is freed leaves the rest in reach.
   Node added = {nullptr, values + 31};
   CUDA(cudaMemcpy(head, &added, sizeof added, cudaMemcpyDefault));
