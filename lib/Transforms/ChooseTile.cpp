@@ -112,6 +112,10 @@ uint32_t chooseLanesPerThread(Kernel kernel, const KernelProfile &profile, bool 
     return 1;
   constexpr uint64_t maxSize = 2400;
   uint64_t wanted = std::clamp<int64_t>(16 / profile.contiguousBytes, 2, 8);
+  // Each lane's sums stay in registers for as long as their loop runs.
+  constexpr uint64_t maxCarried = 96;
+  for (scf::ForOp loop : collect<scf::ForOp>(kernel))
+    wanted = std::clamp<uint64_t>(maxCarried / std::max(loop.getNumResults(), 1U), 1, wanted);
   return llvm::bit_floor(std::clamp<uint64_t>(maxSize / profile.size, 1, wanted));
 }
 

@@ -61,6 +61,34 @@ private:
            });
   }
 
+  /// Whether `value` could vary along every axis without changing the shape of any effect.
+  bool endsInAllLanes(Value value) {
+    constexpr size_t maxValues = 64;
+    SetVector<Value> partial;
+    partial.insert(value);
+    for (size_t next = 0; next < partial.size(); ++next)
+      for (Operation *user : partial[next].getUsers()) {
+        if (!isPure(user) || user->getNumResults() != 1 || user->getNumRegions() ||
+            partial.size() > maxValues)
+          return false;
+        if (axes.getAxes(user->getResult(0)) != kernel.getThreadAxes())
+          partial.insert(user->getResult(0));
+      }
+    return true;
+  }
+
+  /// With a hardware thread for each lane, all of them make a load that lanes share anyway. Saying
+  /// so spares the layout conversions of small tensors, on which Triton 3.6 can fail.
+  bool isMadeByAllLanes(ArrayRef<Access> run) {
+    if (isNative(run.front()))
+      return false;
+    return !axes.getAxes(run.front()) ||
+           (kernel.countLanes(kernel.getThreadAxes()) <= kernel.getHardwareThreads() &&
+            kernel.getTile()[AxisDepth] == 1 &&
+            axes.getAxes(run.front()) != kernel.getThreadAxes() &&
+            llvm::all_of(run, [&](Access load) { return endsInAllLanes(load->getResult(0)); }));
+  }
+
   /// Threads that are cache lines apart may take a whole line each as one tensor. Triton then reads
   /// the lines together, and deals them out through shared memory. That waits for the load, which a
   /// small launch cannot afford.
@@ -153,10 +181,9 @@ private:
     ScalarBuilder builder(anchor);
     Value offset = builder.add(anchor.getOffset(), -position * bytes);
     if (auto load = dyn_cast<LoadOp>(*anchor)) {
-      auto wide =
-          LoadOp::create(builder, SmallVector<Type>(run.size(), type), load.getRoot(), offset,
-                         load.getMask(), align, load.getOtherwiseAttr(), /*is_volatile=*/false,
-                         load.getRacy() || (!axes.getAxes(anchor) && !isNative(anchor)));
+      auto wide = LoadOp::create(builder, SmallVector<Type>(run.size(), type), load.getRoot(),
+                                 offset, load.getMask(), align, load.getOtherwiseAttr(),
+                                 /*is_volatile=*/false, load.getRacy() || isMadeByAllLanes(run));
       for (auto [access, value] : llvm::zip(SmallVector<Access>(run), wide.getValues()))
         replacements.emplace_back(access->getResult(0),
                                   builder.bitcast(value, access.getElementType()));

@@ -5,11 +5,14 @@ socket on its standard input: it sends one JSON line that describes the Triton i
 answers each JSON line that names a file and a target, until the socket closes.
 """
 
+import itertools
 import json
 import os
 import signal
 import socket
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -54,6 +57,25 @@ def installed_release() -> Release:
     return release
 
 
+@contextmanager
+def limited_runs(name: str, most: int | None) -> Iterator[None]:
+    """Makes Triton's pipeline run its GPU pass `name` only the first `most` times, if given."""
+    from triton._C.libtriton import passes
+
+    add_pass = getattr(passes.ttgpuir, f"add_{name}")
+    runs = itertools.count()
+
+    def add_limited(*arguments: Any) -> None:
+        if most is None or next(runs) < most:
+            add_pass(*arguments)
+
+    setattr(passes.ttgpuir, f"add_{name}", add_limited)
+    try:
+        yield
+    finally:
+        setattr(passes.ttgpuir, f"add_{name}", add_pass)
+
+
 def compile_ttir(ttir: Path, target: str) -> Binary:
     """Compiles `ttir`, whose manifest is beside it, for a target like `cuda:90` or `hip:gfx942`."""
     release = installed_release()
@@ -67,10 +89,24 @@ def compile_ttir(ttir: Path, target: str) -> Binary:
         gpu = GPUTarget(backend, architecture, 64 if architecture.startswith("gfx9") else 32)
     options = json.loads(ttir.with_suffix(".json").read_bytes())["triton_options"]
 
-    # Weft has its own cache, so Triton's would only grow.
-    with tempfile.TemporaryDirectory() as directory, triton.knobs.cache.scope():
-        triton.knobs.cache.dir = directory
-        kernel = triton.compile(str(ttir), target=gpu, options=options)
+    is_coalesced = b"module attributes {weft.coalesced" in ttir.read_bytes()
+
+    def run_triton(layout_cleanups: int | None) -> Any:
+        with (
+            tempfile.TemporaryDirectory() as directory,
+            triton.knobs.cache.scope(),
+            limited_runs("coalesce", 0 if is_coalesced else None),
+            limited_runs("remove_layout_conversions", layout_cleanups),
+        ):
+            # Weft has its own cache, so Triton's would only grow.
+            triton.knobs.cache.dir = directory
+            return triton.compile(str(ttir), target=gpu, options=options)
+
+    try:
+        kernel = run_triton(layout_cleanups=None)
+    except RuntimeError:
+        # In a later clean-up of layouts, Triton 3.6 may reuse a value before its definition.
+        kernel = run_triton(layout_cleanups=1)
     metadata = kernel.metadata._asdict()
     return Binary(
         code=kernel.kernel,

@@ -332,6 +332,12 @@ FailureOr<Manifest> convertToTriton(Kernel kernel, ModuleOp module) {
   Program program(kernel, module);
   if (failed(Converter(kernel, program).run()))
     return failure();
+  // Triton's default layout gives each thread one element, in CUDA's order, which is all that its
+  // coalescing pass could find here. That pass takes most of the time for a long kernel.
+  if (!kernel.isForCpu() && kernel.getTile()[AxisDepth] == 1 &&
+      kernel.countLanes(kernel.getThreadAxes()) <= kernel.getHardwareThreads() &&
+      !contains<tt::SplitOp, tt::JoinOp>(module))
+    module->setAttr("weft.coalesced", UnitAttr::get(module.getContext()));
   // Triton runs no clean-up of its own on IR that it is handed.
   RewritePatternSet patterns(module.getContext());
   patterns.add(inlineSingleTrip).add(inlineTakenBranch);
