@@ -1,8 +1,8 @@
 /*===- runtime_support.h - Device printf, assert and malloc ---------------===*
  *
  * Plain CUDA over variables that the runtime sets up and reads back. The compiler rewrites Clang's
- * `vprintf` and `llvm.trap` into calls to `__weft_printf` and `__weft_trap`, so those two are
- * always emitted; a module keeps only what its kernels reach.
+ * `vprintf` and `llvm.trap` into calls to `__weft_printf` and `__weft_trap`, and adds calls to
+ * `__weft_keep_string`, so those are always emitted; a module keeps only what its kernels reach.
  *
  *===----------------------------------------------------------------------===*/
 #pragma once
@@ -21,23 +21,40 @@ inline __device__ __weft_heap_state *__weft_heap;
 
 __device__ int printf(const char *format, ...);
 
-__WEFT_DEVICE __attribute__((used)) int __weft_printf(const char *format, const void *arguments,
-                                                      unsigned argumentBytes) {
-  typedef unsigned __attribute__((may_alias)) Word;
+/* Returns where the arguments go, or null if they do not fit. */
+__WEFT_DEVICE void *__weft_begin_record(const char *format, unsigned argumentBytes) {
   const unsigned long long bytes = sizeof(__weft_output_record) + (argumentBytes + 15) / 16 * 16;
   const unsigned long long start =
       __atomic_fetch_add(&__weft_output.usedBytes, bytes, __ATOMIC_RELAXED);
   if (start >= __weft_output.capacityBytes)
-    return -2;
+    return 0;
   /* A record that does not fit still gets its header, which tells the reader where to stop. */
   __weft_output_record *record = (__weft_output_record *)(__weft_output.buffer + start);
   record->format = format;
   record->argumentBytes = argumentBytes;
-  if (start + bytes > __weft_output.capacityBytes)
+  return start + bytes > __weft_output.capacityBytes ? 0 : record + 1;
+}
+
+/* Copies a `%s` into a record that prints nothing. `%.3s` needs no terminator, hence the bound. */
+__WEFT_DEVICE __attribute__((used)) const char *__weft_keep_string(const char *text) {
+  unsigned length = 0;
+  while (text && length < 4096 && text[length])
+    ++length;
+  char *copy = text ? (char *)__weft_begin_record("", length + 1) : 0;
+  for (unsigned index = 0; copy && index <= length; ++index)
+    copy[index] = index < length ? text[index] : 0;
+  return copy;
+}
+
+__WEFT_DEVICE __attribute__((used)) int __weft_printf(const char *format, const void *arguments,
+                                                      unsigned argumentBytes) {
+  typedef unsigned __attribute__((may_alias)) Word;
+  Word *words = (Word *)__weft_begin_record(format, argumentBytes);
+  if (!words)
     return -2;
 #pragma unroll
   for (unsigned word = 0; word < argumentBytes / sizeof(Word); ++word)
-    ((Word *)(record + 1))[word] = ((const Word *)arguments)[word];
+    words[word] = ((const Word *)arguments)[word];
   return 0;
 }
 

@@ -12,6 +12,7 @@
 
 #include "weft/Support/SourceError.h"
 
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Intrinsics.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -30,6 +31,36 @@ SmallVector<CallInst *> callsTo(Module &module, StringRef name) {
   return calls;
 }
 
+/// The letter of the conversion that takes each argument, or `*` for a width or a precision.
+std::string conversionsIn(StringRef format) {
+  std::string letters;
+  while (!(format = format.split('%').second).empty()) {
+    StringRef options = format.take_front(format.find_first_not_of("+- #.*0123456789hlzjt"));
+    format = format.drop_front(options.size());
+    letters.append(options.count('*'), '*');
+    if (!format.consume_front("%"))
+      letters += format.take_front();
+  }
+  return letters;
+}
+
+/// The host formats the text later, when a string may have changed or ended with its thread.
+void keepStrings(StringRef format, AllocaInst &packed) {
+  std::string letters = conversionsIn(format);
+  for (User *user : packed.users()) {
+    auto *field = dyn_cast<GetElementPtrInst>(user);
+    auto *store = field && field->hasOneUse() ? dyn_cast<StoreInst>(field->user_back()) : nullptr;
+    if (!store || isa<Constant>(store->getValueOperand()) ||
+        !store->getValueOperand()->getType()->isPointerTy())
+      continue;
+    uint64_t index = cast<ConstantInt>(field->getOperand(2))->getZExtValue();
+    IRBuilder<> builder(store);
+    if (index < letters.size() && letters[index] == 's')
+      store->setOperand(
+          0, emitBuiltin(builder, "keep_string", builder.getPtrTy(), store->getValueOperand()));
+  }
+}
+
 Error lowerPrintf(CallInst &call) {
   // Clang packs the arguments into a local struct, and passes null if there are none.
   Value *arguments = call.getArgOperand(1);
@@ -39,6 +70,8 @@ Error lowerPrintf(CallInst &call) {
   else if (!isa<ConstantPointerNull>(arguments))
     return errorAt(call, "'vprintf' is not supported in device code; call 'printf'");
 
+  if (StringRef format; argumentBytes && getConstantStringInfo(call.getArgOperand(0), format))
+    keepStrings(format, cast<AllocaInst>(*arguments));
   IRBuilder<> builder(&call);
   replaceInstruction(
       call, emitBuiltin(builder, "printf", builder.getInt32Ty(),

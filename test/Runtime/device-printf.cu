@@ -6,9 +6,15 @@ __global__ void repeat(const char *text, int count) {
     printf("%s %d\n", text, index);
 }
 
+__global__ void spell(char first) {
+  char word[] = {first, 'a', 't', 0};
+  for (int index = 0; index < 2; ++index, ++word[0])
+    printf("100%% %*s\n", 4, word);
+}
+
 int main() {
-  // Each call takes 32 bytes, so there is room for three and a header.
-  cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 100);
+  // Each call takes 64 bytes, so there is room for three and a header.
+  cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 200);
   char *text;
   cudaMalloc(&text, 6);
   cudaMemcpy(text, "hello", 6, cudaMemcpyHostToDevice);
@@ -23,8 +29,14 @@ int main() {
   // CHECK-NEXT: llo 0
   // CHECK-NEXT: llo 1
   // CHECK-NEXT: llo 2
-  // CHECK-NEXT: weft: warning: device printf output was cut short; raise cudaLimitPrintfFifoSize to 160
+  // CHECK-NEXT: weft: warning: {{.*}} cut short; raise cudaLimitPrintfFifoSize to 320
   repeat<<<1, 1>>>(text + 2, 5);
+  cudaDeviceSynchronize();
+
+  // A string is printed as it was at the call.
+  // CHECK-NEXT: 100% bat
+  // CHECK-NEXT: 100% cat
+  spell<<<1, 1>>>('b');
   cudaDeviceSynchronize();
 
   // What is left at the exit is not lost.
