@@ -10,7 +10,7 @@ NEWEST_TRITON := .venv-triton-3.9
 FORMATTED := git ls-files -z '*.h' '*.c' '*.cpp' '*.cu' '*.cuh' ':!conformance' ':!benchmarks' \
   ':!test/[A-Z]*.cu' ':!test/*/Inputs/*' | xargs -0
 
-.PHONY: build demo test lint format check-triton check-triton-sample bench package debian-packages
+.PHONY: build demo test lint format check-triton check-triton-sample check-sass bench package debian-packages
 .NOTPARALLEL:
 
 build: debian-packages
@@ -74,6 +74,11 @@ check-triton-sample: build $(OLDEST_TRITON)/installed $(NEWEST_TRITON)/installed
 	  --sampled-python $(OLDEST_TRITON)/bin/python --sample benchmarks/variants/ \
 	  conformance/ benchmarks/
 	$(HARNESS) triton --sampled-python $(NEWEST_TRITON)/bin/python test/programs/
+
+# Triton's wheel holds an nvdisasm from CUDA 12, the last that knows sm_70.
+check-sass: build $(OLDEST_TRITON)/installed
+	$(HARNESS) sass --nvdisasm $(OLDEST_TRITON)/lib/*/site-packages/triton/backends/nvidia/bin/nvdisasm \
+	  $(or $(ARGS),--sample conformance/ --sample benchmarks/ conformance/ benchmarks/ /sass/)
 
 bench: build
 	$(HARNESS) bench $(ARGS)

@@ -16,7 +16,8 @@ add_library(WeftRuntime OBJECT
   Cpu/CpuDevice.cpp Cpu/CpuProgram.cpp Cpu/Faults.cpp Cpu/Pages.cpp Cpu/Processor.cpp
   Cpu/ThreadPool.cpp
   Graph/Capture.cpp Graph/Graph.cpp
-  Nvidia/Driver.cpp Nvidia/NvidiaDevice.cpp Nvidia/NvidiaProgram.cpp
+  Nvidia/Driver.cpp Nvidia/GpuFunction.cpp Nvidia/NvidiaDevice.cpp Nvidia/NvidiaProgram.cpp
+  Nvidia/SassProgram.cpp
   OpenCL/Arenas.cpp OpenCL/Binaries.cpp OpenCL/Executable.cpp OpenCL/Hardware.cpp OpenCL/Images.cpp
   OpenCL/Loader.cpp OpenCL/Mirrors.cpp OpenCL/OpenClDevice.cpp OpenCL/OpenClProgram.cpp
   OpenCL/Session.cpp OpenCL/Streams.cpp OpenCL/Transfers.cpp

@@ -7,3 +7,6 @@ add_test(NAME lit COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit --succinct --verbose --sh
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/Runtime/CMakeLists.txt)
   add_subdirectory(Runtime)
 endif()
+
+add_executable(weft-list-opcodes Target/SASS/ListOpcodes.cpp)
+target_link_libraries(weft-list-opcodes PRIVATE WeftSassIsa)

@@ -9,7 +9,7 @@ weft_library(WeftDriver USES MLIR
     Nvcc/Build.cpp Nvcc/CommandLine.cpp Nvcc/DeviceLink.cpp Nvcc/FileImage.cpp Nvcc/HostArguments.cpp
     Nvcc/Options.cpp Nvcc/Weftcc.cpp
   LINKS WeftFormat WeftFrontend WeftLowering WeftPrepare WeftSupport WeftTargetCPU
-        WeftTargetOpenCL)
+        WeftTargetOpenCL WeftTargetSASS)
 set_source_files_properties(Commands/Devices.cpp
   PROPERTIES COMPILE_OPTIONS -isystem${PROJECT_SOURCE_DIR}/headers)
 set_source_files_properties(Commands/Weft.cpp Nvcc/Weftcc.cpp

@@ -14,6 +14,8 @@
 #include "weft/Target/CPU/Compile.h"
 #include "weft/Target/OpenCL/Translate.h"
 
+#include "weft/Target/SASS/Compile.h"
+
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -84,6 +86,13 @@ Expected<CompiledKernel> KernelCompiler::compile(const DeviceModule &module,
     CompiledKernel result;
     llvm::raw_string_ostream(result.bytes) << *prepared->module;
     return result;
+  }
+
+  if (options.stage == Stage::Sass) {
+    auto code = sass::compile(*prepared, options.lowering.assumptions, options.sass);
+    if (!code)
+      return code.takeError();
+    return CompiledKernel{std::move(code->bytes), std::move(code->manifest)};
   }
 
   mlir::OwningOpRef<mlir::ModuleOp> simt = buildSimt(*prepared, context, options.lowering);

@@ -1,3 +1,4 @@
 weft_library(WeftVectorMath
-  SOURCES Exponential.cpp Lanes.cpp Logarithm.cpp Special.cpp Trigonometric.cpp VectorMath.cpp
+  SOURCES DoublePrecision.cpp DoubleSpecial.cpp Exponential.cpp Lanes.cpp Logarithm.cpp Special.cpp
+    Trigonometric.cpp VectorMath.cpp
   USES LLVM)

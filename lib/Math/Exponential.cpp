@@ -108,11 +108,15 @@ Lanes coshF32(Lanes x) {
   return (0.5 * grown + 0.5 / grown).toTypeOf(x);
 }
 
-Lanes tanh(Lanes x) {
-  Lanes magnitude = atMost(abs(x), 20), square = magnitude * magnitude;
+Lanes tanhNearZero(Lanes x) {
+  Lanes square = x * x;
   Lanes tail = x.isSingle() ? polynomial(square, polynomials::tanhF32)
                             : polynomial(square, polynomials::tanhF64);
-  Lanes nearZero = fma(tail * square, magnitude, magnitude);
+  return fma(tail * square, x, x);
+}
+
+Lanes tanh(Lanes x) {
+  Lanes magnitude = atMost(abs(x), 20), nearZero = tanhNearZero(magnitude);
   Lanes nearOne = 1 - 2 / (expInRange(magnitude + magnitude) + 1);
   return copySign(select(magnitude < (x.isSingle() ? 0.6 : 0.7), nearZero, nearOne), x);
 }

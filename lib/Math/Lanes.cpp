@@ -23,10 +23,6 @@ Lanes bitwise(Instruction::BinaryOps opcode, Lanes left, Operand right) {
   return left.with(left.builder->CreateBinOp(opcode, left.value, right.beside(left).value));
 }
 
-Lanes compare(CmpInst::Predicate predicate, Lanes left, Operand right) {
-  return left.with(left.builder->CreateCmp(predicate, left.value, right.beside(left).value));
-}
-
 SmallVector<Value *> valuesOf(ArrayRef<Lanes> operands) {
   return map_to_vector<6>(operands, [](Lanes operand) { return operand.value; });
 }
@@ -85,8 +81,16 @@ Lanes operator|(Lanes left, Operand right) { return bitwise(Instruction::Or, lef
 Lanes operator^(Lanes left, Operand right) { return bitwise(Instruction::Xor, left, right); }
 Lanes operator<<(Lanes x, int count) { return bitwise(Instruction::Shl, x, count); }
 Lanes operator>>(Lanes x, int count) { return bitwise(Instruction::AShr, x, count); }
+Lanes shiftRight(Lanes x, unsigned count) { return bitwise(Instruction::LShr, x, count); }
+Lanes resize(Lanes x, unsigned bits, bool isSigned) {
+  return x.with(x.builder->CreateIntCast(x.value, x.type()->getWithNewBitWidth(bits), isSigned));
+}
 Lanes operator!(Lanes condition) {
   return condition.with(condition.builder->CreateNot(condition.value));
+}
+
+Lanes compare(CmpInst::Predicate predicate, Lanes left, Operand right) {
+  return left.with(left.builder->CreateCmp(predicate, left.value, right.beside(left).value));
 }
 
 Lanes operator<(Lanes left, Operand right) { return compare(CmpInst::FCMP_OLT, left, right); }

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Compensated.h"
 #include "Polynomials.h"
 #include "weft/Math/Functions.h"
 
@@ -87,25 +88,18 @@ Lanes wideLog2(Lanes x) {
              withSpecialCases(exponent, x).toDouble());
 }
 
-/// A value and its rounding error.
-struct Compensated {
-  Lanes value, error;
-};
-
-/// `larger` must be zero, or at least as large as `smaller`.
-Compensated add(Lanes larger, Lanes smaller) {
-  Lanes sum = larger + smaller;
-  return {sum, (larger - sum) + smaller};
-}
-
-Compensated multiply(Compensated x, Compensated y) {
-  Lanes product = x.value * y.value;
-  return {product, fma(x.value, y.error, fma(x.error, y.value, fma(x.value, y.value, -product)))};
-}
-
 /// x^y for a double `x` that is not negative. An error in y ln x becomes the result's relative
 /// error, and y ln x reaches 700, so the logarithm is carried to some 66 bits.
 Lanes powOfMagnitudeF64(Lanes x, Lanes y) {
+  auto [value, error] = preciseLog(x);
+  Lanes logarithm = withSpecialCases(value, x), product = y * logarithm;
+  Lanes productError = fma(y, error, fma(y, logarithm, -product));
+  return expCorrected(product, select(abs(product) < 1000, productError, 0));
+}
+
+} // namespace
+
+Compensated preciseLog(Lanes x) {
   auto [exponent, f] = split(x);
   Compensated divisor = add(f.constant(2), f);
   Lanes reciprocal = 1 / divisor.value, quotient = f * reciprocal;
@@ -123,13 +117,8 @@ Lanes powOfMagnitudeF64(Lanes x, Lanes y) {
   Compensated head = add(whole, s.value + s.value), total = add(head.value, tail.value);
   Lanes wholeError = fma(exponent, ln2.low, fma(exponent, ln2.high, -whole));
   Lanes error = fma(s.error, 2, tail.error) + wholeError + head.error + total.error;
-
-  Lanes logarithm = withSpecialCases(total.value, x), product = y * logarithm;
-  Lanes productError = fma(y, error, fma(y, logarithm, -product));
-  return expCorrected(product, select(abs(product) < 1000, productError, 0));
+  return {total.value, error};
 }
-
-} // namespace
 
 Lanes log(Lanes x) { return withSpecialCases(naturalLog(x, x.constant(-0.0)), x); }
 Lanes log2(Lanes x) { return logInBase(x, log2OfE, {1, 0}); }

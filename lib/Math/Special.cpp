@@ -32,12 +32,7 @@ Lanes rootTwo(Lanes x) { return x.constant("1.4142135623730950488016887242096980
 
 /// The t >= 0 at which erf is `p` and erfc is `q`. The caller knows the smaller one exactly.
 Lanes invertErrorFunction(Lanes p, Lanes q) {
-  // Winitzki's approximation, which is good to three digits.
-  constexpr double shape = 0.147;
-  Lanes central = p < 0.5, logarithm = callLibrary("log", q * (1 + p));
-  Lanes middle = 2 / (std::numbers::pi * shape) + 0.5 * logarithm;
-  Lanes t =
-      select(central, p * halfRootPi(p), sqrt(sqrt(middle * middle - logarithm / shape) - middle));
+  Lanes central = p < 0.5, t = guessInverseErf(p, q);
 
   // Newton's method. In the tail it solves for the logarithm of erfc, which is nearly a parabola.
   for (int step = 0; step < 4; ++step) {
@@ -62,6 +57,15 @@ Lanes besselSeries(Lanes x, int order) {
 }
 
 } // namespace
+
+Lanes guessInverseErf(Lanes p, Lanes q) {
+  // Winitzki's approximation, which is good to three digits.
+  constexpr double shape = 0.147;
+  Lanes logarithm = callLibrary("log", q * (1 + p));
+  Lanes middle = 2 / (std::numbers::pi * shape) + 0.5 * logarithm;
+  return select(p < 0.5, p * halfRootPi(p),
+                sqrt(sqrt(middle * middle - logarithm / shape) - middle));
+}
 
 Lanes erfF32(Lanes x) {
   Lanes magnitude = atMost(abs(x), 4);

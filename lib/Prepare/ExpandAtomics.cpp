@@ -8,6 +8,8 @@
 
 #include "Passes.h"
 
+#include "weft/Prepare/Reduce.h"
+
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
 
@@ -93,12 +95,7 @@ void expand(AtomicRMWInst &update) {
     replaceInstruction(update, builder.CreateBitOrPointerCast(old, type));
     return;
   }
-  replaceInstruction(update,
-                     emitSwapLoop(builder, update.getPointerOperand(), type, update.getOrdering(),
-                                  update.getSyncScopeID(), [&](Value *old) {
-                                    return buildAtomicRMWValue(update.getOperation(), builder, old,
-                                                               operand);
-                                  }));
+  expandToSwapLoop(update);
 }
 
 void expand(AtomicCmpXchgInst &swap) {
@@ -137,3 +134,13 @@ void expandAtomics(Function &kernel) {
 }
 
 } // namespace weft::prepare
+
+void weft::expandToSwapLoop(AtomicRMWInst &update) {
+  IRBuilder<> builder(&update);
+  auto apply = [&](Value *old) {
+    return buildAtomicRMWValue(update.getOperation(), builder, old, update.getValOperand());
+  };
+  prepare::replaceInstruction(update, prepare::emitSwapLoop(builder, update.getPointerOperand(),
+                                                            update.getType(), update.getOrdering(),
+                                                            update.getSyncScopeID(), apply));
+}

@@ -9,6 +9,7 @@
 #include "Simplifier.h"
 
 #include "weft/Prepare/Prepare.h"
+#include "weft/Prepare/Reduce.h"
 #include "weft/Support/SourceError.h"
 
 #include "llvm/Demangle/Demangle.h"
@@ -104,6 +105,12 @@ void eraseUnusedGlobals(Function &kernel) {
 }
 
 } // namespace
+
+void reduceToScalars(Function &kernel) {
+  Simplifier simplifier;
+  reduceToScalars(kernel, simplifier);
+  expandConstantExpressions(kernel);
+}
 
 Expected<PreparedKernel> prepareKernel(const Module &module, const KernelSignature &signature,
                                        const Assumptions &assumptions) {

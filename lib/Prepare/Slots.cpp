@@ -86,6 +86,9 @@ Function *takeSlots(Function &kernel, const KernelSignature &signature) {
   flat->takeName(&kernel);
   flat->setCallingConv(kernel.getCallingConv());
   flat->setSubprogram(kernel.getSubprogram());
+  for (StringRef bound : {"nvvm.minctasm", "nvvm.maxnreg"})
+    if (kernel.hasFnAttribute(bound))
+      flat->addFnAttr(kernel.getFnAttribute(bound));
   flat->splice(flat->end(), &kernel);
 
   IRBuilder<> builder(&flat->getEntryBlock().front());

@@ -18,6 +18,8 @@ struct CompileTarget {
     GpuBinary,
     /// OpenCL C, for the driver to build.
     OpenClSource,
+    /// NVIDIA's machine code, from Weft's own SASS back end.
+    Cubin,
   };
 
   Product product;

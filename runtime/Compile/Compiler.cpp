@@ -37,6 +37,8 @@ const char *emitted(CompileTarget::Product product) {
     return "ttir";
   case CompileTarget::Product::OpenClSource:
     return "opencl";
+  case CompileTarget::Product::Cubin:
+    return "cubin";
   }
   __builtin_unreachable();
 }
@@ -64,7 +66,8 @@ public:
     try {
       if (target.product == CompileTarget::Product::OpenClSource)
         return buildForOpenCl(work);
-      return usesTriton() ? buildForGpu(work) : runCompiler(work / "kernel.so");
+      return usesTriton() ? buildForGpu(work)
+                          : runCompiler(work / (std::string("kernel.") + emitted(target.product)));
     } catch (const Failure &failure) {
       fail(failure.code, "cannot compile kernel '" + demangle(kernel) + "' for " + target.name +
                              ": " + failure.message + "\n  its files are in " + work.string());
@@ -77,6 +80,8 @@ private:
                                       target.name, "--emit", emitted(target.product)};
     if (target.product == CompileTarget::Product::CheckedCpuLibrary)
       flags.emplace_back("--check");
+    if (target.product == CompileTarget::Product::Cubin && !settings().schedule.empty())
+      flags.push_back("--schedule=" + settings().schedule);
     if (!settings().optimise)
       flags.emplace_back("--no-opt");
     if (candidate)

@@ -19,6 +19,8 @@ Devices openDevices() {
     return openCpuDevices();
   if (settings().backend == Settings::Backend::OpenCl)
     return openOpenClDevices();
+  if (settings().backend == Settings::Backend::Sass)
+    return openNvidiaDevices(CompileTarget::Product::Cubin);
   bool named = settings().backend == Settings::Backend::Triton;
   Devices gpus;
   try {

@@ -46,7 +46,10 @@ Settings::Backend readBackend() {
     return Settings::Backend::Triton;
   if (name == "opencl")
     return Settings::Backend::OpenCl;
-  reject("WEFT_BACKEND", "'cpu', 'triton' or 'opencl', the back ends that this version has");
+  if (name == "sass")
+    return Settings::Backend::Sass;
+  reject("WEFT_BACKEND",
+         "'cpu', 'triton', 'opencl' or 'sass', the back ends that this version has");
 }
 
 unsigned allowedProcessors() {
@@ -80,7 +83,8 @@ Settings::Settings()
       cpuDevices(readNumber("WEFT_CPU_DEVICES", 1, maxDevices, 1)),
       cacheDirectory(environmentVariable("WEFT_CACHE_DIR")),
       python(environmentVariable("WEFT_PYTHON")), device(environmentVariable("WEFT_DEVICE")),
-      openClSvm(readSwitch("WEFT_OPENCL_SVM", true)) {
+      openClSvm(readSwitch("WEFT_OPENCL_SVM", true)),
+      schedule(environmentVariable("WEFT_SASS_SCHEDULE")) {
   if (python.empty())
     python = "python3";
   if (!check)

@@ -7,7 +7,7 @@
 namespace weft::runtime {
 
 struct Settings {
-  enum class Backend : uint8_t { Automatic, Cpu, Triton, OpenCl };
+  enum class Backend : uint8_t { Automatic, Cpu, Triton, OpenCl, Sass };
 
   /// Reads the environment, and fails on a value that makes no sense.
   Settings();
@@ -29,6 +29,8 @@ struct Settings {
   std::string device;
   /// Whether to use shared virtual memory where an OpenCL device has it.
   bool openClSvm;
+  /// The SASS back end's scheduling policy; empty for its default.
+  std::string schedule;
 };
 
 /// The settings as they were when first asked for.

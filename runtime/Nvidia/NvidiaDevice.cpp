@@ -1,4 +1,4 @@
-//===- NvidiaDevice.cpp - The Triton back end, on NVIDIA's GPUs -----------===//
+//===- NvidiaDevice.cpp - The back ends on NVIDIA's GPUs ------------------===//
 //
 // Work goes to the GPU's primary context, and pointers, streams and events are the driver's own, so
 // that PyTorch and NVIDIA's libraries can work beside Weft in one process.
@@ -7,6 +7,7 @@
 #include "Nvidia/NvidiaDevice.h"
 
 #include "Nvidia/NvidiaProgram.h"
+#include "Nvidia/SassProgram.h"
 
 namespace weft::runtime {
 namespace {
@@ -60,7 +61,8 @@ public:
 
 class NvidiaDevice : public Device {
 public:
-  explicit NvidiaDevice(int ordinal) : handle(query(cu.cuDeviceGet, ordinal)) {}
+  NvidiaDevice(int ordinal, CompileTarget::Product product)
+      : handle(query(cu.cuDeviceGet, ordinal)), product(product) {}
 
   std::string name() override {
     std::array<char, 256> text{};
@@ -216,9 +218,11 @@ public:
   CompileTarget compileTarget() override {
     int capability = 10 * attribute(cudaDevAttrComputeCapabilityMajor) +
                      attribute(cudaDevAttrComputeCapabilityMinor);
-    return {CompileTarget::Product::GpuBinary, "cuda:" + std::to_string(capability), {}};
+    return {product, "cuda:" + std::to_string(capability), {}};
   }
   std::unique_ptr<Program> load(const CompiledKernel &kernel) override {
+    if (product == CompileTarget::Product::Cubin)
+      return std::make_unique<SassProgram>(kernel, *this);
     return std::make_unique<NvidiaProgram>(kernel, *this, scratch);
   }
 
@@ -235,6 +239,7 @@ private:
 
   const Driver &cu = driver();
   const int handle;
+  const CompileTarget::Product product;
   std::atomic<DriverContext> primaryContext = nullptr;
   GpuScratch scratch;
   NvidiaInterprocess sharing;
@@ -242,10 +247,10 @@ private:
 
 } // namespace
 
-Devices openNvidiaDevices() {
+Devices openNvidiaDevices(CompileTarget::Product product) {
   Devices devices;
   for (int ordinal = 0, count = query(driver().cuDeviceGetCount); ordinal < count; ++ordinal)
-    devices.push_back(std::make_unique<NvidiaDevice>(ordinal));
+    devices.push_back(std::make_unique<NvidiaDevice>(ordinal, product));
   return devices;
 }
 

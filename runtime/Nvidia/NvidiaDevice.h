@@ -6,6 +6,6 @@
 namespace weft::runtime {
 
 /// One device for each GPU. Fails, saying what is missing, if there is none.
-Devices openNvidiaDevices();
+Devices openNvidiaDevices(CompileTarget::Product product = CompileTarget::Product::GpuBinary);
 
 } // namespace weft::runtime

@@ -51,20 +51,11 @@ void *GpuScratch::sink() {
 
 NvidiaProgram::NvidiaProgram(const CompiledKernel &kernel, Device &device, GpuScratch &scratch)
     : Program(kernel.manifest), triton(kernel.triton), name(demangle(kernel.manifest.kernel)),
-      multiprocessors(device.attribute(cudaDevAttrMultiProcessorCount)), scratch(scratch) {
-  DriverModule module = nullptr;
-  if (cudaError_t error = driver().cuModuleLoadData(&module, kernel.code.data()))
-    fail(error,
-         "NVIDIA's driver refused kernel '" + name + "' (error " + std::to_string(error) + ")");
-  function = query(driver().cuModuleGetFunction, module, triton.entry.c_str());
-
-  uint32_t staticBytes =
-      query(driver().cuFuncGetAttribute, FunctionAttribute::StaticSharedBytes, function);
-  maxSharedBytes = device.attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - staticBytes;
+      multiprocessors(device.attribute(cudaDevAttrMultiProcessorCount)), scratch(scratch),
+      function(kernel, triton.entry, device) {
   if (kernel.manifest.shared == Manifest::SharedMemory::Native ||
-      staticBytes + triton.sharedBytes > defaultSharedBytes)
-    check(driver().cuFuncSetAttribute(function, FunctionAttribute::MaxDynamicSharedBytes,
-                                      static_cast<int>(maxSharedBytes)));
+      function.staticSharedBytes + triton.sharedBytes > defaultSharedBytes)
+    function.allowAllSharedMemory();
 
   fixedBindings.sharedOffset = roundUp(triton.sharedBytes, 128);
   if (plan.uses(Argument::Kind::Sink))
@@ -74,18 +65,18 @@ NvidiaProgram::NvidiaProgram(const CompiledKernel &kernel, Device &device, GpuSc
 uint32_t NvidiaProgram::sharedBytesFor(const Launch &launch) const {
   std::optional<uint64_t> nativeBytes = plan.nativeSharedBytes(launch);
   uint64_t bytes = nativeBytes ? fixedBindings.sharedOffset + *nativeBytes : triton.sharedBytes;
-  if (bytes > maxSharedBytes)
+  if (bytes > function.maxSharedBytes)
     fail(cudaErrorLaunchOutOfResources,
          "kernel '" + name + "' needs " + std::to_string(bytes) + " bytes of shared memory, " +
              std::to_string(triton.sharedBytes) + " of them for Triton, and the GPU has " +
-             std::to_string(maxSharedBytes));
+             std::to_string(function.maxSharedBytes));
   return bytes;
 }
 
 uint64_t NvidiaProgram::residentPrograms(uint32_t sharedBytes, uint64_t scratchStride) {
   uint64_t known = knownOccupancy.load();
   if (known == 0 || known >> 32 != sharedBytes) {
-    int each = query(driver().cuOccupancyMaxActiveBlocksPerMultiprocessor, function,
+    int each = query(driver().cuOccupancyMaxActiveBlocksPerMultiprocessor, function.handle,
                      static_cast<int>(triton.threads), sharedBytes);
     knownOccupancy = known = uint64_t{sharedBytes} << 32 | each * multiprocessors;
   }
@@ -113,7 +104,6 @@ void NvidiaProgram::launch(const Launch &launch, void *globals) {
   auto submit = [&](char *buffer) {
     const size_t count = plan.argumentCount() + triton.hiddenScratchBytes.size();
     auto *words = static_cast<uint64_t *>(alloca(count * sizeof(uint64_t)));
-    auto **addresses = static_cast<void **>(alloca(count * sizeof(void *)));
     Bindings bindings = fixedBindings;
     bindings.globals = globals;
     bindings.scratch = buffer;
@@ -124,15 +114,8 @@ void NvidiaProgram::launch(const Launch &launch, void *globals) {
       *hidden++ = each ? next : 0;
       next += regionBytes(each);
     }
-    for (size_t index = 0; index < count; ++index)
-      addresses[index] = &words[index];
-
     auto [x, y, z] = programs.counts;
-    check(launch.cooperative
-              ? driver().cuLaunchCooperativeKernel(function, x, y, z, triton.threads, 1, 1,
-                                                   sharedBytes, launch.stream, addresses)
-              : driver().cuLaunchKernel(function, x, y, z, triton.threads, 1, 1, sharedBytes,
-                                        launch.stream, addresses, nullptr));
+    function.launch(launch, dim3(x, y, z), triton.threads, sharedBytes, {words, count});
   };
   if (scratchBytes)
     scratch.lend(launch.stream, scratchBytes, submit);

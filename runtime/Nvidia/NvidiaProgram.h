@@ -1,8 +1,7 @@
 //===- NvidiaProgram.h - A kernel that Triton has compiled for a GPU ------===//
 #pragma once
 
-#include "Core/Device.h"
-#include "Nvidia/Driver.h"
+#include "Nvidia/GpuFunction.h"
 
 #include <atomic>
 #include <map>
@@ -52,8 +51,7 @@ private:
   const std::string name;
   const uint32_t multiprocessors;
   GpuScratch &scratch;
-  DriverFunction function;
-  uint32_t maxSharedBytes;
+  const GpuFunction function;
   Bindings fixedBindings;
   /// The latest answer about occupancy: shared bytes in the high half, programs in the low.
   std::atomic<uint64_t> knownOccupancy = 0;

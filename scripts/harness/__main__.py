@@ -12,6 +12,7 @@ from .conformance import CONFIGURATIONS, WEFT_CONFIGURATIONS, check_conformance
 from .opencl_check import check_opencl
 from .process import StepError
 from .programs import SAMPLE_ONE_IN, find_programs, sample
+from .sass_check import check_sass
 from .triton_check import check_triton
 from .workspace import Workspace
 
@@ -94,6 +95,8 @@ def make_parser(root: Path) -> argparse.ArgumentParser:
         add(flag, type=Path, action="append", default=[], help=summary)
 
     command("opencl", "Check that Clang takes the OpenCL C of every kernel.")
+    add = command("sass", "Check SASS encodings with NVIDIA's disassembler.")
+    add("--nvdisasm", type=Path, required=True, help="from CUDA 12, since 13 lacks sm_70")
     return parser
 
 
@@ -106,6 +109,8 @@ def main(argv: Sequence[str], root: Path = ROOT) -> int:
             return check_conformance(workspace, programs, options.config)
         if options.command == "triton":
             return check_triton(workspace, programs, options.python, options.sampled_python)
+        if options.command == "sass":
+            return check_sass(workspace, programs, options.nvdisasm)
         if options.command == "opencl":
             return check_opencl(workspace, programs)
         if options.command == "cache-miss":

@@ -20,6 +20,9 @@ WEFT_CONFIGURATIONS = {
     "opencl": {"WEFT_BACKEND": "opencl"},
     "opencl-buffers": {"WEFT_BACKEND": "opencl", "WEFT_OPENCL_SVM": "0"},
     "opencl-plain": {"WEFT_BACKEND": "opencl", "WEFT_OPT": "0"},
+    "sass": {"WEFT_BACKEND": "sass"},
+    "sass-safe": {"WEFT_BACKEND": "sass", "WEFT_SASS_SCHEDULE": "safe"},
+    "sass-plain": {"WEFT_BACKEND": "sass", "WEFT_OPT": "0"},
 }
 CONFIGURATIONS = [*WEFT_CONFIGURATIONS, "nvcc"]
 

@@ -18,6 +18,7 @@ HIDDEN_VARIABLES = [
     "WEFT_CHECK",
     "WEFT_OPENCL_SVM",
     "WEFT_OPT",
+    "WEFT_SASS_SCHEDULE",
     "CPATH",
     "CUDA_HOME",
     "CUDA_PATH",

@@ -4,12 +4,24 @@
 #include "weft/Driver/DeviceModule.h"
 #include "weft/Target/OpenCL/SourceNames.h"
 
+#include "weft/Target/SASS/Options.h"
+
 #include "mlir/IR/MLIRContext.h"
 
 namespace weft {
 
 /// The stage to stop after, in order. Those after `Ttir` come from the CPU back end.
-enum class Stage : uint8_t { Llvm, Simt, OpenCl, Ttir, CpuLlvm, Assembly, Object, SharedObject };
+enum class Stage : uint8_t {
+  Llvm,
+  Sass,
+  Simt,
+  OpenCl,
+  Ttir,
+  CpuLlvm,
+  Assembly,
+  Object,
+  SharedObject
+};
 
 struct KernelOptions {
   Stage stage = Stage::Ttir;
@@ -20,6 +32,7 @@ struct KernelOptions {
   bool check = false;
   /// For the variables of OpenCL C.
   opencl::SourceNames names;
+  sass::Options sass;
 };
 
 struct CompiledKernel {

@@ -70,6 +70,11 @@ Lanes operator^(Lanes left, Operand right);
 Lanes operator<<(Lanes x, int count);
 Lanes operator>>(Lanes x, int count);
 Lanes operator!(Lanes condition);
+/// Shifts zeros in.
+Lanes shiftRight(Lanes x, unsigned count);
+Lanes resize(Lanes x, unsigned bits, bool isSigned = false);
+
+Lanes compare(llvm::CmpInst::Predicate predicate, Lanes left, Operand right);
 
 // On floats; all are false for NaN.
 Lanes operator<(Lanes left, Operand right);

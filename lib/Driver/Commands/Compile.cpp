@@ -8,6 +8,7 @@
 
 #include "weft/Driver/KernelNames.h"
 #include "weft/Support/OutputFiles.h"
+#include "weft/Target/SASS/Compile.h"
 
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -120,7 +121,9 @@ public:
 
   Error run() {
     StringRef extension = sys::path::extension(request.input);
-    if (Error error = extension == ".ttir" ? addTritonFile() : addKernels(extension == ".weftmod"))
+    if (Error error = extension == ".sass"   ? addListing()
+                      : extension == ".ttir" ? addTritonFile()
+                                             : addKernels(extension == ".weftmod"))
       return error;
     for (const OutputFile &file : files)
       for (const std::string &input :
@@ -142,6 +145,20 @@ private:
     if (!compiled)
       return compiled.takeError();
     files.push_back({request.output, std::move(compiled->bytes)});
+    return Error::success();
+  }
+
+  Error addListing() {
+    if (request.options.stage != Stage::Sass)
+      return createStringError("'" + request.input +
+                               "' is a SASS listing, so '--emit' takes cubin or sass");
+    auto file = MemoryBuffer::getFile(request.input);
+    if (!file)
+      return createFileError(request.input, file.getError());
+    auto bytes = sass::assemble((*file)->getBuffer(), request.input, request.options.sass.output);
+    if (!bytes)
+      return bytes.takeError();
+    files.push_back({request.output, std::move(*bytes)});
     return Error::success();
   }
 

@@ -27,10 +27,11 @@ constexpr OutputKind outputKinds[] = {
     {"ttir", Stage::Ttir, "ttir"},     {"cpu-llvm", Stage::CpuLlvm, "ll"},
     {"asm", Stage::Assembly, "s"},     {"obj", Stage::Object, "o"},
     {"so", Stage::SharedObject, "so"}, {"opencl", Stage::OpenCl, "cl"},
+    {"sass", Stage::Sass, "sass"},     {"cubin", Stage::Sass, "cubin"},
 };
 
 /// Names that are kept for back ends that this release lacks.
-constexpr StringLiteral reservedOutputKinds[] = {"triton-py", "sass", "cubin"};
+constexpr StringLiteral reservedOutputKinds[] = {"triton-py"};
 constexpr StringLiteral reservedTargets[] = {"portable", "riscv64", "aarch64"};
 
 Error refuseValue(StringRef flag, StringRef value, ArrayRef<StringLiteral> reserved,
@@ -69,14 +70,15 @@ Expected<Assumptions> readAssumptionsFile(StringRef path) {
 } // namespace
 
 CompileFlags::CompileFlags(cl::SubCommand &command)
-    : input(cl::Positional, cl::sub(command), cl::desc("<file.cu|file.weftmod|file.ttir>")),
+    : input(cl::Positional, cl::sub(command),
+            cl::desc("<file.cu|file.weftmod|file.ttir|file.sass>")),
       output("o", cl::sub(command), cl::value_desc("path"), cl::init("-"),
              cl::desc("The output file or, without --kernel, folder (default: standard output)")),
       kernel("kernel", cl::sub(command), cl::value_desc("name"),
              cl::desc("A plain, qualified or mangled name (default: every kernel)")),
-      emit(
-          "emit", cl::sub(command), cl::value_desc("kind"), cl::init("ttir"),
-          cl::desc("llvm, simt, ttir (default), opencl, module; for a CPU cpu-llvm, asm, obj, so")),
+      emit("emit", cl::sub(command), cl::value_desc("kind"), cl::init("ttir"),
+           cl::desc("llvm, simt, ttir (default), opencl, sass, cubin, module; for a CPU cpu-llvm, "
+                    "asm, obj, so")),
       target("target", cl::sub(command), cl::value_desc("device"),
              cl::desc(
                  "cuda:90 (default for ttir), hip:gfx942, cpu, cpu:haswell, opencl and the like")),
@@ -86,6 +88,8 @@ CompileFlags::CompileFlags(cl::SubCommand &command)
              cl::desc("Assume what this file says, in the form of a manifest's \"assumptions\"")),
       fpOrder("fp-order", cl::sub(command), cl::value_desc("fast|strict"),
               cl::desc("Let any plain floating-point sum be reordered, or none")),
+      schedule("schedule", cl::sub(command), cl::value_desc("policy"), cl::init("latency"),
+               cl::desc("How to order SASS: latency (default), source, or safe for full stalls")),
       align("align", cl::sub(command), cl::value_desc("bytes"), cl::init(1),
             cl::desc("Assume that pointer arguments have this alignment")),
       candidate("candidate", cl::sub(command), cl::value_desc("number"), cl::init(0),
@@ -107,13 +111,14 @@ Error CompileFlags::readOutputKind(CompileRequest &request) const {
     const auto *kind = find_if(outputKinds, [&](auto &kind) { return kind.name == emit; });
     if (kind == std::end(outputKinds))
       return refuseValue("--emit", emit, reservedOutputKinds,
-                         "llvm, simt, ttir, opencl, module, cpu-llvm, asm, obj or so");
+                         "llvm, simt, ttir, opencl, sass, cubin, module, cpu-llvm, asm, obj or so");
     request.options.stage = kind->stage;
     request.extension = kind->extension;
   }
   if (output.empty())
     return createStringError("'-o' needs a path");
-  if (output == "-" && (request.emitModule || request.options.stage >= Stage::Object))
+  if (output == "-" &&
+      (request.emitModule || emit == "cubin" || request.options.stage >= Stage::Object))
     return createStringError("'--emit " + emit + "' is not text, so it needs '-o' and a path");
   return Error::success();
 }
@@ -152,6 +157,28 @@ Error CompileFlags::readTarget(KernelOptions &options) const {
   return Error::success();
 }
 
+Error CompileFlags::readSassOptions(KernelOptions &options) const {
+  if (options.stage != Stage::Sass)
+    return schedule.getNumOccurrences() == 0
+               ? Error::success()
+               : createStringError("'--schedule' needs '--emit' sass or cubin");
+  const Target &gpu = options.lowering.target;
+  if (gpu.kind != Target::Kind::Nvidia)
+    return createStringError("'--emit " + emit +
+                             "' is code for an NVIDIA GPU, but the target is '" + target + "'");
+  auto policy = StringSwitch<std::optional<sass::Schedule>>(schedule)
+                    .Case("latency", sass::Schedule::Latency)
+                    .Case("source", sass::Schedule::Source)
+                    .Case("safe", sass::Schedule::Safe)
+                    .Default(std::nullopt);
+  if (!policy)
+    return refuseValue("--schedule", schedule, {}, "latency, source or safe");
+  options.sass = {static_cast<unsigned>(std::stoul(gpu.architecture)),
+                  emit == "sass" ? sass::Output::Listing : sass::Output::Cubin, *policy,
+                  options.lowering.optimize, explain};
+  return Error::success();
+}
+
 Error CompileFlags::readAssumptions(AssumptionFlags &flags) const {
   if (!assume.empty())
     if (Error error = readAssumptionsFile(assume).moveInto(flags.stated))
@@ -186,6 +213,8 @@ Expected<CompileRequest> CompileFlags::read() const {
   if (Error error = readOutputKind(request))
     return error;
   if (Error error = readTarget(request.options))
+    return error;
+  if (Error error = readSassOptions(request.options))
     return error;
   if (Error error = readAssumptions(request.assumptions))
     return error;

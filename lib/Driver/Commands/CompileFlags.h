@@ -15,9 +15,10 @@ public:
 private:
   llvm::Error readOutputKind(CompileRequest &request) const;
   llvm::Error readTarget(KernelOptions &options) const;
+  llvm::Error readSassOptions(KernelOptions &options) const;
   llvm::Error readAssumptions(AssumptionFlags &flags) const;
 
-  llvm::cl::opt<std::string> input, output, kernel, emit, target, block, assume, fpOrder;
+  llvm::cl::opt<std::string> input, output, kernel, emit, target, block, assume, fpOrder, schedule;
   llvm::cl::opt<unsigned> align, candidate;
   llvm::cl::opt<bool> noAlias, smallGrid, noOpt, check, explain;
   SourceFlags source;

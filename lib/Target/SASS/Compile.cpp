@@ -1,0 +1,148 @@
+//===- Compile.cpp - From a prepared kernel, or a listing, to a cubin -----===//
+//
+//   prepared LLVM IR -> Lower/ -> Select/ -> Machine/ -> Isa/ -> listing or cubin
+//
+//===----------------------------------------------------------------------===//
+
+#include "weft/Target/SASS/Compile.h"
+
+#include "Isa/Binary.h"
+#include "Isa/Hazards.h"
+#include "Isa/Listing.h"
+#include "Lower/Lower.h"
+#include "Machine/Passes.h"
+#include "Select/Selector.h"
+
+#include "weft/Support/SourceError.h"
+
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace weft::sass {
+namespace {
+
+LaunchBounds findLaunchBounds(const PreparedKernel &kernel, const Assumptions &assumptions) {
+  auto attribute = [&](StringRef name, unsigned unset) {
+    return static_cast<unsigned>(std::clamp<uint64_t>(
+        kernel.function->getFnAttributeAsParsedInteger(name, unset), 1, maxRegisters));
+  };
+  const auto &block = assumptions.block;
+  return {block ? (*block)[0] * (*block)[1] * (*block)[2] : kernel.signature.maxThreadsPerBlock,
+          attribute("nvvm.minctasm", 1), attribute("nvvm.maxnreg", maxRegisters)};
+}
+
+Expected<Spills> finishCode(MachineFunction &function, const Function &source,
+                            const LaunchBounds &bounds, Schedule policy) {
+  eraseDeadCode(function);
+  coalesce(function);
+  convertBranches(function);
+  RegisterBudget budget = chooseRegisterBudget(function, bounds);
+  if (policy == Schedule::Latency)
+    schedule(function, budget.maxPressure);
+  Spills spills = allocateRegisters(function, budget);
+  if (function.kernel.frameBytes > maxFrameBytes)
+    return errorAt(source, "this kernel's local variables take more than the " +
+                               Twine(maxFrameBytes) + " bytes that a thread can have");
+  // After allocation, which removes the last copies and so shows which blocks are empty.
+  if (!reconverge(function))
+    return errorAt(source, "the SASS back end supports at most " + Twine(convergenceBarrierCount) +
+                               " nested branches in a kernel with barriers or warp operations");
+  layOut(function);
+  assignScoreboards(function.set.architecture, function.kernel, policy == Schedule::Safe);
+  assignStalls(function.set, function.kernel, policy == Schedule::Safe);
+  if (std::optional<Hazard> hazard = findHazard(function.set.architecture, function.kernel))
+    return errorAt(source, "internal error in the schedule of instruction " + Twine(hazard->at) +
+                               ": " + hazard->message);
+  return spills;
+}
+
+Manifest describeLaunch(const PreparedKernel &prepared, const Kernel &kernel) {
+  Manifest manifest;
+  manifest.kernel = prepared.signature.name;
+  manifest.entry = kernel.name;
+  for (auto [slot, argument] : zip_equal(prepared.signature.slots, prepared.function->args())) {
+    std::string type = slot.kind == weft::Slot::Kind::Pointer
+                           ? "*i8"
+                           : (slot.kind == weft::Slot::Kind::Float ? "fp" : "i") +
+                                 std::to_string(8 * slot.sizeBytes);
+    manifest.arguments.push_back({weft::Argument::Kind::Parameter, argument.getName().str(), type,
+                                  slot.parameter, slot.offsetBytes, slot.sizeBytes});
+  }
+  if (usesDataSegment(*prepared.function))
+    manifest.arguments.push_back({weft::Argument::Kind::Globals, "globals", "*i8"});
+  manifest.shared = Manifest::SharedMemory::Native;
+  manifest.staticSharedBytes = kernel.staticSharedBytes;
+  return manifest;
+}
+
+std::string summarize(const Architecture &architecture, const Kernel &kernel, Spills spills) {
+  return formatv("{0} registers, {1} words and {2} predicates spilled, {3} bytes of stack, {4} "
+                 "instructions, about {5} cycles for one pass through them",
+                 kernel.countRegisters(), spills.words, spills.predicates, kernel.frameBytes,
+                 kernel.code.size(), estimateCycles(architecture, kernel));
+}
+
+std::string write(const InstructionSet &set, const Kernel &kernel, Output output) {
+  return output == Output::Listing ? printListing(set.architecture, kernel)
+                                   : writeCubin(set, kernel);
+}
+
+} // namespace
+
+Expected<CompiledCode> compile(PreparedKernel &kernel, const Assumptions &assumptions,
+                               const Options &options) {
+  Function &source = *kernel.function;
+  const Architecture *architecture = findArchitecture(options.sm);
+  if (!architecture)
+    return errorAt(source, "unsupported architecture 'sm_" + Twine(options.sm) +
+                               "'; the SASS back end has " + architectureNames);
+  InstructionSet set(*architecture);
+  Regions regions(source, assumptions);
+  if (Error error = lowerKernel(source, set, regions, assumptions, options.optimize))
+    return error;
+  assert(!verifyFunction(source, &errs()));
+
+  MachineFunction function(set);
+  function.kernel.name = source.getName();
+  if (Error error = selectInstructions(source, regions, function))
+    return error;
+  Expected<Spills> spills =
+      finishCode(function, source, findLaunchBounds(kernel, assumptions), options.schedule);
+  if (!spills)
+    return spills.takeError();
+
+  Manifest manifest = describeLaunch(kernel, function.kernel);
+  manifest.target = "cuda:" + std::to_string(options.sm);
+  manifest.assumptions = assumptions;
+  manifest.summary = summarize(*architecture, function.kernel, *spills);
+  if (options.explain)
+    handleAllErrors(errorAt(source, manifest.summary), [](const SourceError &remark) {
+      printDiagnostic(errs(), Severity::Remark, remark.error);
+    });
+  return CompiledCode{write(set, function.kernel, options.output), std::move(manifest)};
+}
+
+Expected<std::string> assemble(StringRef text, StringRef path, Output output) {
+  Expected<Listing> listing = parseListing(text, path);
+  if (!listing)
+    return listing.takeError();
+  std::optional<Hazard> hazard = findHazard(listing->set->architecture, listing->kernel);
+  if (!hazard) {
+    // Line numbers are printed as those of the CUDA source.
+    for (Instruction &instruction : listing->kernel.code)
+      instruction.line = 0;
+    return write(*listing->set, listing->kernel, output);
+  }
+  auto messageAt = [&](size_t index, std::string message) {
+    return SourceMessage{path.str(), listing->kernel.code[index].line, 0, std::move(message)};
+  };
+  std::vector<SourceMessage> notes;
+  if (hazard->other)
+    notes.push_back(messageAt(*hazard->other, "the other instruction is here"));
+  return make_error<SourceError>(messageAt(hazard->at, hazard->message), std::move(notes));
+}
+
+} // namespace weft::sass

@@ -1,0 +1,91 @@
+//===- Regions.cpp - Which accesses cannot touch the same memory ----------===//
+
+#include "Lower/Regions.h"
+
+#include "Lower/Lower.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+
+#include <map>
+
+using namespace llvm;
+
+namespace weft::sass {
+namespace {
+
+constexpr uint32_t sharedRegion = 1, localRegion = 2, variablesRegion = 4;
+constexpr unsigned firstArgumentRegion = 3, regionCount = 32;
+constexpr uint32_t globalRegions = ~(sharedRegion | localRegion);
+
+} // namespace
+
+Regions::Regions(Function &kernel, const Assumptions &assumptions) {
+  // Past the last region, arguments share it.
+  unsigned next = firstArgumentRegion;
+  auto newRegion = [&] { return 1U << std::min(next++, regionCount - 1); };
+  std::map<uint32_t, uint32_t> classRegions;
+  uint32_t restricted = 0;
+  for (Argument &argument : kernel.args()) {
+    std::optional<uint32_t> aliasClass;
+    if (argument.getArgNo() < assumptions.slots.size())
+      aliasClass = assumptions.slots[argument.getArgNo()].aliasClass;
+    uint32_t &regions = argumentRegions.emplace_back(0);
+    if (argument.hasNoAliasAttr()) {
+      restricted |= regions = newRegion();
+    } else if (aliasClass) {
+      if (!classRegions.contains(*aliasClass))
+        classRegions[*aliasClass] = newRegion();
+      regions = classRegions[*aliasClass];
+    }
+    argument.removeAttr(Attribute::NoAlias);
+  }
+  llvm::replace(argumentRegions, 0U, (globalRegions & ~restricted) | 1U << (regionCount - 1));
+
+  // A kernel that synchronises through memory may see what the host or another kernel writes.
+  changing = sharedRegion | localRegion;
+  for (const llvm::Instruction &instruction : instructions(kernel)) {
+    if (instruction.isVolatile() || (instruction.isAtomic() && !isa<AtomicRMWInst>(instruction)))
+      changing = ~0U;
+    else if (isa<StoreInst, AtomicRMWInst>(instruction))
+      changing |= reachedBy(MemoryLocation::get(&instruction).Ptr);
+  }
+}
+
+uint32_t Regions::reachedByObject(const Value *object) const {
+  unsigned space = object->getType()->getPointerAddressSpace();
+  if (space == sharedSpace)
+    return sharedRegion;
+  if (space == localSpace || isa<AllocaInst>(object))
+    return localRegion;
+  if (const auto *argument = dyn_cast<Argument>(object))
+    return argumentRegions[argument->getArgNo()];
+  return isa<GlobalVariable>(object) ? variablesRegion : ~0U;
+}
+
+uint32_t Regions::reachedBy(const Value *pointer) const {
+  if (is_contained({sharedSpace, localSpace}, pointer->getType()->getPointerAddressSpace()))
+    return reachedByObject(pointer);
+  SmallVector<const Value *> objects;
+  getUnderlyingObjects(pointer, objects, /*LI=*/nullptr, /*MaxLookup=*/0);
+  uint32_t regions = 0;
+  for (const Value *object : objects)
+    regions |= reachedByObject(object);
+  return regions;
+}
+
+bool Regions::isGlobal(const Value *pointer) const {
+  return !(reachedBy(pointer) & ~globalRegions);
+}
+
+AliasResult RegionAnalysis::Result::alias(const MemoryLocation &first, const MemoryLocation &second,
+                                          AAQueryInfo &, const llvm::Instruction *) {
+  return regions.reachedBy(first.Ptr) & regions.reachedBy(second.Ptr) ? AliasResult::MayAlias
+                                                                      : AliasResult::NoAlias;
+}
+
+ModRefInfo RegionAnalysis::Result::getModRefInfoMask(const MemoryLocation &location, AAQueryInfo &,
+                                                     bool) {
+  return regions.isReadOnly(location.Ptr) ? ModRefInfo::NoModRef : ModRefInfo::ModRef;
+}
+
+} // namespace weft::sass

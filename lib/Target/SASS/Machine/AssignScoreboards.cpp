@@ -1,0 +1,149 @@
+//===- AssignScoreboards.cpp - Track the instructions whose latency varies -===//
+//
+// A scoreboard counts instructions in flight, and a wait on it lasts until the count is zero. There
+// are six. One serves all late reads of operands. Results share the other five, and sharing costs
+// time when a wait for one result is also a wait for a later one, so each instruction takes the
+// scoreboard where that is expected to cost least. The waits then come from a data-flow analysis.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Isa/Hazards.h"
+#include "Machine/Passes.h"
+
+#include <map>
+
+using namespace llvm;
+
+namespace weft::sass {
+namespace {
+
+constexpr uint8_t readScoreboard = scoreboardCount - 1, allScoreboards = (1 << scoreboardCount) - 1;
+constexpr int64_t never = int64_t{1} << 40;
+
+void forEachNamed(const Instruction &instruction, auto visit) {
+  instruction.forEachRead(visit);
+  instruction.forEachWritten(visit);
+}
+
+void chooseScoreboards(const Architecture &architecture, MutableArrayRef<Instruction> code) {
+  // When each instruction would issue if the code ran straight through, with no false waits.
+  std::vector<int64_t> issuedAt;
+  std::array<int64_t, firstVirtual> readyAt = {};
+  int64_t now = 0;
+  for (const Instruction &instruction : code) {
+    forEachNamed(instruction, [&](Reg reg) { now = std::max(now, readyAt[reg]); });
+    issuedAt.push_back(now++);
+    int64_t latency = needsScoreboard(architecture, *instruction.opcode)
+                          ? expectedLatencyCycles(architecture, instruction)
+                          : 0;
+    instruction.forEachWritten([&](Reg reg) { readyAt[reg] = now + latency; });
+  }
+  std::vector<int64_t> neededAt(code.size(), never);
+  std::array<int64_t, firstVirtual> nextNamedAt;
+  nextNamedAt.fill(never);
+  for (size_t index = code.size(); index-- > 0;) {
+    code[index].forEachWritten(
+        [&](Reg reg) { neededAt[index] = std::min(neededAt[index], nextNamedAt[reg]); });
+    forEachNamed(code[index], [&](Reg reg) { nextNamedAt[reg] = issuedAt[index]; });
+  }
+
+  struct Use {
+    int64_t readyAt = 0, neededAt = -1;
+  };
+  std::array<Use, readScoreboard> uses;
+  for (auto [instruction, issued, needed] : zip_equal(code, issuedAt, neededAt)) {
+    if (!needsScoreboard(architecture, *instruction.opcode) || instruction.results().empty())
+      continue;
+    Use own{issued + expectedLatencyCycles(architecture, instruction), needed};
+    // Of two that cost nothing, prefer one that is needed at nearly the same time, to keep others
+    // free.
+    auto cost = [&](const Use &use) {
+      if (use.neededAt <= issued)
+        return std::pair<int64_t, int64_t>(0, 8);
+      int64_t delay =
+          std::max<int64_t>({0, own.readyAt - use.neededAt, use.readyAt - own.neededAt});
+      return std::pair(delay, std::abs(use.neededAt - own.neededAt));
+    };
+    Use &chosen = *std::ranges::min_element(uses, {}, cost);
+    if (chosen.neededAt > issued)
+      own = {std::max(own.readyAt, chosen.readyAt), std::min(own.neededAt, chosen.neededAt)};
+    chosen = own;
+    instruction.control.writeScoreboard = &chosen - uses.data();
+  }
+}
+
+/// For each register, masks of the scoreboards of the instructions that may still use it. A reader
+/// has the bit of its write scoreboard, if it has one, since a wait on either shows that it is
+/// done.
+struct InFlight {
+  std::array<uint8_t, firstUniform> writers = {}, readers = {};
+
+  /// Returns whether anything was new.
+  bool merge(const InFlight &other) {
+    InFlight before = *this;
+    for (Reg reg = 0; reg < firstUniform; ++reg) {
+      writers[reg] |= other.writers[reg];
+      readers[reg] |= other.readers[reg];
+    }
+    return writers != before.writers || readers != before.readers;
+  }
+
+  /// Adds the waits that `instruction` needs, and then steps over it.
+  void advance(const Architecture &architecture, Instruction &instruction) {
+    Control &control = instruction.control;
+    forEachNamed(instruction,
+                 [&](Reg reg) { control.waitMask |= reg < firstUniform ? writers[reg] : 0; });
+    instruction.forEachWritten([&](Reg reg) {
+      if (reg < firstUniform && (readers[reg] & ~control.waitMask))
+        control.waitMask |= 1 << readScoreboard;
+    });
+    if (control.waitMask != 0) {
+      uint8_t keptWriters = ~control.waitMask,
+              keptReaders = control.waitMask >> readScoreboard ? 0 : keptWriters;
+      for (Reg reg = 0; reg < firstUniform; ++reg) {
+        writers[reg] &= keptWriters;
+        readers[reg] &= keptReaders;
+      }
+    }
+    if (!needsScoreboard(architecture, *instruction.opcode))
+      return;
+    uint8_t bit = 1 << std::min(control.writeScoreboard, readScoreboard);
+    instruction.forEachWritten([&](Reg reg) { writers[reg] |= bit; });
+    instruction.forEachSource([&](Reg reg) {
+      if (reg < firstPredicate) {
+        readers[reg] |= bit;
+        control.readScoreboard = readScoreboard;
+      }
+    });
+  }
+};
+
+void addWaits(const Architecture &architecture, MutableArrayRef<Instruction> code) {
+  std::map<uint32_t, InFlight> atTargets;
+  for (bool changed = true; std::exchange(changed, false);) {
+    InFlight state;
+    for (auto [index, instruction] : enumerate(code)) {
+      if (auto known = atTargets.find(index); known != atTargets.end())
+        state.merge(known->second);
+      state.advance(architecture, instruction);
+      if (instruction.is("BRA"))
+        changed |=
+            atTargets[*targetOf(instruction)].merge(state) && *targetOf(instruction) <= index;
+      if (!instruction.fallsThrough())
+        state = {};
+    }
+  }
+}
+
+} // namespace
+
+void assignScoreboards(const Architecture &architecture, Kernel &kernel, bool isCautious) {
+  chooseScoreboards(architecture, kernel.code);
+  // A fence has to follow the loads before it, whether or not their results are in use.
+  for (Instruction &instruction : kernel.code)
+    if (isCautious || instruction.opcode->name.starts_with("MEMBAR"))
+      instruction.control.waitMask = allScoreboards;
+  addWaits(architecture, kernel.code);
+}
+
+} // namespace weft::sass

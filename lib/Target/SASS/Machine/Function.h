@@ -1,0 +1,85 @@
+//===- Function.h - A kernel between instruction selection and its final layout -===//
+//
+// The code is not in SSA form: a register may be written in several places. Every virtual register
+// is one word or one predicate. Words that an instruction needs side by side form a tuple, whose
+// members have consecutive numbers and are allocated together.
+//
+//===----------------------------------------------------------------------===//
+#pragma once
+
+#include "Isa/Instruction.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+
+namespace weft::sass {
+
+struct Block {
+  /// With two successors, it ends in a guarded `BRA`, which leads to the first.
+  std::vector<Instruction> code;
+  /// With none, the thread ends.
+  llvm::SmallVector<unsigned, 2> successors;
+  /// The innermost loop, which stands only for its place in the nest.
+  const llvm::Loop *loop = nullptr;
+  /// Whether the threads of a warp may leave by different successors.
+  bool isDivergent = false;
+  bool isRare = false;
+
+  bool branches() const { return successors.size() == 2; }
+  /// Where code goes that is to run last.
+  auto end() { return code.end() - branches(); }
+  /// Whether it has an instruction whose result depends on which threads run it together.
+  bool isConvergent() const;
+  /// A guess at how often it runs.
+  float frequency() const;
+};
+
+struct Tuple {
+  Reg first;
+  uint8_t width;
+  bool isPredicate;
+};
+
+class MachineFunction {
+public:
+  explicit MachineFunction(const InstructionSet &set) : set(set) {}
+
+  Operand newRegisters(unsigned width) { return Operand::reg(addTuple(width, false), width); }
+  Operand newPredicate() { return Operand::predicate(addTuple(1, true)); }
+  /// One more than the last virtual register.
+  Reg endOfRegisters() const { return firstVirtual + tuples.size(); }
+  const Tuple &tupleOf(Reg reg) const { return tuples[reg - firstVirtual]; }
+
+  /// The operands have to fit the opcode's slots.
+  Instruction make(llvm::StringRef mnemonic, llvm::ArrayRef<Operand> operands) const;
+  /// For one word or one predicate.
+  Instruction makeCopy(const Operand &to, const Operand &from) const;
+
+  /// Replaces each virtual register by `replacement` of it, and drops the copies that this makes
+  /// idle.
+  void renameRegisters(llvm::function_ref<Reg(Reg)> replacement);
+  std::vector<llvm::SmallVector<unsigned, 2>> findPredecessors() const;
+  /// Erases the blocks that the entry no longer reaches.
+  void dropUnreachedBlocks();
+
+  const InstructionSet &set;
+  /// The entry comes first, and only a loop's back edge leads to an earlier block.
+  std::vector<Block> blocks;
+  /// Owns the loops that the blocks point to.
+  llvm::LoopInfo loops;
+  /// Its code is added last.
+  Kernel kernel;
+
+private:
+  Reg addTuple(unsigned width, bool isPredicate);
+
+  /// For each virtual register.
+  std::vector<Tuple> tuples;
+};
+
+/// The operand that `instruction` copies unchanged to its one result, if that is all it does.
+const Operand *copiedOperand(const Instruction &instruction);
+
+/// Truth tables for `LOP3` and `PLOP3` are made by combining these.
+constexpr uint32_t firstInput = 0xf0, secondInput = 0xcc, thirdInput = 0xaa;
+
+} // namespace weft::sass

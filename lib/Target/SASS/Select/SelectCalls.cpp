@@ -1,0 +1,101 @@
+//===- SelectCalls.cpp - Intrinsics and Weft's builtins -------------------===//
+//
+// docs/builtins.md lists what may arrive here. Warp operations need no synchronisation of their
+// own, since a warp is brought together again wherever its paths meet.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Select/Selector.h"
+
+#include "Lower/Lower.h"
+
+#include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace weft::sass {
+namespace {
+
+bool isLaneId(const Value *value) {
+  const auto *call = dyn_cast<CallInst>(value);
+  return call && call->getCalledFunction()->getName() == "__weft_lane_id";
+}
+
+} // namespace
+
+Instruction &Selector::emitOrdered(const Twine &mnemonic, ArrayRef<Operand> sources,
+                                   unsigned results) {
+  Instruction &instruction = builder.emit(mnemonic, sources, results);
+  instruction.access.effect = Access::Ordered;
+  return instruction;
+}
+
+void Selector::emitBarrier(StringRef mnemonic, ArrayRef<Operand> sources) {
+  emitOrdered(mnemonic + (set.has(mnemonic) ? "" : ".DEFER_BLOCKING"), sources);
+}
+
+std::optional<Words> Selector::selectPosition(StringRef name) {
+  auto [kind, letter] = name.split('.');
+  uint32_t axis = letter.front() - 'x';
+  if (kind == "tid" || kind == "ctaid")
+    return Words{builder.compute(
+        "S2R", Operand::immediate((kind == "tid" ? threadIdxRegister : blockIdxRegister) + axis))};
+  return Words{builder.constant((kind == "ntid" ? blockDimOffset : gridDimOffset) + 4 * axis)};
+}
+
+Operand Selector::selectShuffle(const Value *value, const Value *lane) {
+  const Value *own = nullptr;
+  uint64_t flipped = 0;
+  if (match(lane, m_Xor(m_Value(own), m_ConstantInt(flipped))) && isLaneId(own) &&
+      flipped < warpSize)
+    return builder.emit("SHFL.BFLY", {word(value), Operand::immediate(flipped)}, 1).operands[0];
+  return builder.emit("SHFL.IDX", {word(value), word(lane)}, 1).operands[0];
+}
+
+std::optional<Words> Selector::selectBuiltin(StringRef name, const CallInst &call) {
+  if (name == "lane_id")
+    return Words{builder.compute("S2R", Operand::immediate(laneIdRegister))};
+  if (name == "dynamic_shared_bytes")
+    return Words{builder.constant(dynamicSharedBytesOffset)};
+  if (name == "shuffle")
+    return Words{selectShuffle(call.getArgOperand(0), call.getArgOperand(1))};
+  if (name == "ballot")
+    return Words(builder.emit("VOTE.ANY", word(call.getArgOperand(0)), 1).results());
+  if (name == "warp_barrier") {
+    emitOrdered("NOP");
+    return Words();
+  }
+  if (name == "barrier_count") {
+    emitBarrier("BAR.RED.POPC", word(call.getArgOperand(0)));
+    return Words(emitOrdered("B2R.RESULT", {}, 1).results());
+  }
+  return std::nullopt;
+}
+
+std::optional<Words> Selector::selectCall(const CallInst &call) {
+  StringRef name = call.getCalledFunction()->getName();
+  if (name.consume_front("__weft_"))
+    return selectBuiltin(name, call);
+  if (name.consume_front("llvm.nvvm.read.ptx.sreg."))
+    return selectPosition(name);
+  if (name.consume_front(instructionPrefix)) {
+    Words sources;
+    for (auto [argument, slot] : zip(call.args(), drop_begin(set.forms(name).front()->slots)))
+      sources.push_back(slot.takesAbsolute ? real(argument) : builder.join(words(argument)));
+    Operand result = builder.compute(name, sources);
+    return split(result, result.width);
+  }
+  const auto *intrinsic = dyn_cast<IntrinsicInst>(&call);
+  if (!intrinsic)
+    return std::nullopt;
+  if (intrinsic->getIntrinsicID() == Intrinsic::nvvm_barrier_cta_sync_aligned_all) {
+    emitBarrier("BAR.SYNC", {});
+    return Words();
+  }
+  return call.getType()->isFloatingPointTy() ? selectFloatIntrinsic(*intrinsic)
+                                             : selectIntegerIntrinsic(*intrinsic);
+}
+
+} // namespace weft::sass
