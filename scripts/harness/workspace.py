@@ -19,6 +19,7 @@ HIDDEN_VARIABLES = [
     "WEFT_OPENCL_SVM",
     "WEFT_OPT",
     "WEFT_SASS_SCHEDULE",
+    "WEFT_TUNE",
     "CPATH",
     "CUDA_HOME",
     "CUDA_PATH",

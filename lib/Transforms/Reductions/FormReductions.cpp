@@ -318,10 +318,12 @@ private:
       result = arith::getReductionOp(getArithKind(combiner, combination.type), builder,
                                      builder.getLoc(), result, constant);
     }
-    kernel.explain(builder.getLoc(),
-                   Twine("these exchanges among ") + Twine(1U << reduction.bits.size()) +
-                       " threads run as one " + (reduction.isPrefix ? "scan" : "reduction") +
-                       (isOrdered ? ", which adds in the same order" : ""));
+    kernel.explain(
+        builder.getLoc(),
+        Twine("these exchanges among ") +
+            Twine(std::min<size_t>(1U << reduction.bits.size(), trace->algebra.everyone.count())) +
+            " threads run as one " + (reduction.isPrefix ? "scan" : "reduction") +
+            (isOrdered ? ", which adds in the same order" : ""));
     return builder.bitcast(result, replaced.getType());
   }
 

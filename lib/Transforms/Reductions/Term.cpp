@@ -99,6 +99,20 @@ Term TermAlgebra::combine(Combiner combiner, Type type, const Term &a, const Ter
   return {{}, a.leaf, &result, exchange};
 }
 
+Term TermAlgebra::subtract(Type type, const Term &a, const Term &b) {
+  if (!a.combination || !b.combination || a.leaf != b.leaf ||
+      !continues(*a.combination, Combiner::Add, type) ||
+      !continues(*b.combination, Combiner::Add, type) ||
+      (b.combination->threads & ~a.combination->threads).any())
+    return {};
+  if (a.combination->threads == b.combination->threads)
+    return {0, {}};
+  Combination &result = combinations.emplace_back(*a.combination);
+  result.threads &= ~b.combination->threads;
+  result.isBalanced = false;
+  return {{}, a.leaf, &result, a.exchange};
+}
+
 ThreadSet TermAlgebra::getGroup(unsigned thread, unsigned mask) const {
   ThreadSet group = everyone;
   for (auto [bit, threads] : llvm::enumerate(withBit))

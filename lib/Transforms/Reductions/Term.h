@@ -19,6 +19,7 @@ using ThreadSet = std::bitset<1024>;
 /// The copies of a leaf that have been combined.
 struct Combination {
   ThreadSet threads;
+  /// Only kept while balanced.
   unsigned lowestThread = 0;
   /// The type is null for one copy as it is.
   Combiner combiner = Combiner::Add;
@@ -65,6 +66,8 @@ public:
 
   Term getCopy(mlir::Value leaf, unsigned thread) const { return {{}, leaf, &copies[thread]}; }
   Term combine(Combiner combiner, mlir::Type type, const Term &a, const Term &b);
+  /// For integers.
+  Term subtract(mlir::Type type, const Term &a, const Term &b);
 
   /// The reduction or scan that gives these terms in the `observers`, if there is one.
   std::optional<Reduction> match(const Terms &terms, const ThreadSet &observers) const;

@@ -194,11 +194,14 @@ private:
     Value b = op->getOperand(arity - 1);
     std::optional<Combiner> combiner = getCombiner(op);
     bool areNumbers = a.getType().isInteger() && isNumber(a) && isNumber(b);
-    if (!areNumbers && !(combiner && (isExchanged(a) || isExchanged(b))))
+    if (!areNumbers &&
+        !((combiner || isa<arith::SubIOp>(op)) && (isExchanged(a) || isExchanged(b))))
       return {};
     Terms left = read(a);
     Terms right = read(b);
     return compute([&](unsigned thread) {
+      if (!areNumbers && !combiner)
+        return trace.algebra.subtract(a.getType(), left[thread], right[thread]);
       if (!areNumbers)
         return trace.algebra.combine(*combiner, a.getType(), left[thread], right[thread]);
       return Term{evaluate(op, *left[thread].number, *right[thread].number), {}};
