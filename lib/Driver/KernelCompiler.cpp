@@ -56,6 +56,7 @@ Expected<CompiledKernel> finishTriton(mlir::ModuleOp ttir, std::optional<Manifes
   cpu::CompileOptions cpuOptions;
   cpuOptions.target = options.processor;
   cpuOptions.output = cpuOutput(options.stage);
+  cpuOptions.optimize = options.lowering.optimize;
   cpuOptions.check = options.check;
   if (manifest)
     cpuOptions.warps = manifest->warps;

@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Emit.h"
+#include "Streaming.h"
 
 using namespace mlir;
 
@@ -52,9 +53,9 @@ struct Plan {
 
 class Access {
 public:
-  Access(Evaluator &evaluator, Value pointers, Value mask, Value data, bool isLoad)
-      : evaluator(evaluator), b(evaluator.builder), pointers(pointers), mask(mask), data(data),
-        isLoad(isLoad), strip(evaluator.stripOf(pointers)),
+  Access(Evaluator &evaluator, Operation *op, Value mask, Value data)
+      : evaluator(evaluator), b(evaluator.builder), op(op), pointers(op->getOperand(0)), mask(mask),
+        data(data), isLoad(isa<tt::LoadOp>(op)), strip(evaluator.stripOf(pointers)),
         element(b.storedType(evaluator.elementType(data))) {}
 
   /// Gives a load's lanes, which hold anything where the mask is false.
@@ -267,10 +268,21 @@ private:
     SmallVector<int64_t> owners = piece.owners();
     llvm::Value *values = b.widen(b.pick(storedValues(piece.place), owners), owners.size());
     llvm::Value *touched = touchedElements(piece, active);
-    if (isAllTrue(touched))
-      b.writeArray(values, piece.start);
-    else
-      b.CreateMaskedStore(values, piece.start, llvm::Align(), touched);
+    auto cached = [&] {
+      if (isAllTrue(touched))
+        b.writeArray(values, piece.start);
+      else
+        b.CreateMaskedStore(values, piece.start, llvm::Align(), touched);
+      return nullptr;
+    };
+    auto streamed = [&] {
+      storeStreaming(b, values, piece.start);
+      return nullptr;
+    };
+    bool isLines = piece.span() == piece.place.lanes() &&
+                   piece.span() * b.storedBytes(element) >= cacheLineBytes;
+    b.choose(isLines && isAllTrue(touched) ? isStreaming(b, op, piece.start) : b.getFalse(),
+             streamed, cached);
   }
 
   llvm::Value *harmlessAddress() {
@@ -296,6 +308,7 @@ private:
 
   Evaluator &evaluator;
   VectorBuilder &b;
+  Operation *op;
   Value pointers, mask, data;
   bool isLoad;
   Place strip;
@@ -306,7 +319,7 @@ private:
 
 void emitLoad(Evaluator &evaluator, tt::LoadOp load) {
   VectorBuilder &b = evaluator.builder;
-  Access access(evaluator, load.getPtr(), load.getMask(), load, /*isLoad=*/true);
+  Access access(evaluator, load, load.getMask(), load);
   llvm::Value *loaded = load.getIsVolatile() ? access.laneByLane(true) : access.emit();
   if (evaluator.elementType(load)->isIntegerTy(1))
     loaded = b.CreateIsNotNull(loaded);
@@ -318,7 +331,7 @@ void emitLoad(Evaluator &evaluator, tt::LoadOp load) {
 }
 
 void emitStore(Evaluator &evaluator, tt::StoreOp store) {
-  Access(evaluator, store.getPtr(), store.getMask(), store.getValue(), /*isLoad=*/false).emit();
+  Access(evaluator, store, store.getMask(), store.getValue()).emit();
 }
 
 } // namespace weft::cpu

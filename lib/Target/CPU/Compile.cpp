@@ -9,6 +9,7 @@
 #include "Normalize.h"
 #include "Prefetch.h"
 #include "Reorient.h"
+#include "Streaming.h"
 
 #include "mlir/IR/OwningOpRef.h"
 #include "llvm/IR/Verifier.h"
@@ -41,8 +42,9 @@ FailureOr<std::string> compile(ModuleOp ttir, const CompileOptions &options) {
   module.setDataLayout((*machine)->createDataLayout());
   if (options.check) {
     instrument(function, options.warps, module);
-  } else {
+  } else if (options.optimize) {
     reorientAccesses(function);
+    markStreamingStores(function);
     insertPrefetches(function);
   }
   normalize(function);

@@ -9,6 +9,7 @@
 
 #include "Arithmetic.h"
 #include "FullTiles.h"
+#include "Streaming.h"
 
 #include "weft/Format/CpuKernel.h"
 
@@ -95,6 +96,7 @@ public:
       }
       emitBlock(&function.getBody().front(), {});
     });
+    finishStreaming(b, function);
     b.CreateRetVoid();
     return status;
   }

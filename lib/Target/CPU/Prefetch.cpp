@@ -9,6 +9,7 @@
 #include "Prefetch.h"
 
 #include "Emit.h"
+#include "Streaming.h"
 #include "Stride.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -21,9 +22,10 @@ using namespace mlir;
 namespace weft::cpu {
 namespace {
 
-constexpr int64_t cacheLineBytes = 64;
 /// About what must be in flight to hide the latency of memory.
 constexpr int64_t bytesAhead = 4096;
+/// A loop's tile is many rows, each of which needs a few lines of its own.
+constexpr int64_t loopBytesAhead = 16384;
 /// The second-level cache. Rows that are a power of two apart would evict one another from the
 /// first.
 constexpr int locality = 2;
@@ -33,7 +35,9 @@ int64_t bytesOf(Value pointers) { return int64_t{pointeeBytes(pointers)} << inde
 /// Recomputes values for a later trip of a loop or, if `scope` is the function, a later program.
 class Lookahead {
 public:
-  explicit Lookahead(Operation *scope) : loop(dyn_cast<scf::ForOp>(scope)) {}
+  explicit Lookahead(Operation *scope)
+      : loop(dyn_cast<scf::ForOp>(scope)),
+        reachesPrograms(!scope->getParentOfType<LoopLikeOpInterface>()) {}
 
   void consider(Operation *access) {
     Value pointers = access->getOperand(0);
@@ -52,28 +56,35 @@ public:
 
   void prefetch() {
     for (auto [pointers, access] : streams) {
-      OpBuilder builder(access);
+      ImplicitLocOpBuilder builder(access->getLoc(), access);
       IRMapping later;
-      PrefetchOp::create(builder, access->getLoc(), advance(builder, pointers, later));
+      int64_t bytes = loop ? loopBytesAhead : bytesAhead;
+      int64_t steps = std::max<int64_t>(bytes / totalBytes, 1);
+      if (loop)
+        advanceLoop(builder, steps, later);
+      else
+        programsAhead = arith::ConstantIntOp::create(builder, steps, 32);
+      PrefetchOp::create(builder, advance(builder, pointers, later));
     }
   }
 
 private:
   enum class Change : uint8_t { None, Predictable, Unknown };
 
-  bool isCounter(Value value) {
+  static bool isProgram(Value value) {
     auto id = value.getDefiningOp<tt::GetProgramIdOp>();
-    return loop ? value == loop.getInductionVar() : id && id.getAxis() == tt::ProgramAxis::X;
+    return id && id.getAxis() == tt::ProgramAxis::X;
   }
 
   Change classify(Value value) {
-    if (isCounter(value))
+    if (isProgram(value) ? reachesPrograms : loop && value == loop.getInductionVar())
       return Change::Predictable;
     Operation *op = value.getDefiningOp();
-    if (loop ? loop.isDefinedOutsideOfLoop(value) : !op)
-      return Change::None;
-    if (!op || !isPure(op) || op->getNumRegions() > 0)
-      return Change::Unknown;
+    bool isOutside = loop ? loop.isDefinedOutsideOfLoop(value) : !op;
+    // What cannot be recomputed for the next program is still right for this one.
+    Change unknown = isOutside ? Change::None : Change::Unknown;
+    if (!op || !isPure(op) || op->getNumRegions() > 0 || (isOutside && !reachesPrograms))
+      return unknown;
     if (auto found = changes.find(value); found != changes.end())
       return found->second;
     Change change = Change::None;
@@ -81,20 +92,33 @@ private:
       change = std::max(change, classify(operand));
     if (change == Change::Predictable && isa<TensorType>(value.getType()) && !isShapeOp(op) &&
         !isCheap(op))
-      change = Change::Unknown;
+      change = unknown;
     return changes[value] = change;
   }
 
-  Value advance(OpBuilder &builder, Value value, IRMapping &later) {
+  /// Past the end of an outermost loop come the first trips of the next program.
+  void advanceLoop(ImplicitLocOpBuilder &builder, int64_t steps, IRMapping &later) {
+    Value counter = loop.getInductionVar();
+    Value distance = arith::MulIOp::create(
+        builder, arith::ConstantIntOp::create(builder, counter.getType(), steps), loop.getStep());
+    Value ahead = arith::AddIOp::create(builder, counter, distance);
+    if (reachesPrograms) {
+      Value isPast =
+          arith::CmpIOp::create(builder, arith::CmpIPredicate::sge, ahead, loop.getUpperBound());
+      programsAhead = arith::ExtUIOp::create(builder, builder.getI32Type(), isPast);
+      Value again =
+          arith::AddIOp::create(builder, advance(builder, loop.getLowerBound(), later),
+                                arith::SubIOp::create(builder, ahead, loop.getUpperBound()));
+      ahead = arith::SelectOp::create(builder, isPast, again, ahead);
+    }
+    later.map(counter, ahead);
+  }
+
+  Value advance(ImplicitLocOpBuilder &builder, Value value, IRMapping &later) {
     if (later.contains(value) || classify(value) == Change::None)
       return later.lookupOrDefault(value);
-    Location loc = value.getLoc();
-    if (isCounter(value)) {
-      Value distance = arith::ConstantIntOp::create(builder, loc, value.getType(),
-                                                    std::max<int64_t>(bytesAhead / totalBytes, 1));
-      if (loop)
-        distance = arith::MulIOp::create(builder, loc, distance, loop.getStep());
-      later.map(value, arith::AddIOp::create(builder, loc, value, distance).getResult());
+    if (isProgram(value)) {
+      later.map(value, arith::AddIOp::create(builder, value, programsAhead).getResult());
     } else {
       for (Value operand : value.getDefiningOp()->getOperands())
         advance(builder, operand, later);
@@ -104,6 +128,8 @@ private:
   }
 
   scf::ForOp loop;
+  bool reachesPrograms;
+  Value programsAhead;
   DenseMap<Value, Change> changes;
   llvm::MapVector<Value, Operation *> streams;
   int64_t totalBytes = 0;
@@ -126,7 +152,6 @@ DenseSet<Value> findValuesOfProgram(tt::FuncOp function) {
 } // namespace
 
 void insertPrefetches(tt::FuncOp function) {
-
   DenseSet<Value> ofProgram = findValuesOfProgram(function);
   llvm::MapVector<Operation *, std::optional<Lookahead>> scopes;
   function.walk([&](Operation *op) {
@@ -147,6 +172,9 @@ void insertPrefetches(tt::FuncOp function) {
 void emitPrefetch(Evaluator &evaluator, PrefetchOp op) {
   VectorBuilder &b = evaluator.builder;
   Value pointers = op.getPointers();
+  // A line that will be streamed must not be read, and the next tile is probably like this one.
+  auto store = dyn_cast<tt::StoreOp>(op->getNextNode());
+  bool isFullStore = store && (!store.getMask() || evaluator.trueMasks.contains(store.getMask()));
   Place strip = evaluator.stripOf(pointers);
   unsigned lineBits =
       std::min(llvm::Log2_64(cacheLineBytes / pointeeBytes(pointers)), strip.laneBits);
@@ -160,10 +188,16 @@ void emitPrefetch(Evaluator &evaluator, PrefetchOp op) {
     auto [least, most] = std::ranges::minmax(address->offsets);
     if (least < -4 * cacheLineBytes || most > 4 * cacheLineBytes)
       return;
-    for (int64_t offset = least; offset <= most; offset += cacheLineBytes)
-      b.CreateIntrinsic(llvm::Intrinsic::prefetch, {b.getPtrTy()},
-                        {b.CreatePtrAdd(address->base, b.getInt64(offset)), /*write=*/b.getInt32(0),
-                         b.getInt32(locality), /*data=*/b.getInt32(1)});
+    bool isLine = most - least + pointeeBytes(pointers) == cacheLineBytes;
+    b.ifThen(isLine && isFullStore ? b.CreateNot(isStreaming(b, store, address->base))
+                                   : b.getTrue(),
+             [&] {
+               for (int64_t offset = least; offset <= most; offset += cacheLineBytes)
+                 b.CreateIntrinsic(llvm::Intrinsic::prefetch, {b.getPtrTy()},
+                                   {b.CreatePtrAdd(address->base, b.getInt64(offset)),
+                                    /*write=*/b.getInt32(0), b.getInt32(locality),
+                                    /*data=*/b.getInt32(1)});
+             });
   }
 }
 

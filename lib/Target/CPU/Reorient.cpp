@@ -174,15 +174,6 @@ public:
   }
 
 private:
-  static Value findRoot(Value pointers) {
-    while (Operation *op = pointers.getDefiningOp()) {
-      if (!isa<tt::AddPtrOp, tt::BitcastOp>(op) && (!isShapeOp(op) || isa<tt::JoinOp>(op)))
-        return {};
-      pointers = op->getOperand(0);
-    }
-    return isa<tt::FuncOp>(pointers.getParentBlock()->getParentOp()) ? pointers : Value();
-  }
-
   /// Triton's front end emits no barriers, and its users do rely on a lane seeing its own stores.
   /// So a store must also keep clear of the other addresses within its argument.
   bool hasIndependentTrips() {

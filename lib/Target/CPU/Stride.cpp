@@ -94,4 +94,13 @@ Stride estimateStride(Value value, BlockArgument index) {
   return Differentiator(index).of(value, Place::strip(value, indexBits(value)));
 }
 
+Value findRoot(Value pointers) {
+  while (Operation *op = pointers.getDefiningOp()) {
+    if (!isa<tt::AddPtrOp, tt::BitcastOp>(op) && (!isShapeOp(op) || isa<tt::JoinOp>(op)))
+      return {};
+    pointers = op->getOperand(0);
+  }
+  return isa<tt::FuncOp>(pointers.getParentBlock()->getParentOp()) ? pointers : Value();
+}
+
 } // namespace weft::cpu

@@ -13,4 +13,7 @@ namespace weft::cpu {
 std::optional<int64_t> estimateStride(mlir::Value tensor, unsigned axis);
 std::optional<int64_t> estimateStride(mlir::Value value, mlir::BlockArgument index);
 
+/// The kernel's argument from which `pointers` are computed, or null.
+mlir::Value findRoot(mlir::Value pointers);
+
 } // namespace weft::cpu

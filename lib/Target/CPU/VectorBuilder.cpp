@@ -388,8 +388,14 @@ Value *VectorBuilder::forEachLane(unsigned lanes, Value *mask, ArrayRef<Value *>
         writeArray(value, elementAddress(element, results, lane));
       return nullptr;
     };
+    // A lane's work is often less than the loop's own.
+    unsigned unrolled = std::min(lanes, 8U);
+    auto visitSeveral = [&](Value *trip) {
+      for (unsigned lane = 0; lane < unrolled; ++lane)
+        visit(CreateAdd(CreateMul(trip, getInt64(unrolled)), getInt64(lane)));
+    };
     if (isAllTrue(mask))
-      repeat(lanes, visit);
+      repeat(lanes / unrolled, visitSeveral);
     else
       forEachSetBit(laneSet, visit);
     return results ? readArray(element, results, lanes) : nullptr;

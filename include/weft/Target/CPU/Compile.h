@@ -16,6 +16,8 @@ struct CompileOptions {
   /// Its kind is `Cpu`.
   Target target;
   Output output = Output::SharedObject;
+  /// Off keeps every access where and as the Triton IR has it.
+  bool optimize = true;
   /// Instrument the kernel to report what would go wrong if Triton compiled it for an NVIDIA GPU.
   bool check = false;
   /// The `num_warps` of that GPU launch.
