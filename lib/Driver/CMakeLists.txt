@@ -5,7 +5,7 @@ weft_library(WeftLowering USES MLIR
 weft_library(WeftDriver USES MLIR
   SOURCES DeviceModule.cpp Diagnostics.cpp KernelCompiler.cpp KernelNames.cpp
     Commands/Check.cpp Commands/Compile.cpp Commands/CompileFlags.cpp
-    Commands/Devices.cpp Commands/SourceFlags.cpp Commands/Weft.cpp
+    Commands/Devices.cpp Commands/ExplainFlags.cpp Commands/SourceFlags.cpp Commands/Weft.cpp
     Nvcc/Build.cpp Nvcc/CommandLine.cpp Nvcc/DeviceLink.cpp Nvcc/FileImage.cpp Nvcc/HostArguments.cpp
     Nvcc/Options.cpp Nvcc/Weftcc.cpp
   LINKS WeftFormat WeftFrontend WeftLowering WeftPrepare WeftSupport WeftTargetCPU

@@ -3,6 +3,7 @@ weft_library(WeftTransforms
     ApplyTile.cpp
     ChooseTile.cpp
     ExpandArithmetic.cpp
+    ExplainObstacles.cpp
     FindGlobalIds.cpp
     FormDots.cpp
     FuseMultiplyAdd.cpp

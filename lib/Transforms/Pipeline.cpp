@@ -32,6 +32,7 @@ constexpr auto passes = std::to_array<PassInfo>({
     {"weft-remove-staging", removeStaging, "Read staged tiles from their source"},
     {"weft-place-memory", placeMemory, "Decide where shared memory lives"},
     {"weft-tile", tile, "Make threads the lanes of a tile"},
+    {"weft-explain-obstacles", explainObstacles, "Say what is still slow, and why"},
     {"weft-pair-exchanges", pairExchanges, "Let the two sides of a branch meet"},
     {"weft-make-loops-uniform", makeLoopsUniform, "Give all lanes one loop counter"},
     {"weft-predicate-branches", predicateBranches, "Turn divergence into masks"},
@@ -89,7 +90,10 @@ void runCanonicalPipeline(Kernel kernel) {
 
 void runLoweringPipeline(Kernel kernel) {
   optimize(kernel, {formReductions});
-  run(kernel, {tile, pairExchanges, predicateBranches});
+  run(kernel, {tile});
+  if (kernel.get(Kernel::Property::Explain))
+    explainObstacles(kernel);
+  run(kernel, {pairExchanges, predicateBranches});
   // After predication a loop's body is straight code, in which accesses can move and meet.
   optimize(kernel, {mergeThreads, unrollLoops, prefetchLoads, mergeAccesses, pipelineLoads});
   // Barriers come once accesses have their final places, and signs go once no range needs them.

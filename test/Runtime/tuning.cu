@@ -13,10 +13,9 @@
 
 // A later run finds the records, and times nothing.
 // RUN: ls %t/cache/*/*.tuning | count 2
-// RUN: %{run} WEFT_TUNE=1 %t/app 2>&1 | FileCheck %s --check-prefix=RIGHT
-// --implicit-check-not=takes RUN: %{run} %t/app 2>&1 | FileCheck %s --check-prefix=RIGHT
-// --implicit-check-not=tuning RUN: %{run} WEFT_TUNE=0 %t/app 2>&1 | FileCheck %s
-// --check-prefix=RIGHT --implicit-check-not=candidate
+// RUN: %{run} WEFT_TUNE=1 %t/app 2>&1 | FileCheck %s --check-prefix=RIGHT --implicit-check-not=takes
+// RUN: %{run} %t/app 2>&1 | FileCheck %s --check-prefix=RIGHT --implicit-check-not=tuning
+// RUN: %{run} WEFT_TUNE=0 %t/app 2>&1 | FileCheck %s --check-prefix=RIGHT --implicit-check-not=candidate
 
 // A damaged record is made again.
 // RUN: truncate --size=20 %t/cache/*/*.tuning

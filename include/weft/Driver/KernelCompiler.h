@@ -56,6 +56,8 @@ public:
   /// Finds the constructs in `module`'s kernels that Weft refuses however they are launched.
   llvm::Error checkSupported(const DeviceModule &module);
 
+  mlir::MLIRContext &getContext() { return context; }
+
 private:
   mlir::MLIRContext context;
 };

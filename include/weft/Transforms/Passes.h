@@ -26,6 +26,7 @@ void placeMemory(Kernel kernel);
 void tile(Kernel kernel);
 
 // On a tile.
+void explainObstacles(Kernel kernel);
 void pairExchanges(Kernel kernel);
 /// The same for any kernel, given which conditions may differ between its threads.
 void pairExchangesWhere(Kernel kernel, llvm::function_ref<bool(mlir::Value)> varies);

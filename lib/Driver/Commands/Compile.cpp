@@ -6,6 +6,8 @@
 
 #include "Compile.h"
 
+#include "ExplainFlags.h"
+
 #include "weft/Driver/KernelNames.h"
 #include "weft/Support/OutputFiles.h"
 #include "weft/Target/SASS/Compile.h"
@@ -198,22 +200,35 @@ private:
     return errors;
   }
 
-  Error addKernel(const Input &input, const KernelSignature &kernel, StringRef path) {
-    KernelOptions options = request.options;
+  Expected<CompiledKernel> compileKernel(const Input &input, const KernelSignature &kernel,
+                                         const CompileRequest &settled) {
+    KernelOptions options = settled.options;
     options.names = input.names;
-    options.lowering.fpOrder = request.fpOrder.value_or(getFpOrder(*input.module.code));
+    options.lowering.fpOrder = settled.fpOrder.value_or(FpOrder::Default);
     if (Error error =
-            assume(request.assumptions, input, kernel).moveInto(options.lowering.assumptions))
+            assume(settled.assumptions, input, kernel).moveInto(options.lowering.assumptions))
       return error;
-    Expected<CompiledKernel> compiled = compiler.compile(input.module, kernel, options);
+    return compiler.compile(input.module, kernel, options);
+  }
+
+  Error addKernel(const Input &input, const KernelSignature &kernel, StringRef path) {
+    const LoweringOptions &lowering = request.options.lowering;
+    CompileRequest settled = request;
+    settled.fpOrder = request.fpOrder.value_or(getFpOrder(*input.module.code));
+    Expected<CompiledKernel> compiled = compileKernel(input, kernel, settled);
     if (!compiled)
       return compiled.takeError();
+    if (lowering.explain)
+      if (Error error = explainFlags(compiler.getContext(), settled, [&](const auto &stronger) {
+            return compileKernel(input, kernel, stronger).takeError();
+          }))
+        return error;
     files.push_back({path.str(), std::move(compiled->bytes)});
 
     std::optional<Manifest> &manifest = compiled->manifest;
-    if (manifest && options.lowering.candidate >= manifest->tuning.candidates)
+    if (manifest && lowering.candidate >= manifest->tuning.candidates)
       return createStringError(formatv("'{0}' has no candidate {1}; its last is {2}",
-                                       displayName(kernel), options.lowering.candidate,
+                                       displayName(kernel), lowering.candidate,
                                        manifest->tuning.candidates - 1));
     if (!manifest || isStream(path))
       return Error::success();

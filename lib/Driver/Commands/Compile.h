@@ -9,7 +9,7 @@ namespace weft {
 
 /// What the flags let a kernel assume, before it is known which slots the kernel has.
 struct AssumptionFlags {
-  /// From `--assume`, `--block` and `--small-grid`.
+  /// From `--assume`, `--block`, `--small-grid` and `--min-threads`.
   Assumptions stated;
   /// Whether the block shape is to come from the file's launches.
   bool inferBlock = true;

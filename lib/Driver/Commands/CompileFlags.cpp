@@ -94,6 +94,8 @@ CompileFlags::CompileFlags(cl::SubCommand &command)
             cl::desc("Assume that pointer arguments have this alignment")),
       candidate("candidate", cl::sub(command), cl::value_desc("number"), cl::init(0),
                 cl::desc("Compile this one of the manifest's candidates, as WEFT_TUNE=1 does")),
+      minThreads("min-threads", cl::sub(command), cl::value_desc("count"),
+                 cl::desc("Choose tiles for a launch of at least this many threads")),
       noAlias("no-alias", cl::sub(command),
               cl::desc("Assume that pointer arguments reach disjoint memory")),
       smallGrid("small-grid", cl::sub(command),
@@ -194,6 +196,8 @@ Error CompileFlags::readAssumptions(AssumptionFlags &flags) const {
   flags.pointerAlignment = align;
   flags.noAlias = noAlias;
   flags.stated.smallGrid |= smallGrid;
+  if (minThreads)
+    flags.stated.minThreads = minThreads;
   return Error::success();
 }
 

@@ -20,6 +20,7 @@ private:
 
   llvm::cl::opt<std::string> input, output, kernel, emit, target, block, assume, fpOrder, schedule;
   llvm::cl::opt<unsigned> align, candidate;
+  llvm::cl::opt<uint64_t> minThreads;
   llvm::cl::opt<bool> noAlias, smallGrid, noOpt, check, explain;
   SourceFlags source;
 };

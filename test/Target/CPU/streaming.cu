@@ -1,6 +1,6 @@
 // RUN: weft compile %s --block 256 --no-alias --small-grid --emit cpu-llvm | FileCheck %s
-// RUN: weft compile %s --block 256 --no-alias --small-grid --emit cpu-llvm --no-opt | not grep -E
-// 'nontemporal|prefetch' RUN: weftcc %s -o %t && %t | FileCheck %s --check-prefix=RESULT
+// RUN: weft compile %s --block 256 --no-alias --small-grid --emit cpu-llvm --no-opt | not grep -E 'nontemporal|prefetch'
+// RUN: weftcc %s -o %t && %t | FileCheck %s --check-prefix=RESULT
 #include <cstdio>
 
 __device__ int id() { return blockIdx.x * blockDim.x + threadIdx.x; }
