@@ -59,6 +59,15 @@ private:
     }
     if (!a || !b)
       return whole;
+    // A merged access steps back from one of its elements.
+    if (auto sum = a.getDefiningOp<arith::AddIOp>();
+        sum && isa<arith::AddIOp>(op) && getConstant(b) && getConstant(sum.getRhs()) &&
+        indices.getExactForm(a).getCoefficient(a) == 0) {
+      a = sum.getLhs();
+      b = number(builder, *getConstant(b) + *getConstant(sum.getRhs()));
+      if (getConstant(b) == 0)
+        return a;
+    }
     bool fits = a.getType().isInteger(32) && b.getType().isInteger(32) &&
                 indices.isWithin(LinearForm::of(offset), INT32_MIN * size, INT32_MAX * size);
     Type type = builder.getIntegerType(fits ? 32 : 64);

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Interior.h"
+#include "TensorCores.h"
 
 #include "../Variance.h"
 
@@ -116,8 +117,12 @@ private:
 
   void addRegroupings() {
     Dim3 block = *kernel.getBlock();
-    if (unsigned sumBytes = measureProduct(kernel); sumBytes && block[1] > 1)
-      return addProducts(sumBytes);
+    ProductSize product = measureProduct(kernel);
+    if (product.isNarrow && device.ptx >= 80 && threads >= manyThreads && block[1] > 1 &&
+        !kernel.get(Property::StrictSums))
+      add(tensorPlan);
+    if (product.sumBytes && block[1] > 1)
+      return addProducts(product.sumBytes);
     Interior interior(kernel);
     Profile profile(interior.getKernel());
     if (block[1] > 1 && !profile.usesY)

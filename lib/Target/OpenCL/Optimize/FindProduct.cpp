@@ -99,15 +99,21 @@ std::optional<Product> findProduct(Kernel kernel, Position ids, const AliasAnaly
   return std::nullopt;
 }
 
-unsigned measureProduct(Kernel kernel) {
+ProductSize measureProduct(Kernel kernel) {
   Position ids = gatherGlobalIds(kernel);
   IndexAnalysis indices(kernel);
   AliasAnalysis aliases(kernel, indices);
-  unsigned bytes = 0;
-  if (std::optional<Product> product = findProduct(kernel, ids, aliases))
-    for (Type type : product->loop.getResultTypes())
-      bytes += type.getIntOrFloatBitWidth() / 8;
-  return bytes;
+  std::optional<Product> product = findProduct(kernel, ids, aliases);
+  if (!product)
+    return {};
+  ProductSize size;
+  for (Type type : product->loop.getResultTypes())
+    size.sumBytes += type.getIntOrFloatBitWidth() / 8;
+  auto column = product->factors.front()[0].getDefiningOp<arith::ExtFOp>();
+  auto row = product->factors.front()[1].getDefiningOp<arith::ExtFOp>();
+  size.isNarrow =
+      size.sumBytes == 4 && column && row && column.getIn().getType() == row.getIn().getType();
+  return size;
 }
 
 } // namespace weft::opencl

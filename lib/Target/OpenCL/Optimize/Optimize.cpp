@@ -30,20 +30,6 @@ void restoreRemainders(Kernel kernel) {
   }
 }
 
-/// A product that the source tiles for itself is tiled better afresh.
-void removeOwnStaging(Kernel kernel) {
-  if (!contains<BarrierOp>(kernel))
-    return;
-  OwningOpRef<func::FuncOp> copy = kernel.getFunction().clone();
-  Kernel direct(*copy);
-  direct.set(Property::Explain, 0);
-  runPasses(direct, {removeStaging, findGlobalIds});
-  if (listPlans(direct).front().kind != Kind::Product)
-    return;
-  kernel.getFunction().getBody().takeBody(copy->getBody());
-  kernel.set(Property::SharedBytes, 0);
-}
-
 std::string describe(const Plan &plan) {
   if (plan.kind == Kind::AsLaunched)
     return "one work-item for each thread";
@@ -53,7 +39,7 @@ std::string describe(const Plan &plan) {
   if (plan.depth)
     text += formatv(", {0} staged {1} deep", plan.kind == Kind::Rows ? "rows" : "matrix product",
                     plan.depth);
-  return text;
+  return plan.usesTensorCores ? text + " for tensor cores" : text;
 }
 
 } // namespace
@@ -63,7 +49,6 @@ std::string optimize(Kernel kernel) {
     return describe({});
   if (!contains<BlockIdOp>(kernel))
     runPasses(kernel, {restoreRemainders});
-  removeOwnStaging(kernel);
   SmallVector<Plan> plans = listPlans(kernel);
   Plan plan = plans[kernel.offerCandidates(plans.size())];
   if (plan.kind == Kind::AsLaunched)

@@ -1,7 +1,7 @@
 //===- Plan.h - How threads become work-items -----------------------------===//
 //
 // After Yang et al., "A GPGPU compiler for memory optimization and parallelism management" (PLDI
-// 2010). Every plan keeps each thread's arithmetic in its order, so all give the same bytes.
+// 2010). Plans keep each thread's arithmetic in its order, except on tensor cores.
 //
 //===----------------------------------------------------------------------===//
 #pragma once
@@ -30,6 +30,7 @@ struct Plan {
   bool isCyclic = false;
   /// The trips of a loop whose data is in local memory at once.
   uint32_t depth = 0;
+  bool usesTensorCores = false;
   bool readsImages = false;
 
   bool operator==(const Plan &) const = default;
@@ -53,8 +54,13 @@ inline uint32_t getRowBufferBytes(const Plan &plan) {
   return plan.getGroupSize() * (plan.depth + 2) * 4;
 }
 
-/// The bytes of one thread's sums in the kernel's matrix product, or zero if it has none.
-unsigned measureProduct(Kernel kernel);
+struct ProductSize {
+  /// Of one thread's sums. Zero if the kernel has no matrix product.
+  unsigned sumBytes = 0;
+  /// There is one `float` sum, of 16-bit factors of one type.
+  bool isNarrow = false;
+};
+ProductSize measureProduct(Kernel kernel);
 void tileProduct(Kernel kernel, const Plan &plan);
 
 /// The pointer arguments that could be images, and whether reads of one depend on other data.

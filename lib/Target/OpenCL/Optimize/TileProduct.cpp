@@ -15,13 +15,15 @@
 
 #include "Jam.h"
 #include "Product.h"
+#include "TensorCores.h"
 
 #include "../Guards.h"
 
 namespace weft::opencl {
 namespace {
 
-/// One factor's way through local memory, where it is `[2][depth][extent + padding]`.
+/// One factor's way through local memory, where it is `[2][depth][extent + padding]`, or
+/// `[2][extent][depth]` for tensor cores.
 struct Operand {
   Value factor;
   unsigned dim = 0;
@@ -68,6 +70,8 @@ private:
   }
 
   void addOperand(Value factor, unsigned dim) {
+    if (plan.usesTensorCores)
+      factor = factor.getDefiningOp<arith::ExtFOp>().getIn();
     Operand operand = {factor, dim, {}};
     for (Access load : collect<LoadOp>(loop)) {
       LinearForm offset = indices.getModularForm(load.getOffset());
@@ -120,7 +124,8 @@ private:
                   function_ref<void(Value offset, Value trip, uint32_t length)> visit) {
     uint32_t extent = plan.getExtent(operand.dim), lanes = plan.getGroupSize();
     uint32_t cells = extent * plan.depth / lanes;
-    uint32_t length = operand.followsDepth ? std::min({cells, 4U, wholeTrips}) : 1;
+    uint32_t longest = plan.usesTensorCores ? 8 : (operand.followsDepth ? 4 : 1);
+    uint32_t length = std::min({cells, longest, wholeTrips});
     uint32_t inRow = operand.followsDepth ? plan.depth / length : extent;
     Value rank = tiling.getRank(builder);
     for (uint32_t run = 0; run < cells / length; ++run) {
@@ -129,7 +134,7 @@ private:
       if (operand.followsDepth)
         visit(slow, builder.mul(fast, length), length);
       else
-        visit(fast, slow, length);
+        visit(fast, builder.mul(slow, length), length);
     }
   }
 
@@ -161,8 +166,15 @@ private:
   }
 
   Value getCell(const Operand &operand, Value half, Value trip, Value offset) {
-    Value row = builder.addNoWrap(half, trip);
-    Value index = builder.addNoWrap(builder.mulNoWrap(row, builder.i32(getPitch(operand))), offset);
+    auto scale = [&](Value value, uint32_t by) {
+      return builder.mulNoWrap(value, builder.i32(by));
+    };
+    Value index =
+        plan.usesTensorCores
+            ? builder.addNoWrap(builder.addNoWrap(scale(half, plan.getExtent(operand.dim)),
+                                                  scale(offset, plan.depth)),
+                                trip)
+            : builder.addNoWrap(scale(builder.addNoWrap(half, trip), getPitch(operand)), offset);
     return builder.mulNoWrap(builder.signedCast(index, builder.getI64Type()),
                              builder.i64(getBytes(operand)));
   }
@@ -192,6 +204,15 @@ private:
   }
 
   SmallVector<Value> multiply(SmallVector<Value> sums, Value half) {
+    auto readWords = [&](unsigned dim, Value offset, Value trip) -> ValueRange {
+      return LoadOp::create(builder, SmallVector<Type>(4, builder.getI32Type()),
+                            operands[dim].buffer, getCell(operands[dim], half, trip, offset),
+                            Value(), 16, TypedAttr())
+          .getResults();
+    };
+    if (plan.usesTensorCores)
+      return multiplyOnTensorCores(kernel, builder, tiling.getRank(builder), operands[0].factor.getType(),
+                                   std::move(sums), readWords);
     for (uint32_t trip = 0; trip < plan.depth; ++trip) {
       Value *sum = sums.begin();
       for (size_t pair = 0; pair < operands.size(); pair += 2) {

@@ -7,6 +7,8 @@
 
 #include "Tiling.h"
 
+#include "TensorCores.h"
+
 namespace weft::opencl {
 
 static void setGroup(Kernel kernel, Dim3 group) {
@@ -55,6 +57,8 @@ Value Tiling::getRank(ScalarBuilder &builder) const {
 }
 
 Value Tiling::getOffset(ScalarBuilder &builder, unsigned dim, uint32_t copy) const {
+  if (plan.usesTensorCores && dim < 2)
+    return getTensorOffset(builder, getRank(builder), dim, copy);
   uint32_t run = dim == 0 && plan.isCyclic ? 1 : std::min(plan.merge[dim], 4U);
   return builder.add(builder.mul(getLane(builder, dim), run),
                      (copy / run * run * plan.group[dim]) + (copy % run));

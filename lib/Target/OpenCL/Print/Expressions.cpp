@@ -266,7 +266,9 @@ Expression Expressions::translate(Operation *op) {
   Type type = op->getNumResults() ? op->getResult(0).getType() : Type();
   Value in = op->getNumOperands() ? op->getOperand(0) : Value();
   auto shift = [&](StringRef symbol, Sign sign) {
-    return narrowTo(op->getResult(0), binary(get(in, sign), symbol, get(op->getOperand(1))));
+    std::optional<int64_t> fixed = getConstant(op->getOperand(1));
+    Expression amount = fixed >= 0 ? Expression{std::to_string(*fixed)} : get(op->getOperand(1));
+    return narrowTo(op->getResult(0), binary(get(in, sign), symbol, amount));
   };
   auto toFloat = [&](Sign sign) {
     Type wide = isNarrowFloat(type) ? Float32Type::get(op->getContext()) : type;
@@ -353,6 +355,11 @@ Expression Expressions::translate(Operation *op) {
       .Case<ThreadIdOp, LaneOp, BlockIdOp, ProgramIdOp, GlobalIdOp, BlockDimOp, GridDimOp>(
           [&](auto) { return translatePosition(op); })
       .Case([&](WarpLaneOp) { return call(library.use("weft_lane"), {}); })
+      .Case([&](func::CallOp helper) {
+        return call(
+            library.use(helper.getCallee()),
+            llvm::map_to_vector(op->getOperands(), [&](Value value) { return get(value); }));
+      })
       .Case([&](ClockOp clock) {
         std::string name = clock.getNanoseconds() ? "globaltimer" : "clock64";
         return call(library.instantiate("clock", "weft_" + name, name), {});

@@ -98,7 +98,8 @@ void Inlining::plan(Block &block) {
 }
 
 bool Inlining::diesAt(Value value, Operation *op) const {
-  if (!isMutable(value))
+  bool isParameter = isa<BlockArgument>(value) && isa<func::FuncOp>(value.getParentBlock()->getParentOp());
+  if (isParameter ? llvm::any_of(value.getUsers(), isRepeated) : !isMutable(value))
     return false;
   // A loop between the two would come back for the value.
   for (Operation *outer = op; outer->getBlock() != value.getParentBlock();) {

@@ -13,13 +13,13 @@ using llvm::StringRef;
 
 namespace weft::opencl {
 
-constexpr char libraryBytes[] = {
-#embed "Library.cl"
-};
+constexpr StringRef library =
+#include "weft/Target/OpenCL/Library.inc"
+    ;
 constexpr StringRef heading = "\n//--- ";
 
 StringRef Library::find(StringRef name) const {
-  StringRef rest = StringRef(libraryBytes, sizeof libraryBytes).split(heading).second;
+  StringRef rest = library.split(heading).second;
   for (StringRef section : llvm::split(rest, heading)) {
     auto [title, body] = section.split('\n');
     auto [own, condition] = title.split(" ptx>=");
