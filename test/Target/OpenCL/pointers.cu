@@ -24,7 +24,7 @@ __global__ void b_stored(int **rows) { *rows[threadIdx.x] = 2; }
 // CHECK-LABEL: __kernel void c_eitherSpace
 // CHECK:       __local uint4 *shared_memory
 // CHECK:       >> 56) == 1
-// CHECK:       memory[
+// CHECK:       *(__local int *)
 // CHECK:       } else {
 // CHECK:       __global any_int *
 __global__ void c_eitherSpace(int *out, int n) {
