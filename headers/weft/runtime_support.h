@@ -102,10 +102,11 @@ __WEFT_DEVICE void *malloc(size_t bytes) {
   const unsigned sizeLog2 = bytes <= 16 ? 4 : 64 - __builtin_clzll(bytes - 1);
   unsigned long long *list = &heap->freeLists[sizeLog2];
   unsigned long long seen = __atomic_load_n(list, __ATOMIC_ACQUIRE);
-  while ((unsigned)seen &&
-         !__weft_replace_free_block(
-             list, seen, __atomic_load_n(&blocks[(unsigned)seen].nextFree, __ATOMIC_RELAXED))) {
-  }
+  /* In this form every trip tries the swap, so the compiler sees that no thread waits here. */
+  while ((unsigned)seen)
+    if (__weft_replace_free_block(
+            list, seen, __atomic_load_n(&blocks[(unsigned)seen].nextFree, __ATOMIC_RELAXED)))
+      break;
   if ((unsigned)seen)
     return &blocks[(unsigned)seen + 1];
 

@@ -70,7 +70,8 @@ private:
       if (loop.isLoopExiting(block))
         addBranchesAbove(block);
     for (size_t i = 0; i < inputs.size(); ++i) {
-      for (Value *operand : inputs[i]->operands())
+      // What a compare-and-swap would store, its last operand, has no say in whether it succeeds.
+      for (Value *operand : drop_end(inputs[i]->operands(), isa<AtomicCmpXchgInst>(inputs[i])))
         if (!loop.isLoopInvariant(operand))
           inputs.insert(cast<Instruction>(operand));
       if (auto *phi = dyn_cast<PHINode>(inputs[i]); phi && phi->getParent() != loop.getHeader())

@@ -21,6 +21,12 @@ extern "C" __global__ void lock_free_retry_stays(int *cell) {
   } while (seen != expected);
 }
 
+// CHECK-LABEL: define {{.*}} @heap_allocation_stays(
+extern "C" __global__ void heap_allocation_stays(void **block) {
+  free(*block);
+  *block = malloc(32);
+}
+
 // CHECK-LABEL: define {{.*}} @ticket_draw_stays(
 extern "C" __global__ void ticket_draw_stays(int *next, int *out, int n) {
   for (int i; (i = atomicAdd(next, 1)) < n;)
