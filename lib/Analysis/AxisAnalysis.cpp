@@ -158,7 +158,7 @@ void AxisAnalysis::visit(Operation *op, const Activity &activity) {
         else if (reduce.getScope() == Scope::Warp)
           define((getOperandAxes(op) | activity.getAxes()) & ~axisBit(AxisX));
       })
-      .Case([&](ClockOp) { define(threadAxes); })
+      .Case<ClockOp, WarpProductOp>([&](auto) { define(threadAxes); })
       .Case([&](DotOp) { define(axisBit(AxisX) | axisBit(AxisY)); })
       .Default([&](Operation *) { define(getOperandAxes(op)); });
 }

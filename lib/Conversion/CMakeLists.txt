@@ -13,6 +13,7 @@ weft_library(WeftSimtToTriton
   SOURCES
     SimtToTriton/ConvertMemory.cpp
     SimtToTriton/ConvertReductions.cpp
+    SimtToTriton/ConvertWarpProducts.cpp
     SimtToTriton/Converter.cpp
     SimtToTriton/Program.cpp
     SimtToTriton/TileBuilder.cpp

@@ -10,6 +10,7 @@
 #include "weft/Driver/KernelCompiler.h"
 
 #include "weft/Driver/Diagnostics.h"
+#include "weft/Prepare/ExpandWarpProducts.h"
 #include "weft/Support/ReportedError.h"
 #include "weft/Target/CPU/Compile.h"
 #include "weft/Target/OpenCL/Translate.h"
@@ -66,6 +67,14 @@ Expected<CompiledKernel> finishTriton(mlir::ModuleOp ttir, std::optional<Manifes
   return CompiledKernel{std::move(*code), std::move(manifest)};
 }
 
+/// Whether a warp's matrix products become `tt.dot`, which sums in an order of its own.
+bool multipliesWithDot(const KernelOptions &options) {
+  Target::Kind kind = options.lowering.target.kind;
+  return options.stage != Stage::Sass && options.stage != Stage::OpenCl &&
+         options.lowering.optimize && options.lowering.fpOrder != FpOrder::Strict &&
+         (kind == Target::Kind::Nvidia || kind == Target::Kind::Cpu);
+}
+
 } // namespace
 
 KernelCompiler::KernelCompiler() : context(mlir::MLIRContext::Threading::DISABLED) {
@@ -83,6 +92,7 @@ Expected<CompiledKernel> KernelCompiler::compile(const DeviceModule &module,
       prepareKernel(*module.code, kernel, options.lowering.assumptions);
   if (!prepared)
     return prepared.takeError();
+  expandWarpProducts(*prepared->function, multipliesWithDot(options));
   if (options.stage == Stage::Llvm) {
     CompiledKernel result;
     llvm::raw_string_ostream(result.bytes) << *prepared->module;

@@ -39,7 +39,8 @@ bool isBlockBarrier(const Instruction &instruction) {
 bool isWarpOperation(const Instruction &instruction) {
   StringRef name = calleeName(instruction);
   name.consume_back(amongSuffix);
-  return is_contained<StringRef>({"__weft_shuffle", "__weft_ballot", "__weft_warp_barrier"}, name);
+  return is_contained<StringRef>(
+      {"__weft_shuffle", "__weft_ballot", "__weft_warp_barrier", "__weft_mma"}, name);
 }
 
 Value *getMembers(const Instruction &instruction) {

@@ -9,6 +9,7 @@ weft_library(WeftPrepare USES LLVM LINKS WeftFormat WeftSupport SOURCES
   ExpandIntrinsics.cpp
   ExpandMemoryIntrinsics.cpp
   ExpandSmallPowers.cpp
+  ExpandWarpProducts.cpp
   Fields.cpp
   FindHazards.cpp
   FindWaitingLoops.cpp

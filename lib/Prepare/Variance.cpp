@@ -87,8 +87,9 @@ uint64_t Variance::computeCall(CallInst &call) const {
   if (isBlockBarrier(call))
     return 0;
   if (isWarpOperation(call))
-    return allIf(among == Among::Block || (name.starts_with("__weft_shuffle") &&
-                                           of(call.getArgOperand(0)) && of(call.getArgOperand(1))));
+    return allIf(among == Among::Block || name == "__weft_mma" ||
+                 (name.starts_with("__weft_shuffle") && of(call.getArgOperand(0)) &&
+                  of(call.getArgOperand(1))));
   return allIf(!call.doesNotAccessMemory() ||
                any_of(call.args(), [&](Value *operand) { return of(operand) != 0; }));
 }

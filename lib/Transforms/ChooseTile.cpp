@@ -33,7 +33,7 @@ Freedom findFreedom(Kernel kernel) {
   std::array<bool, 3> seesBlocks = {};
   kernel.getFunction().walk([&](Operation *op) {
     TypeSwitch<Operation *>(op)
-        .Case<ShuffleOp, WarpLaneOp>([&](auto) { freedom.keepsWarps = true; })
+        .Case<ShuffleOp, WarpLaneOp, WarpProductOp>([&](auto) { freedom.keepsWarps = true; })
         .Case<ReduceOp, FenceOp>([&](auto scoped) {
           (scoped.getScope() == Scope::Warp ? freedom.keepsWarps : freedom.keepsBlocks) = true;
         })
@@ -108,7 +108,7 @@ TilePlan chooseForCpu(Kernel kernel, const KernelProfile &profile, TilePlan plan
 uint32_t chooseLanesPerThread(Kernel kernel, const KernelProfile &profile, bool keepsBlocks) {
   if (!profile.contiguousBytes || profile.exchangesInHotLoop || profile.hasRaggedLoop ||
       kernel.get(Property::LocalBytes) || (keepsBlocks && !profile.streamsInLoop) ||
-      profile.scatters)
+      profile.scatters || contains<WarpProductOp>(kernel))
     return 1;
   constexpr uint64_t maxSize = 2400;
   uint64_t wanted = std::clamp<int64_t>(16 / profile.contiguousBytes, 2, 8);

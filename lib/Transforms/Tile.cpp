@@ -56,7 +56,7 @@ void tile(Kernel kernel) {
   simplify(plain.get());
   // A second body is worth its size only where threads are independent.
   constexpr uint64_t maxPeeledSize = 1000;
-  bool mayPeel = !contains<BarrierOp, ShuffleOp, ReduceOp, scf::WhileOp>(kernel) &&
+  bool mayPeel = !contains<BarrierOp, ShuffleOp, ReduceOp, WarpProductOp, scf::WhileOp>(kernel) &&
                  estimateSize(kernel.getFunction().getBody()) <= maxPeeledSize &&
                  kernel.get(Kernel::Property::MinThreads) >= 1 << 18;
   bool isRagged = mayPeel && assumeInterior(plain.get());

@@ -78,6 +78,26 @@ Value readPosition(ScalarBuilder &builder, StringRef name) {
   return {};
 }
 
+/// `__weft_mma` gives one of a product's four sums. Null unless it is of floating-point factors.
+Value buildWarpProduct(ScalarBuilder &builder, ValueRange arguments) {
+  Type single = builder.getF32Type();
+  const std::array<Type, 3> factors = {builder.getF16Type(), builder.getBF16Type(), single};
+  size_t factor = getConstant(arguments[0]).value_or(-1);
+  size_t element = getConstant(arguments[2]).value_or(-1);
+  if (factor >= factors.size() || element >= 4)
+    return {};
+  constexpr int64_t tf32Bits = ~0x1FFF;
+  SmallVector<Value> words = llvm::map_to_vector(arguments.slice(3, 6), [&](Value word) {
+    return factors[factor] == single ? builder.bitAnd(word, tf32Bits) : word;
+  });
+  SmallVector<Value> sums = llvm::map_to_vector(
+      arguments.take_back(4), [&](Value word) { return builder.bitcast(word, single); });
+  auto product =
+      WarpProductOp::create(builder, ValueRange(sums).getTypes(), factors[factor],
+                            ArrayRef(words).take_front(4), ArrayRef(words).take_back(2), sums);
+  return builder.bitcast(product.getResult(element), builder.getI32Type());
+}
+
 } // namespace
 
 Value InstructionImporter::translateCall(const llvm::CallInst &call) {
@@ -153,6 +173,8 @@ Value InstructionImporter::translateBuiltin(StringRef name, ValueRange arguments
   }
   if (name == "shuffle")
     return ShuffleOp::create(builder, arguments[0], arguments[1]);
+  if (Value sum = name == "mma" ? buildWarpProduct(builder, arguments) : Value())
+    return sum;
   if (name == "ballot") {
     Value vote = builder.unsignedCast(arguments[0], builder.getI32Type());
     Value bit = builder.shl(vote, WarpLaneOp::create(builder).getResult());

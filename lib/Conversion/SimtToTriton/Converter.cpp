@@ -141,6 +141,7 @@ void Converter::convert(Operation *op) {
       .Case([&](ReduceOp reduce) { convertReduce(reduce); })
       .Case([&](DotOp dot) { convertDot(dot); })
       .Case([&](ClockOp clock) { convertClock(clock); })
+      .Case([&](WarpProductOp product) { convertWarpProduct(product); })
       .Case([&](MathOp call) { convertMath(call); })
       .Default([&](Operation *) { convertElementwise(op); });
 }

@@ -36,6 +36,9 @@ private:
   void convertReduce(ReduceOp op);
   void convertDot(DotOp op);
 
+  // ConvertWarpProducts.cpp
+  void convertWarpProduct(WarpProductOp op);
+
   // ConvertReductions.cpp
   void convertRankReduction(ReduceOp op);
 

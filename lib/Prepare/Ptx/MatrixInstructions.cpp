@@ -2,7 +2,7 @@
 //
 // A matrix is spread over a warp in 8x8 tiles of 16-bit elements, or 8x4 of 32-bit ones, one
 // register per tile and lane. Lane `4 * group + member` holds word `member` of row `group`.
-// These instructions become shuffles and ordinary arithmetic, not tensor-core operations.
+// Moves become shuffles of addresses and ordinary accesses, and a product becomes `__weft_mma`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -59,21 +59,6 @@ void moveTiles(Emitter &e) {
   }
 }
 
-/// The elements in the register of one lane, as the type in which products are summed.
-SmallVector<Value *> fetchElements(Emitter &e, Value *word, Value *lane, const PtxType &type) {
-  Value *bits = emitShuffle(e, word, lane);
-  if (type.name == "tf32")
-    bits = e.CreateAnd(bits, 0xffffe000);
-  SmallVector<Value *> elements;
-  for (unsigned at = 0; at < 32; at += type.bits()) {
-    Value *element =
-        e.CreateBitCast(e.CreateTrunc(e.CreateLShr(bits, at), e.getIntNTy(type.bits())), type.type);
-    elements.push_back(type.isFloat() ? e.CreateFPExt(element, e.getFloatTy())
-                                      : e.CreateIntCast(element, e.getInt32Ty(), type.isSigned()));
-  }
-  return elements;
-}
-
 /// A lane's four sums: columns `2 * member` and the next, of rows `group` and `group + 8`.
 SmallVector<Value *> readSums(Emitter &e, const PtxType &type) {
   bool isPacked = type.bits() == 16;
@@ -113,14 +98,14 @@ void multiplyAccumulate(Emitter &e) {
   bool isFloat = typeA.isFloat();
   auto isFactor = [&](const PtxType &type) {
     return isFloat ? type.name == typeA.name && (type.bits() == 16 || type.name == "tf32")
-                   : type.bits() == 8;
+                   : type.name == "s8" || type.name == "u8";
   };
   auto isSum = [&](const PtxType &type) {
     return isFloat ? type.name == "f32" || type.name == "f16" : type.name == "s32";
   };
   if (shape.drop_front(shape.empty() ? 0 : 6).getAsInteger(10, depth) || !isFactor(typeA) ||
       !isFactor(typeB) || !isSum(e.types[0]) || !isSum(e.types[3]) || !e.take("row") ||
-      !e.take("col") || depth * typeA.bits() % 128 != 0)
+      !e.take("col") || !is_contained({128U, 256U}, depth * typeA.bits()))
     return e.fail(
         "only the shapes 'm16n8kK' of f16, bf16, tf32 and 8-bit integers are implemented");
 
@@ -130,20 +115,23 @@ void multiplyAccumulate(Emitter &e) {
   SmallVector<Value *> sums = readSums(e, e.types[3]);
   if (!e.problem.empty())
     return;
-  LanePosition lane(e);
-  for (unsigned tile = 0; tile < tiles; ++tile)
-    for (unsigned word = 0; word < 4; ++word) {
-      std::array<SmallVector<Value *>, 2> rows, columns;
-      for (unsigned i = 0; i < 2; ++i) {
-        Value *rowHolder = e.CreateOr(e.CreateShl(lane.group, 2), word);
-        rows[i] = fetchElements(e, e.read(a[2 * tile + i], e.getInt32Ty()), rowHolder, typeA);
-        Value *columnHolder = e.CreateOr(e.CreateShl(lane.member, 3), 4 * i + word);
-        columns[i] = fetchElements(e, e.read(b[tile], e.getInt32Ty()), columnHolder, typeB);
-      }
-      for (auto [index, sum] : enumerate(sums))
-        for (auto [x, y] : zip(rows[index / 2], columns[index % 2]))
-          sum = isFloat ? e.CreateFMA(x, y, sum) : e.CreateAdd(sum, e.CreateMul(x, y));
-    }
+  // In the order in which docs/builtins.md numbers them.
+  constexpr std::array<StringLiteral, 5> factors = {"f16", "bf16", "tf32", "s8", "u8"};
+  auto number = [&](const PtxType &type) {
+    return e.getInt32(find(factors, type.name) - factors.begin());
+  };
+  // The builtin is two tiles deep.
+  auto word = [&](ArrayRef<Operand> words, unsigned index) -> Value * {
+    return index < words.size() ? e.read(words[index], e.getInt32Ty()) : e.getInt32(0);
+  };
+  SmallVector<Value *> operands = {number(typeA), number(typeB), nullptr,    word(a, 0), word(a, 1),
+                                   word(a, 2),    word(a, 3),    word(b, 0), word(b, 1)};
+  for (Value *sum : sums)
+    operands.push_back(e.CreateBitCast(sum, e.getInt32Ty()));
+  for (auto [index, sum] : enumerate(sums)) {
+    operands[2] = e.getInt32(index);
+    sum = e.CreateBitCast(emitBuiltin(e, "mma", e.getInt32Ty(), operands), sum->getType());
+  }
   writeSums(e, e.types[0], sums);
 }
 

@@ -32,6 +32,8 @@ void check(const char *name) {
 
 int main() {
   check<32, 8, 16, __half, __half, __half>("half");
+  check<8, 32, 16, __half, __half, float>("wide half");
+  check<16, 16, 16, __nv_bfloat16, __nv_bfloat16, float>("bfloat16");
   check<8, 32, 16, signed char, signed char, int>("int8");
   check<16, 16, 8, precision::tf32, float, float>("tf32");
   check<8, 8, 4, double, double, double>("double");

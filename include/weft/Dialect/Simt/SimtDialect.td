@@ -230,6 +230,18 @@ def DotOp : SimtOp<"dot", [Pure, AllTypesMatch<["a", "b"]>, AllTypesMatch<["sum"
   let assemblyFormat = "$a `,` $b `,` $sum attr-dict `:` type($a) `->` type($sum)";
 }
 
+def WarpProductOp : SimtOp<"warp_product", [Pure, AttrSizedOperandSegments]> {
+  let summary = "adds a 16-row by an 8-column matrix to sums, all spread over a whole warp";
+  let description = [{
+    The operands are the registers of PTX's `mma.m16n8kK`, with a depth of eight words. Factors of
+    type `f32` have no more bits than tf32. A warp's lanes all execute it or none does, so it may
+    move like any pure op.
+  }];
+  let arguments = (ins TypeAttr:$factor, Variadic<I32>:$a, Variadic<I32>:$b, Variadic<F32>:$sums);
+  let results = (outs Variadic<F32>:$results);
+  let assemblyFormat = "$factor `[` $a `]` `,` `[` $b `]` `,` $sums attr-dict `:` type($results)";
+}
+
 def MathOp : SimtOp<"math", [Pure, SameOperandsAndResultType]> {
   let summary = "a row of MathFunctions.def";
   let arguments = (ins StrAttr:$function, Variadic<AnyFloat>:$inputs);
