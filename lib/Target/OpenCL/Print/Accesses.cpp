@@ -79,13 +79,15 @@ Expression Expressions::getAddress(Access access) {
   return binary(unary(type, start, Signed), "+", getIndex(access));
 }
 
-Expression Expressions::getPointer(Access access, Type element, Sign sign) {
+std::string Expressions::getPointerCast(Access access, Type element, Sign sign) {
   const Place &place = interface.getPlace(access.getRoot());
   std::string type = interface.spellElement(place, spell(element, sign) + getLength(access));
-  return unary(formatv("({0}{1} {2}{3} *)", isSynchronizing(access) ? "volatile " : "", place.space,
-                       place.isConst ? "const " : "", type)
-                   .str(),
-               getAddress(access), sign);
+  return formatv("({0}{1} {2}{3} *)", isSynchronizing(access) ? "volatile " : "", place.space,
+                 place.isConst ? "const " : "", type);
+}
+
+Expression Expressions::getPointer(Access access, Type element, Sign sign) {
+  return unary(getPointerCast(access, element, sign), getAddress(access), sign);
 }
 
 /// What a load reads or a store assigns to, and the type of its elements.
@@ -95,6 +97,11 @@ std::pair<Expression, Type> Expressions::getObject(Access access) {
     return {{place.name + "[" + getIndex(access).text + "]", place.sign}, place.element};
   Type type = access.getElementType();
   Sign sign = isNarrowFloat(type) ? Unsigned : (type == place.element ? place.sign : Signed);
+  if (access->hasAttr(indexedAttr) && access.getElements().size() == 1)
+    return {{formatv("({0}{1})[{2}]", getPointerCast(access, type, sign), place.name,
+                     getIndex(access).text),
+             sign},
+            type};
   return {unary("*", getPointer(access, type, sign), sign), type};
 }
 

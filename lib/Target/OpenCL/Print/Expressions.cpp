@@ -139,10 +139,13 @@ Expression Expressions::translateLogic(Operation *op, StringRef symbol, StringRe
   bool isBoolean = getWidth(a) == 1;
   Sign sign = isBoolean ? Signed : getCommonSign(a, b);
   if (symbol == "^" && getConstant(b) == -1)
-    return isBoolean ? unary("!", get(a), Signed)
-                     : narrowTo(op->getResult(0), unary("~", get(a), sign));
-  if (isBoolean)
-    return binary(get(a), onBooleans, get(b));
+    return isBoolean ? negate(get(a)) : narrowTo(op->getResult(0), unary("~", get(a), sign));
+  if (isBoolean) {
+    Expression joined = binary(get(a), onBooleans, get(b));
+    if (symbol == "|")
+      joined.opposite = std::make_shared<Expression>(binary(negate(get(a)), "&&", negate(get(b))));
+    return joined;
+  }
   return narrowTo(op->getResult(0),
                   binary(getForAssignment(a, sign), symbol, getForAssignment(b, sign)));
 }
@@ -160,7 +163,10 @@ Expression Expressions::translateComparison(arith::CmpIOp op) {
     sign = getCommonSign(a, b);
   else if (getWidth(a) == 1)
     return binary(getExact(a, sign), symbol, getExact(b, sign));
-  return binary(get(a, sign), symbol, get(b, sign));
+  Expression test = binary(get(a, sign), symbol, get(b, sign));
+  StringRef reverse = symbols[llvm::to_underlying(arith::invertPredicate(predicate))];
+  test.opposite = std::make_shared<Expression>(binary(get(a, sign), reverse, get(b, sign)));
+  return test;
 }
 
 Expression Expressions::translateComparison(arith::CmpFOp op) {
@@ -190,7 +196,7 @@ Expression Expressions::translateComparison(arith::CmpFOp op) {
     return {spelling.str()};
   Expression a = getFloat(op.getLhs()), b = getFloat(op.getRhs());
   Expression test = spelling.starts_with("is") ? call(spelling, {a, b}) : binary(a, spelling, b);
-  return isNegated ? unary("!", test, Signed) : test;
+  return isNegated ? negate(test) : test;
 }
 
 Expression Expressions::translateSelect(arith::SelectOp op) {

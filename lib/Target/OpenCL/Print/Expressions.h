@@ -51,6 +51,7 @@ private:
   Expression callExchange(StringRef helper, SmallVector<Expression> arguments);
   Expression getIndex(Access access);
   Expression getAddress(Access access);
+  std::string getPointerCast(Access access, Type element, Sign sign);
   Expression getPointer(Access access, Type element, Sign sign);
   std::pair<Expression, Type> getObject(Access access);
 

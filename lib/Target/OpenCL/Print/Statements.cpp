@@ -204,7 +204,7 @@ private:
     Expression condition = expressions.get(branch.getCondition());
     if (sides[0].empty()) {
       std::swap(sides[0], sides[1]);
-      condition = unary("!", condition, Sign::Signed);
+      condition = negate(condition);
     }
     line("if (" + condition.text + ") {");
     text += sides[0];
@@ -278,7 +278,7 @@ private:
     define(loop.getAfterArguments(), results);
     indented([&] {
       if (!test.empty())
-        line("if (" + unary("!", condition, Sign::Signed).text + ") break;");
+        line("if (" + negate(condition).text + ") break;");
       printOps(*loop.getAfterBody());
       assign(carried, loop.getYieldOp().getOperands());
     });

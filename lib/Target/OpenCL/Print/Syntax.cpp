@@ -116,6 +116,13 @@ Expression unary(StringRef prefix, const Expression &operand, Sign sign) {
           Precedence::Unary};
 }
 
+Expression negate(const Expression &condition) {
+  Expression reverse =
+      condition.opposite ? *condition.opposite : unary("!", condition, Sign::Signed);
+  reverse.opposite = std::make_shared<Expression>(condition);
+  return reverse;
+}
+
 Expression castTo(Type type, Sign sign, const Expression &operand) {
   return unary("(" + spell(type, sign) + ")", operand, sign);
 }

@@ -25,6 +25,8 @@ struct Expression {
   std::string text;
   Sign sign = Sign::Signed;
   Precedence precedence = Precedence::Primary;
+  /// For a condition, a better way to say the reverse than with `!`, if there is one.
+  std::shared_ptr<const Expression> opposite = nullptr;
 
   /// In parentheses unless it binds at least as tightly as `context`.
   std::string within(Precedence context) const;
@@ -40,6 +42,7 @@ std::string spell(Type type, Sign sign);
 Expression literal(TypedAttr constant, Sign sign);
 Expression binary(const Expression &left, StringRef symbol, const Expression &right);
 Expression unary(StringRef prefix, const Expression &operand, Sign sign);
+Expression negate(const Expression &condition);
 Expression castTo(Type type, Sign sign, const Expression &operand);
 Expression call(const Twine &function, ArrayRef<Expression> arguments, Sign sign = Sign::Signed);
 /// The bits of `operand`, which has type `from`, as a `to` of the same width.
