@@ -10,6 +10,7 @@
 #include "weft/Driver/KernelCompiler.h"
 
 #include "weft/Driver/Diagnostics.h"
+#include "weft/Format/OpenClTarget.h"
 #include "weft/Prepare/ExpandWarpProducts.h"
 #include "weft/Support/ReportedError.h"
 #include "weft/Target/CPU/Compile.h"
@@ -67,12 +68,14 @@ Expected<CompiledKernel> finishTriton(mlir::ModuleOp ttir, std::optional<Manifes
   return CompiledKernel{std::move(*code), std::move(manifest)};
 }
 
-/// Whether a warp's matrix products become `tt.dot`, which sums in an order of its own.
+/// Whether a warp's matrix products become `tt.dot` or `mma`, which sum in an order of their own.
 bool multipliesWithDot(const KernelOptions &options) {
   Target::Kind kind = options.lowering.target.kind;
-  return options.stage != Stage::Sass && options.stage != Stage::OpenCl &&
-         options.lowering.optimize && options.lowering.fpOrder != FpOrder::Strict &&
-         (kind == Target::Kind::Nvidia || kind == Target::Kind::Cpu);
+  std::optional<OpenClTarget> device = OpenClTarget::parse(options.lowering.target.str());
+  return options.stage != Stage::Sass && options.lowering.optimize &&
+         options.lowering.fpOrder != FpOrder::Strict &&
+         (kind == Target::Kind::Nvidia || kind == Target::Kind::Cpu ||
+          (device && device->ptx >= 80));
 }
 
 } // namespace

@@ -8,7 +8,8 @@ weft_library(WeftTargetOpenCL USES MLIR
   SOURCES Converge.cpp FormIndices.cpp SourceNames.cpp TagPointers.cpp Translate.cpp Variance.cpp
           Optimize/ChoosePlan.cpp Optimize/FindProduct.cpp Optimize/Images.cpp
           Optimize/Interior.cpp Optimize/Jam.cpp Optimize/MergeWorkItems.cpp
-          Optimize/Optimize.cpp Optimize/Slices.cpp Optimize/StageRows.cpp
+          Optimize/Optimize.cpp Optimize/RemoveOwnTiling.cpp
+          Optimize/Slices.cpp Optimize/StageRows.cpp
           Optimize/TensorCores.cpp
           Optimize/TileProduct.cpp Optimize/Tiling.cpp
           Print/Accesses.cpp Print/Expressions.cpp Print/Identifiers.cpp Print/Inlining.cpp

@@ -76,7 +76,7 @@ Variance::Set Variance::getOwnVariance(Operation *op) {
   if (std::optional<unsigned> dim = getPositionDim(op))
     return getPositionVariance(*dim);
   return TypeSwitch<Operation *, Set>(op)
-      .Case<WarpLaneOp, ClockOp>([&](auto) { return everywhere; })
+      .Case<WarpLaneOp, ClockOp, WarpProductOp>([&](auto) { return everywhere; })
       .Case([&](Access access) { return isSynchronizing(access) ? everywhere : operands; })
       // Each work-item has a frame of its own, to which a generic pointer leads only from here.
       .Case([&](BufferOp buffer) { return buffer.getSpace() == Space::Local ? everywhere : 0; })

@@ -42,7 +42,7 @@ __global__ void transpose(const float *in, float *out, int width, int height) {
     out[X * height + Y] = in[Y * width + X];
 }
 
-__global__ void gather(const float *in, const int *indices, float *out) { out[X] = in[indices[X]]; }
+__global__ void gather(const float *in, float *out) { out[X] = in[int(in[X % 1000]) * 100]; }
 
 __global__ void scanRuns(float *data, int n, int length) {
   int begin = X * length, end = min(begin + length, n);
@@ -93,12 +93,14 @@ void checkImages(int width, int height) {
 
 void checkGather(int blocks) {
   std::vector<float> in = numbers(1000, 5), want;
-  std::vector<int> indices = randomInts(blocks * 96, 1000);
-  DeviceArray<float> deviceIn(in), out(indices.size());
-  DeviceArray<int> deviceIndices(indices);
-  gather<<<blocks, 96>>>(deviceIn.get(), deviceIndices.get(), out.get());
-  for (int index : indices)
-    want.push_back(in[index]);
+  // An image starts where its allocation does, so this one has no guard zone.
+  float *table = nullptr;
+  CUDA(cudaMalloc(&table, in.size() * sizeof(float)));
+  CUDA(cudaMemcpy(table, in.data(), in.size() * sizeof(float), cudaMemcpyHostToDevice));
+  DeviceArray<float> out(blocks * 96);
+  gather<<<blocks, 96>>>(table, out.get());
+  for (int i = 0; i < blocks * 96; ++i)
+    want.push_back(in[int(in[i % 1000]) * 100]);
   expectEqual("gathered", out.read(), want);
 }
 

@@ -28,7 +28,7 @@ __device__ float sumProducts(const T *a, const T *b, int n, int k) {
   return sum;
 }
 
-// SQUARE: "summary": "groups of 16x16 work-items with 8x8 threads each, matrix product staged 8 deep"
+// SQUARE: "summary": "groups of 16x16 work-items with 8x8 threads each, matrix product staged 16 deep"
 __global__ void square_a_product(const float *a, const float *b, float *c, int n, int k) {
   if (X < n && Y < n)
     c[Y * n + X] = sumProducts(a, b, n, k);
@@ -59,6 +59,21 @@ __global__ void square_d_knowsItsBlock(const float *a, const float *b, float *c,
 __global__ void square_e_transpose(const float *a, const float *b, float *c, int n, int k) {
   if (X < n && Y < k)
     c[X * k + Y] = a[Y * n + X];
+}
+
+// SQUARE: "summary": "{{.*}} matrix product staged 16 deep"
+__global__ void square_f_tiled(const float *a, const float *b, float *c, int n, int k) {
+  __shared__ float rows[16][16], columns[16][16];
+  float sum = 0;
+  for (int start = 0; start < k; start += 16) {
+    rows[threadIdx.y][threadIdx.x] = a[Y * k + start + threadIdx.x];
+    columns[threadIdx.y][threadIdx.x] = b[(start + threadIdx.y) * n + X];
+    __syncthreads();
+    for (int i = 0; i < 16; ++i)
+      sum += rows[threadIdx.y][i] * columns[i][threadIdx.x];
+    __syncthreads();
+  }
+  c[Y * n + X] = sum;
 }
 
 // FLAT: "summary": "groups of 64x1 work-items, rows staged 32 deep"

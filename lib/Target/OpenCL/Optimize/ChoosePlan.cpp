@@ -30,7 +30,7 @@ bool ignoresBlocks(Kernel kernel) {
   };
   return kernel.getBlock() && kernel.get(Property::SmallGrid) &&
          !contains<ThreadIdOp, BlockIdOp, WarpLaneOp, BarrierOp, FenceOp, ShuffleOp, ReduceOp,
-                   ClockOp>(kernel) &&
+                   ClockOp, WarpProductOp>(kernel) &&
          llvm::none_of(collect<BufferOp>(kernel), isPrivateOrShared) &&
          llvm::none_of(collect<Access>(kernel), watches);
 }
@@ -49,6 +49,8 @@ struct Profile {
   /// Four neighbours make whole vectors in all of those.
   bool isAligned = true;
   bool transposes = false;
+  /// A store skips elements. Neighbours in one work-item would spread each store further still.
+  bool interleaves = false;
 };
 
 Profile::Profile(Kernel kernel) : size(estimateSize(kernel.getFunction().getBody())) {
@@ -79,6 +81,8 @@ Profile::Profile(Kernel kernel) : size(estimateSize(kernel.getFunction().getBody
       continue;
     unsigned dim = isDenseAlong(0) ? 0 : 1;
     isDense &= isDenseAlong(dim) && !isSynchronizing(access);
+    interleaves |= isa<StoreOp>(*access) &&
+                   offset.getCoefficient(ids[0]) > access.getElementBytes() && dim == 0;
     transposes |= dim == 1 && isDenseAlong(1);
     // A short loop over neighbours is unrolled before accesses merge.
     LinearForm start = getRest(dim).filter([](const LinearForm::Term &term) {
@@ -99,7 +103,9 @@ public:
     if (threads >= fewThreads && ignoresBlocks(kernel))
       addRegroupings();
     add({});
-    if (ImageUse images = findImageUse(kernel); images.isPossible) {
+    // A launcher that cannot make an image asks for the same candidate without `images`.
+    if (ImageUse images = findImageUse(kernel);
+        images.isPossible && (device.hasImages || !device.isCpu)) {
       Plan second = plans.front();
       second.readsImages = true;
       // NVIDIA reads constant data through its texture cache anyway.
@@ -142,8 +148,8 @@ private:
     constexpr unsigned registerBytes = 256;
     uint32_t best = threads >= plentyOfThreads ? 8 : (threads >= manyThreads ? 4 : 2);
     for (uint32_t side : {best, 4U, 2U, 8U})
-      for (uint32_t depth : {side == 8 ? 8U : 16U, 16U})
-        if (side * side * sumBytes <= registerBytes)
+      for (uint32_t depth : {16U, 8U})
+        if (side * side * sumBytes <= registerBytes && (depth == 16 || side == 8))
           add({.kind = Kind::Product,
                .group = {16, 16, 1},
                .merge = {side, side, 1},
@@ -172,6 +178,8 @@ private:
       if (profile.size * merge[0] * merge[1] <= maxSize)
         add({.kind = Kind::Merged, .group = group, .merge = merge, .isCyclic = isCyclic});
     };
+    if (profile.interleaves && !profile.hasLoop)
+      add({});
     if (isFlat) {
       addMerge({128, 1, 1}, {4, 1, 1});
       addMerge({256, 1, 1}, {2, 1, 1});

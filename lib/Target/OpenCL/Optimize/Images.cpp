@@ -16,8 +16,8 @@ constexpr unsigned maxImages = 8;
 /// The words in each of the argument's loads, or zero if it cannot be an image.
 unsigned getImageWords(Kernel kernel, const AliasAnalysis &aliases, BlockArgument argument) {
   Kernel::Parameter parameter = kernel.getParameter(argument.getArgNumber());
-  if (!getDevice(kernel).hasImages || !isa<RootType>(argument.getType()) || !parameter.aliasClass ||
-      parameter.divisibility < 16 || !aliases.isReadOnly(argument))
+  if (!isa<RootType>(argument.getType()) || !parameter.aliasClass || parameter.divisibility < 16 ||
+      !aliases.isReadOnly(argument))
     return 0;
   unsigned words = 0;
   for (Operation *user : argument.getUsers()) {

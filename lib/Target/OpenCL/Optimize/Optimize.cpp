@@ -7,6 +7,8 @@
 
 #include "Tiling.h"
 
+#include "../Guards.h"
+
 #include "weft/Transforms/Passes.h"
 
 using llvm::formatv;
@@ -30,6 +32,20 @@ void restoreRemainders(Kernel kernel) {
   }
 }
 
+/// The shared pass masks off the loads past the last trip, which here takes a branch.
+void loadTripsAhead(Kernel kernel) {
+  pipelineLoads(kernel);
+  llvm::MapVector<Value, SmallVector<LoadOp>> masked;
+  for (LoadOp load : collect<LoadOp>(kernel))
+    if (load.getMask()) {
+      masked[load.getMask()].push_back(load);
+      load.getMaskMutable().clear();
+    }
+  for (auto &[mask, loads] : masked)
+    guardEffects(mask, SmallVector<Operation *>(llvm::make_pointer_range(llvm::make_range(
+                           loads.front()->getIterator(), std::next(loads.back()->getIterator())))));
+}
+
 std::string describe(const Plan &plan) {
   if (plan.kind == Kind::AsLaunched)
     return "one work-item for each thread";
@@ -49,6 +65,7 @@ std::string optimize(Kernel kernel) {
     return describe({});
   if (!contains<BlockIdOp>(kernel))
     runPasses(kernel, {restoreRemainders});
+  removeOwnTiling(kernel);
   SmallVector<Plan> plans = listPlans(kernel);
   Plan plan = plans[kernel.offerCandidates(plans.size())];
   if (plan.kind == Kind::AsLaunched)
@@ -61,12 +78,16 @@ std::string optimize(Kernel kernel) {
 
   kernel.set(Property::NativeShared, 1);
   // Code for no launch in particular is to be read, and a CPU's compiler unrolls across work-items.
-  if (kernel.get(Property::MinThreads) > 1 && !getDevice(kernel).isCpu &&
-      plan.kind != Kind::Product)
+  bool unrolls = kernel.get(Property::MinThreads) > 1 && !getDevice(kernel).isCpu &&
+                 plan.kind != Kind::Product;
+  if (unrolls)
     runPasses(kernel, {unrollLoops, prefetchLoads});
   runPasses(kernel, {mergeAccesses});
+  if (unrolls)
+    runPasses(kernel, {loadTripsAhead});
   std::string summary = describe(plan);
-  if (unsigned images = plan.readsImages ? readThroughImages(kernel) : 0)
+  if (unsigned images =
+          plan.readsImages && getDevice(kernel).hasImages ? readThroughImages(kernel) : 0)
     summary += formatv(", {0} input{1} through images", images, images == 1 ? "" : "s");
   return summary;
 }

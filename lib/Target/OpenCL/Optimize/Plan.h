@@ -61,6 +61,7 @@ struct ProductSize {
   bool isNarrow = false;
 };
 ProductSize measureProduct(Kernel kernel);
+void removeOwnTiling(Kernel kernel);
 void tileProduct(Kernel kernel, const Plan &plan);
 
 /// The pointer arguments that could be images, and whether reads of one depend on other data.

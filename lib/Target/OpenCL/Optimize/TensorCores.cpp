@@ -21,19 +21,6 @@ Value getQuad(ScalarBuilder &builder, Value rank) {
   return builder.udiv(builder.urem(rank, warpSize), 4);
 }
 
-/// A call stands for the helper of that name in Library.cl.
-func::FuncOp declareHelper(Kernel kernel, Type factorType) {
-  OpBuilder builder(kernel.getContext());
-  builder.setInsertionPointAfter(kernel);
-  SmallVector<Type> inputs(6, builder.getI32Type()), sums(4, builder.getF32Type());
-  llvm::append_range(inputs, sums);
-  auto helper = func::FuncOp::create(builder, kernel.getLoc(),
-                                     factorType.isF16() ? "weft_mma_half" : "weft_mma_bfloat",
-                                     builder.getFunctionType(inputs, sums));
-  helper.setPrivate();
-  return helper;
-}
-
 } // namespace
 
 Value getTensorOffset(ScalarBuilder &builder, Value rank, unsigned dim, uint32_t copy) {
@@ -43,10 +30,9 @@ Value getTensorOffset(ScalarBuilder &builder, Value rank, unsigned dim, uint32_t
   return builder.add(getWarpOffset(builder, rank, dim), inWarp);
 }
 
-SmallVector<Value> multiplyOnTensorCores(Kernel kernel, ScalarBuilder &builder, Value rank, Type factorType,
+SmallVector<Value> multiplyOnTensorCores(ScalarBuilder &builder, Value rank, Type factorType,
                                          SmallVector<Value> sums,
                                          function_ref<ValueRange(unsigned, Value, Value)> read) {
-  func::FuncOp helper = declareHelper(kernel, factorType);
   Value trip = builder.mul(builder.urem(rank, 4), 8);
   auto readEighth = [&](unsigned dim, unsigned eighth) {
     Value first = builder.add(getWarpOffset(builder, rank, dim), getQuad(builder, rank));
@@ -60,12 +46,13 @@ SmallVector<Value> multiplyOnTensorCores(Kernel kernel, ScalarBuilder &builder, 
     for (unsigned word = 0; word < 4; word += 2)
       for (auto [pair, column] : llvm::enumerate(columns)) {
         Value *top = &sums[(8 * row) + (2 * pair)], *bottom = top + 8;
-        auto call = func::CallOp::create(builder, helper,
-                                         ValueRange{upper[word], lower[word], upper[word + 1],
-                                                    lower[word + 1], column[word], column[word + 1],
-                                                    top[0], top[1], bottom[0], bottom[1]});
-        llvm::copy(call.getResults().take_front(2), top);
-        llvm::copy(call.getResults().drop_front(2), bottom);
+        std::array<Value, 4> a = {upper[word], lower[word], upper[word + 1], lower[word + 1]};
+        std::array<Value, 4> old = {top[0], top[1], bottom[0], bottom[1]};
+        ValueRange next = WarpProductOp::create(builder, ValueRange(old).getTypes(), factorType, a,
+                                                column.slice(word, 2), old)
+                              .getResults();
+        llvm::copy(next.take_front(2), top);
+        llvm::copy(next.drop_front(2), bottom);
       }
   }
   return sums;

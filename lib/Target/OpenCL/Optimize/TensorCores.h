@@ -17,7 +17,7 @@ Value getTensorOffset(ScalarBuilder &builder, Value rank, unsigned dim, uint32_t
 
 /// Adds one chunk's products to a work-item's sums. `read(dim, offset, trip)` gives the four words
 /// that hold a factor's eight values from `trip` on.
-SmallVector<Value> multiplyOnTensorCores(Kernel kernel, ScalarBuilder &builder, Value rank, Type factorType,
+SmallVector<Value> multiplyOnTensorCores(ScalarBuilder &builder, Value rank, Type factorType,
                                          SmallVector<Value> sums,
                                          function_ref<ValueRange(unsigned, Value, Value)> read);
 

@@ -211,7 +211,7 @@ private:
           .getResults();
     };
     if (plan.usesTensorCores)
-      return multiplyOnTensorCores(kernel, builder, tiling.getRank(builder), operands[0].factor.getType(),
+      return multiplyOnTensorCores(builder, tiling.getRank(builder), operands[0].factor.getType(),
                                    std::move(sums), readWords);
     for (uint32_t trip = 0; trip < plan.depth; ++trip) {
       Value *sum = sums.begin();

@@ -191,4 +191,11 @@ Expression Expressions::translateReduction(ReduceOp reduce) {
   return reduce.getType().isInteger(1) ? binary(total, "!=", {"0"}) : total;
 }
 
+Expression Expressions::translateWarpProduct(WarpProductOp product) {
+  Type factor = product.getFactor();
+  std::string type = factor.isF32() ? "tf32" : (factor.isF16() ? "f16" : "bf16");
+  return call(library.instantiate("mma", "weft_mma_" + type, {type, factor.isF32() ? "8" : "16"}),
+              llvm::map_to_vector(product->getOperands(), [&](Value value) { return get(value); }));
+}
+
 } // namespace weft::opencl

@@ -361,11 +361,7 @@ Expression Expressions::translate(Operation *op) {
       .Case<ThreadIdOp, LaneOp, BlockIdOp, ProgramIdOp, GlobalIdOp, BlockDimOp, GridDimOp>(
           [&](auto) { return translatePosition(op); })
       .Case([&](WarpLaneOp) { return call(library.use("weft_lane"), {}); })
-      .Case([&](func::CallOp helper) {
-        return call(
-            library.use(helper.getCallee()),
-            llvm::map_to_vector(op->getOperands(), [&](Value value) { return get(value); }));
-      })
+      .Case([&](WarpProductOp product) { return translateWarpProduct(product); })
       .Case([&](ClockOp clock) {
         std::string name = clock.getNanoseconds() ? "globaltimer" : "clock64";
         return call(library.instantiate("clock", "weft_" + name, name), {});

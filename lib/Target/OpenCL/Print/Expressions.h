@@ -48,6 +48,7 @@ private:
   Expression translateSwap(CompareSwapOp swap);
   Expression translateFence(FenceOp fence);
   Expression translateReduction(ReduceOp reduce);
+  Expression translateWarpProduct(WarpProductOp product);
   Expression callExchange(StringRef helper, SmallVector<Expression> arguments);
   Expression getIndex(Access access);
   Expression getAddress(Access access);

@@ -82,7 +82,8 @@ void Inlining::plan(Block &block) {
     Operation *host = getStatement(use.getOwner());
     if (!host || host->getBlock() != &block || !isEvaluatedOnce(use) || isWorthNaming(&op))
       continue;
-    if ((isLoad && nextWrite->isBeforeInBlock(host)) ||
+    // Operands that had to outlive a barrier would take registers.
+    if (((isLoad || isa<BarrierOp>(nextWrite)) && nextWrite->isBeforeInBlock(host)) ||
         ((isLoad || isa<MathOp, arith::DivFOp>(op)) && isLazy(use)))
       continue;
     // Each operand of a terminator or a loop is a statement of its own.
@@ -98,7 +99,8 @@ void Inlining::plan(Block &block) {
 }
 
 bool Inlining::diesAt(Value value, Operation *op) const {
-  bool isParameter = isa<BlockArgument>(value) && isa<func::FuncOp>(value.getParentBlock()->getParentOp());
+  bool isParameter =
+      isa<BlockArgument>(value) && isa<func::FuncOp>(value.getParentBlock()->getParentOp());
   if (isParameter ? llvm::any_of(value.getUsers(), isRepeated) : !isMutable(value))
     return false;
   // A loop between the two would come back for the value.

@@ -167,20 +167,11 @@ static int weft_group_count(int vote, __local int *exchange) {
   return count;
 }
 
-//--- weft_mma_half ptx>=80
-static float4 weft_mma_half(int a0, int a1, int a2, int a3, int b0, int b1, float c0, float c1,
+//--- mma
+// Adds a product of matrices to sums, all of which are spread over the warp.
+static float4 $0(int a0, int a1, int a2, int a3, int b0, int b1, float c0, float c1,
     float c2, float c3) {
-  __asm__ volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
-                   "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-                   : "+f"(c0), "+f"(c1), "+f"(c2), "+f"(c3)
-                   : "r"(a0), "r"(a1), "r"(a2), "r"(a3), "r"(b0), "r"(b1));
-  return (float4)(c0, c1, c2, c3);
-}
-
-//--- weft_mma_bfloat ptx>=80
-static float4 weft_mma_bfloat(int a0, int a1, int a2, int a3, int b0, int b1, float c0, float c1,
-    float c2, float c3) {
-  __asm__ volatile("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
+  __asm__ volatile("mma.sync.aligned.m16n8k$2.row.col.f32.$1.$1.f32 "
                    "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
                    : "+f"(c0), "+f"(c1), "+f"(c2), "+f"(c3)
                    : "r"(a0), "r"(a1), "r"(a2), "r"(a3), "r"(b0), "r"(b1));
