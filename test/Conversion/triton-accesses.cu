@@ -40,6 +40,14 @@ __global__ void float4_has_a_trailing_axis(const float4 *in, float *out) {
 // CHECK: tt.store %[[POINTERS]]
 __global__ void unknown_origin_is_an_integer(float **rows) { *rows[threadIdx.x] = 1; }
 
+// CHECK-LABEL: @chased_pointer_is_not_its_own_address(
+// CHECK: %[[ADDRESS:.+]] = arith.andi %arg{{[0-9]+}}, %c9223372036854775807_i64
+// CHECK: tt.int_to_ptr %[[ADDRESS]]
+__global__ void chased_pointer_is_not_its_own_address(void **node, int *length) {
+  for (; node; node = (void **)*node)
+    ++*length;
+}
+
 // CHECK-LABEL: @inactive_lanes_swap_the_sink(
 // CHECK-SAME: loc("sink"
 // CHECK: %[[POINTERS:.+]] = arith.select {{.+}}!tt.ptr<i32>

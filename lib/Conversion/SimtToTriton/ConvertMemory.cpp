@@ -76,6 +76,12 @@ TileValue Converter::buildPointers(Access access) {
   Type element = access.getElementType();
   if (isIn(access.getRoot(), Space::Generic)) {
     TileValue address = lookup(access.getOffset());
+    // Triton 3.6's assembly for a load clears the result before it reads the address, and in
+    // `node = node->next` LLVM gives both one register. Clearing a bit that no address has makes
+    // the address a value of its own.
+    if (element.isInteger(64) && !kernel.isForCpu() &&
+        !address.value.getDefiningOp<arith::AddIOp>())
+      address = builder.combine<arith::AndIOp>(address, {builder.i64(INT64_MAX)});
     Type type = builder.getTileType(address.axes, tt::PointerType::get(element));
     return {tt::IntToPtrOp::create(builder, type, address.value), address.axes};
   }
