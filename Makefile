@@ -10,7 +10,8 @@ NEWEST_TRITON := .venv-triton-3.9
 FORMATTED := git ls-files -z '*.h' '*.c' '*.cpp' '*.cu' '*.cuh' ':!conformance' ':!benchmarks' \
   ':!test/[A-Z]*.cu' ':!test/*/Inputs/*' | xargs -0
 
-.PHONY: build demo test lint format check-triton check-triton-sample check-sass bench package debian-packages
+.PHONY: build demo test lint format check-triton check-triton-sample check-opencl \
+  check-opencl-sample check-sass bench package debian-packages
 .NOTPARALLEL:
 
 build: debian-packages
@@ -49,6 +50,17 @@ test: build .venv/installed
 	ctest --test-dir build --output-on-failure --no-tests=error
 	.venv/bin/pytest --quiet
 	$(HARNESS) conformance --sample benchmarks/variants/ $(ARGS)
+
+check-opencl: build
+	$(HARNESS) conformance --config opencl,opencl-buffers,opencl-plain $(ARGS)
+	$(HARNESS) opencl $(ARGS)
+
+# All of conformance/ runs one way, and samples the others.
+check-opencl-sample: build
+	$(HARNESS) conformance --config opencl --sample benchmarks/ conformance/ benchmarks/naive/
+	$(HARNESS) conformance --config opencl-buffers --sample / conformance/ test/programs/
+	$(HARNESS) conformance --config opencl-plain --sample / conformance/
+	$(HARNESS) opencl --sample / conformance/ benchmarks/naive/
 
 # clang-tidy needs the headers that the build generates. The checker is built by a command of its
 # own, so the compilation database does not list it.

@@ -83,7 +83,8 @@ Settings::Settings()
       cpuDevices(readNumber("WEFT_CPU_DEVICES", 1, maxDevices, 1)),
       cacheDirectory(environmentVariable("WEFT_CACHE_DIR")),
       python(environmentVariable("WEFT_PYTHON")), device(environmentVariable("WEFT_DEVICE")),
-      openClSvm(readSwitch("WEFT_OPENCL_SVM", true)),
+      usesFineSvm(readSwitch("WEFT_OPENCL_SVM", true)),
+      usesCoarseSvm(readSwitch("WEFT_OPENCL_SVM", false)),
       schedule(environmentVariable("WEFT_SASS_SCHEDULE")) {
   if (python.empty())
     python = "python3";

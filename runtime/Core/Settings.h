@@ -27,8 +27,8 @@ struct Settings {
   std::string python;
   /// The number, or part of the name, of an OpenCL device.
   std::string device;
-  /// Whether to use shared virtual memory where an OpenCL device has it.
-  bool openClSvm;
+  /// Whether to use an OpenCL device's shared virtual memory, by its grain.
+  bool usesFineSvm, usesCoarseSvm;
   /// The SASS back end's scheduling policy; empty for its default.
   std::string schedule;
 };

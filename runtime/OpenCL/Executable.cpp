@@ -64,9 +64,10 @@ std::optional<OpenClTarget> Executable::prepare(const Launch &launch, void *glob
     listArenas();
   plan.fillArguments(words.data(), launch, {.globals = globals, .windows = arenaStarts.data()});
 
+  if (!target.windows && !staysInSvm())
+    return changed(&OpenClTarget::windows, Hardware::usualWindows);
+
   if (!session.mirrors.empty()) {
-    if (!target.windows && reachesUnsharedMemory())
-      return changed(&OpenClTarget::windows, Hardware::usualWindows);
     if (followsPointers)
       session.mirrors.lendAll();
     for (size_t index = 0; index < words.size(); ++index)
@@ -83,15 +84,17 @@ std::optional<OpenClTarget> Executable::prepare(const Launch &launch, void *glob
   return std::nullopt;
 }
 
-bool Executable::reachesUnsharedMemory() const {
-  if (followsPointers)
-    return session.mirrors.anyNeedsBuffer();
-  for (size_t index = 0; index < words.size(); ++index)
-    if (passings[index].isProgramPointer)
-      if (const Arena *arena = session.arenas.nearest(asPointer(words[index])))
-        if (arena->kind == Arena::Kind::Mirrored)
-          return true;
-  return false;
+// An SVM argument must point into an allocation. OpenCL allows a null one too, but NVIDIA's driver
+// then keeps the argument's previous value.
+bool Executable::staysInSvm() const {
+  for (size_t index = 0; index < words.size(); ++index) {
+    if (!passings[index].isProgramPointer)
+      continue;
+    const Arena *arena = session.arenas.containing(asPointer(words[index]));
+    if (!arena || arena->kind == Arena::Kind::Mirrored)
+      return false;
+  }
+  return !followsPointers || !session.mirrors.anyNeedsBuffer();
 }
 
 void Executable::listArenas() {
@@ -166,13 +169,16 @@ void Executable::checkCooperative(uint64_t groups) const {
 }
 
 void Executable::explainRefusal(cl_int status, size_t workItems) const {
+  const std::string problem =
+      "OpenCL cannot launch kernel '" + name + "' (" + statusName(status) + ")";
+  if (errorFor(status) != cudaErrorLaunchOutOfResources)
+    fail(errorFor(status), problem);
   auto show = [&](cl_kernel_work_group_info question) {
     return std::to_string(
         info<size_t>(cl().clGetKernelWorkGroupInfo, function, session.hardware.id, question));
   };
-  fail(errorFor(status),
-       "OpenCL cannot launch kernel '" + name + "' (" + statusName(status) +
-           "): a work-group has " + std::to_string(workItems) + " work-items of the " +
+  fail(cudaErrorLaunchOutOfResources,
+       problem + ": a work-group has " + std::to_string(workItems) + " work-items of the " +
            show(CL_KERNEL_WORK_GROUP_SIZE) + " allowed (CL_KERNEL_WORK_GROUP_SIZE), and " +
            show(CL_KERNEL_LOCAL_MEM_SIZE) + " bytes of local memory of the " +
            std::to_string(target.localBytes) + " allowed (CL_DEVICE_LOCAL_MEM_SIZE)");

@@ -25,7 +25,7 @@ private:
     uint32_t size;
   };
 
-  bool reachesUnsharedMemory() const;
+  bool staysInSvm() const;
   void listArenas();
   cl_int pass(cl_uint index);
   void checkCooperative(uint64_t groups) const;

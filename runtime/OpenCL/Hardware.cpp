@@ -81,14 +81,19 @@ Hardware::Hardware(cl_platform_id platform, cl_device_id id)
       memoryBytes(get<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE)),
       maxAllocationBytes(get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE)) {
   auto sharing = get<cl_device_svm_capabilities>(CL_DEVICE_SVM_CAPABILITIES);
-  if (settings().openClSvm && sharing & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER)
-    svm = sharing & CL_DEVICE_SVM_FINE_GRAIN_BUFFER ? Svm::Fine : Svm::Coarse;
+  // Coarse-grained SVM has to be asked for, since NVIDIA's pins as much host memory as it
+  // allocates.
+  if (settings().usesFineSvm && sharing & CL_DEVICE_SVM_FINE_GRAIN_BUFFER)
+    svm = Svm::Fine;
+  else if (settings().usesCoarseSvm && sharing & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER)
+    svm = Svm::Coarse;
 
   target.isCpu = get<cl_device_type>(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
   target.hasDouble = hasExtension("cl_khr_fp64");
   target.hasAtomics64 = hasExtension("cl_khr_int64_base_atomics");
-  // A CPU has no texture cache to gain from.
-  target.hasImages = !target.isCpu && get<cl_bool>(CL_DEVICE_IMAGE_SUPPORT);
+  // A CPU has no texture cache to gain from, and NVIDIA's driver launches no kernel with an image
+  // of SVM.
+  target.hasImages = !target.isCpu && svm == Svm::None && get<cl_bool>(CL_DEVICE_IMAGE_SUPPORT);
   if (!target.isCpu && platformName == "NVIDIA CUDA")
     target.ptx = 10 * get<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
                  get<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);

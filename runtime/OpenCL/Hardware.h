@@ -9,7 +9,7 @@
 namespace weft::runtime::opencl {
 
 struct Hardware {
-  /// Shared virtual memory: what the device has, unless the user has turned it off.
+  /// The kind of shared virtual memory that is used.
   enum class Svm : uint8_t { None, Coarse, Fine };
 
   /// Enough for most programs' arenas. A kernel gets more when it needs them.

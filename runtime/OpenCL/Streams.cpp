@@ -144,7 +144,9 @@ void Streams::await(const std::vector<Event> &events) {
 
 bool Streams::areDone(const std::vector<Event> &events) {
   return std::ranges::all_of(events, [&](const Event &event) {
-    auto status = info<cl_int>(cl().clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+    cl_int status = CL_QUEUED;
+    noteFailure(cl().clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
+                                    &status, nullptr));
     noteFailure(status);
     return status == CL_COMPLETE;
   });

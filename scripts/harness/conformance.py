@@ -18,6 +18,7 @@ WEFT_CONFIGURATIONS = {
     "triton": {"WEFT_BACKEND": "triton"},
     "triton-plain": {"WEFT_BACKEND": "triton", "WEFT_OPT": "0"},
     "opencl": {"WEFT_BACKEND": "opencl"},
+    "opencl-svm": {"WEFT_BACKEND": "opencl", "WEFT_OPENCL_SVM": "1"},
     "opencl-buffers": {"WEFT_BACKEND": "opencl", "WEFT_OPENCL_SVM": "0"},
     "opencl-plain": {"WEFT_BACKEND": "opencl", "WEFT_OPT": "0"},
     "sass": {"WEFT_BACKEND": "sass"},
