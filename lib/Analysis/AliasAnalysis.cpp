@@ -23,7 +23,16 @@ AliasAnalysis::AliasAnalysis(Kernel kernel, IndexAnalysis &indices)
     if (auto address = dyn_cast<AddressOfOp>(op))
       if (auto buffer = address.getRoot().getDefiningOp<BufferOp>())
         escaped.insert(buffer.getSpace());
+    if (auto lane = dyn_cast<LaneOp>(op); lane && lane.getDim() == AxisDepth)
+      alongDepth.insert(lane);
+    if (auto fold = dyn_cast<FoldOp>(op); fold && fold.getPrefix())
+      alongDepth.insert(fold);
   });
+  for (size_t next = 0; next < alongDepth.size(); ++next)
+    for (Operation *user : alongDepth[next].getUsers())
+      if (!isa<DotOp, FoldOp>(user))
+        alongDepth.insert_range(
+            (user->hasTrait<OpTrait::IsTerminator>() ? user->getParentOp() : user)->getResults());
 }
 
 bool AliasAnalysis::mayShareMemory(Value rootA, Value rootB) const {
@@ -79,28 +88,65 @@ bool AliasAnalysis::mayChangeIn(Value root, Operation *op) const {
   return search.wasInterrupted();
 }
 
-bool AliasAnalysis::commutes(Access access, Operation *op) {
+bool AliasAnalysis::conflictsIn(Operation *op, Access access, bool loadsCount) {
   if (isSynchronizing(access))
-    return false;
-  bool isLoad = isa<LoadOp>(*access);
-  if (isLoad && isReadOnly(access.getRoot()))
     return true;
+  if (isReadOnly(access.getRoot()))
+    return false;
   WalkResult search = op->walk([&](Operation *nested) {
     auto other = dyn_cast<Access>(nested);
     bool conflicts = isSynchronization(nested) ||
-                     (other && !(isLoad && isa<LoadOp>(nested)) && mayOverlap(access, other));
+                     (other && (loadsCount || !isa<LoadOp>(nested)) && mayOverlap(access, other));
     return conflicts ? WalkResult::interrupt() : WalkResult::advance();
   });
-  return !search.wasInterrupted();
+  return search.wasInterrupted();
+}
+
+bool AliasAnalysis::commutes(Access access, Operation *op) {
+  return !conflictsIn(op, access, /*loadsCount=*/!isa<LoadOp>(*access));
+}
+
+bool AliasAnalysis::mayOverwrite(Operation *op, Access access) {
+  return conflictsIn(op, access, /*loadsCount=*/false);
+}
+
+std::optional<AliasAnalysis::Distance> AliasAnalysis::measure(const LinearForm &from,
+                                                              const LinearForm &to,
+                                                              function_ref<bool(Value)> isFree) {
+  auto varies = [&](const LinearForm::Term &term) {
+    return alongDepth.contains(term.atom) || isFree(term.atom);
+  };
+  LinearForm freeFrom = from.filter(varies);
+  LinearForm freeTo = to.filter(varies);
+  llvm::ConstantRange slack = indices.getRange(freeTo).sub(indices.getRange(freeFrom));
+  if (slack.getMinSignedBits() > 60)
+    return std::nullopt;
+  return Distance{to.minus(freeTo).minus(from.minus(freeFrom)), slack.getSignedMin().getSExtValue(),
+                  slack.getSignedMax().getSExtValue()};
 }
 
 bool AliasAnalysis::mayOverlap(Access a, Access b) {
   if (a.getRoot() != b.getRoot())
     return mayShareMemory(a.getRoot(), b.getRoot());
-  LinearForm distance =
-      indices.getModularForm(b.getOffset()).minus(indices.getModularForm(a.getOffset()));
-  return !indices.isWithin(distance, a.getSizeBytes(), INT64_MAX) &&
-         !indices.isWithin(distance, -INT64_MAX, -b.getSizeBytes());
+  std::optional<Distance> distance =
+      measure(indices.getModularForm(a.getOffset()), indices.getModularForm(b.getOffset()),
+              [](Value) { return false; });
+  if (!distance)
+    return true;
+  const auto &[form, low, high] = *distance;
+  if (indices.isAtLeast(form, a.getSizeBytes() - low) ||
+      indices.isAtLeast(form.times(-1), b.getSizeBytes() + high))
+    return false;
+
+  // The two may also interleave, as the columns of a matrix do.
+  constexpr int64_t reach = int64_t(1) << 60;
+  if (form.isConstant() || !indices.isWithin(form, -reach, reach))
+    return true;
+  int64_t period = 0;
+  for (const LinearForm::Term &term : form.terms)
+    period = std::gcd(period, term.coefficient);
+  int64_t phase = llvm::mod(form.constant + low, period);
+  return phase < a.getSizeBytes() || phase + (high - low) + b.getSizeBytes() > period;
 }
 
 bool AliasAnalysis::mayOverlapAcrossTrips(Access earlier, Access later, Operation *loop) {
@@ -109,26 +155,39 @@ bool AliasAnalysis::mayOverlapAcrossTrips(Access earlier, Access later, Operatio
   auto counted = dyn_cast<scf::ForOp>(loop);
   if (!counted)
     return true;
+  if (isInvariantIn(earlier.getOffset(), loop) || isInvariantIn(later.getOffset(), loop))
+    return mayOverlap(earlier, later);
   Value counter = counted.getInductionVar();
   LinearForm from = indices.getModularForm(earlier.getOffset());
-  LinearForm to = indices.getModularForm(later.getOffset());
-  LinearForm distance = to.minus(from);
-  if (!distance.isConstant() || !llvm::all_of(from.terms, [&](const LinearForm::Term &term) {
-        return term.atom == counter || isInvariantIn(term.atom, loop);
-      }))
+  std::optional<Distance> distance =
+      measure(from, indices.getModularForm(later.getOffset()),
+              [&](Value atom) { return atom != counter && !isInvariantIn(atom, loop); });
+  if (!distance || distance->form.getCoefficient(counter))
     return true;
 
   // Both addresses move the same way on each trip, by at least `stride`.
   int64_t minStep =
       std::max<int64_t>(indices.getRange(counted.getStep()).getSignedMin().getSExtValue(), 1);
   int64_t stride = 0;
-  int64_t nearest = 0;
-  if (llvm::MulOverflow(from.getCoefficient(counter), minStep, stride) ||
-      llvm::AddOverflow(distance.constant, stride, nearest))
+  if (llvm::MulOverflow(from.getCoefficient(counter), minStep, stride) || !llvm::isInt<60>(stride))
     return true;
-  bool staysAbove = stride >= 0 && nearest >= earlier.getSizeBytes();
-  bool staysBelow = stride <= 0 && nearest <= -later.getSizeBytes();
+  LinearForm nearest = distance->form.plus({{}, stride});
+  bool staysAbove =
+      stride >= 0 && indices.isAtLeast(nearest, earlier.getSizeBytes() - distance->low);
+  bool staysBelow =
+      stride <= 0 && indices.isAtLeast(nearest.times(-1), later.getSizeBytes() + distance->high);
   return !staysAbove && !staysBelow;
+}
+
+bool AliasAnalysis::hasIndependentTrips(scf::ForOp loop) {
+  if (llvm::any_of(collect<Operation *>(loop), isSynchronization))
+    return false;
+  SmallVector<Access> accesses = collect<Access>(loop);
+  for (Access store : llvm::make_filter_range(accesses, llvm::IsaPred<StoreOp>))
+    for (Access other : accesses)
+      if (mayOverlapAcrossTrips(store, other, loop) || mayOverlapAcrossTrips(other, store, loop))
+        return false;
+  return true;
 }
 
 } // namespace weft::simt

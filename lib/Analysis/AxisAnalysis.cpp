@@ -62,12 +62,15 @@ Activity::Projection Activity::project(AxisSet axes) const {
         allInhabited &= position < inhabited;
         allBounds &= member.bound.has_value();
       }
-    if (!group || (group & axes) || !(allInhabited || allBounds)) {
-      projection.kept.push_back(&conjunct);
-      projection.axes |= group;
-    } else if (!allInhabited) {
+    bool isSeparate = group && !(group & axes);
+    if (isSeparate && allInhabited)
+      continue;
+    if (allBounds && (conjunct.axes & ~axes)) {
       projection.atFirstLane.push_back(&conjunct);
+      continue;
     }
+    projection.kept.push_back(&conjunct);
+    projection.axes |= allBounds ? conjunct.axes : group;
   }
   return projection;
 }
@@ -159,7 +162,11 @@ void AxisAnalysis::visit(Operation *op, const Activity &activity) {
           define((getOperandAxes(op) | activity.getAxes()) & ~axisBit(AxisX));
       })
       .Case<ClockOp, WarpProductOp>([&](auto) { define(threadAxes); })
-      .Case([&](DotOp) { define(axisBit(AxisX) | axisBit(AxisY)); })
+      .Case([&](DotOp) { define(threadAxes); })
+      .Case([&](FoldOp fold) {
+        define((getOperandAxes(op) & ~axisBit(AxisDepth)) |
+               (fold.getPrefix() ? axisBit(AxisDepth) : 0));
+      })
       .Default([&](Operation *) { define(getOperandAxes(op)); });
 }
 
@@ -204,10 +211,9 @@ std::optional<Conjunct::Bound> AxisAnalysis::findBound(Value condition, bool neg
   for (const LinearForm::Term &term : lanes.terms)
     if (!term.atom.getDefiningOp<LaneOp>() || term.coefficient < 0)
       return std::nullopt;
-  LinearForm first = form.minus(lanes);
-  if (isUnsigned && !indices.getRange(first).isAllNonNegative())
+  if (isUnsigned && !indices.getRange(form.minus(lanes)).isAllNonNegative())
     return std::nullopt;
-  return Conjunct::Bound{first, predicate, limit};
+  return Conjunct::Bound{form, predicate, limit};
 }
 
 void AxisAnalysis::addConjuncts(Activity &activity, Value condition, bool negated) {

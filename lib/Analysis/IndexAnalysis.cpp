@@ -28,6 +28,13 @@ ConstantRange between(int64_t low, int64_t high) {
 
 uint64_t divisorOf(int64_t value) { return llvm::MinAlign(value, maxDivisor); }
 
+/// Whether a 32-bit factor would overflow none of them.
+bool hasSmallNumbers(const LinearForm &form) {
+  return llvm::isInt<32>(form.constant) && llvm::all_of(form.terms, [](const auto &term) {
+           return llvm::isInt<32>(term.coefficient);
+         });
+}
+
 } // namespace
 
 bool hasNoSignedWrap(Value value) {
@@ -59,6 +66,10 @@ ConstantRange IndexAnalysis::computePositionRange(Operation *op) {
   unsigned dim = op->getAttrOfType<IntegerAttr>("dim").getInt();
   if (isa<LaneOp>(op))
     return between(0, kernel.getTile()[dim] - 1);
+  if (ThreadSpaceOp space = isa<GlobalIdOp, TileIdOp>(op) ? kernel.getSpace() : nullptr) {
+    int64_t extent = getRange(space.getExtents()[dim]).getSignedMax().getSExtValue();
+    return between(0, std::max<int64_t>(extent - 1, 0));
+  }
   std::optional<Dim3> block = kernel.getBlock();
   int64_t maxBlocks = dim == 0 ? INT32_MAX : 65535;
   if (block && kernel.get(Kernel::Property::SmallGrid))
@@ -104,8 +115,8 @@ ConstantRange IndexAnalysis::computeRange(Value value) {
   unsigned noWrap = hasNoSignedWrap(value) ? llvm::OverflowingBinaryOperator::NoSignedWrap : 0;
   auto signedFirst = ConstantRange::Signed;
   return TypeSwitch<Operation *, ConstantRange>(op)
-      .Case<ThreadIdOp, BlockIdOp, GlobalIdOp, BlockDimOp, GridDimOp, ProgramIdOp, LaneOp>(
-          [&](auto) { return computePositionRange(op); })
+      .Case<ThreadIdOp, BlockIdOp, GlobalIdOp, BlockDimOp, GridDimOp, ProgramIdOp, TileIdOp,
+            LaneOp>([&](auto) { return computePositionRange(op); })
       .Case([&](WarpLaneOp) { return between(0, warpSize - 1); })
       .Case([&](arith::AddIOp) { return in(0).addWithNoWrap(in(1), noWrap, signedFirst); })
       .Case([&](arith::SubIOp) { return in(0).subWithNoWrap(in(1), noWrap, signedFirst); })
@@ -141,6 +152,25 @@ ConstantRange IndexAnalysis::getRange(const LinearForm &form) {
 bool IndexAnalysis::isWithin(const LinearForm &form, int64_t low, int64_t high) {
   ConstantRange range = getRange(form);
   return range.getSignedMin().sge(low) && range.getSignedMax().sle(high);
+}
+
+bool IndexAnalysis::isAtLeast(const LinearForm &form, int64_t low) {
+  if (getRange(form).getSignedMin().sge(low))
+    return true;
+  // An inner loop's bounds may name outer counters, so the innermost goes first.
+  scf::ForOp innermost;
+  for (const LinearForm::Term &term : form.terms)
+    if (scf::ForOp loop = getLoopOfCounter(term.atom))
+      if (!innermost || innermost->isAncestor(loop))
+        innermost = loop;
+  if (!innermost)
+    return false;
+  int64_t factor = form.getCoefficient(innermost.getInductionVar());
+  LinearForm extreme = factor > 0 ? getExactForm(innermost.getLowerBound())
+                                  : getExactForm(innermost.getUpperBound()).plus({{}, -1});
+  return llvm::isInt<32>(factor) && hasSmallNumbers(extreme) &&
+         isAtLeast(form.plus(extreme.minus(LinearForm::of(innermost.getInductionVar())), factor),
+                   low);
 }
 
 bool IndexAnalysis::fits(const LinearForm &form, Type type) {
@@ -222,11 +252,7 @@ LinearForm IndexAnalysis::computeForm(Value value, bool exact) {
   if (isa<arith::MulIOp>(op)) {
     std::optional<int64_t> factor = getConstant(op->getOperand(1));
     // An exact form must not lose a coefficient's high bits.
-    auto isSmall = [](int64_t number) { return llvm::isInt<32>(number); };
-    if (!factor || (exact && (!isSmall(*factor) || !isSmall(form.constant) ||
-                              !llvm::all_of(form.terms, [&](const LinearForm::Term &term) {
-                                return isSmall(term.coefficient);
-                              }))))
+    if (!factor || (exact && (!llvm::isInt<32>(*factor) || !hasSmallNumbers(form))))
       return opaque;
     form = form.times(*factor);
   } else if (!isa<arith::TruncIOp>(op)) {

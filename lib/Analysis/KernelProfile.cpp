@@ -58,6 +58,9 @@ std::optional<int64_t> estimateStride(AxisAnalysis &axes, Value value, Axis axis
 /// Whether four neighbours' offsets start at a multiple of 16 bytes, but for a short displacement,
 /// and that is not zero or they leave gaps.
 static bool isInSharedRow(AxisAnalysis &axes, Access access) {
+  // Neighbours share no access that each makes under a mask of its own.
+  if (axes.getActivity(access->getParentRegion()).getAxes() & axisBit(AxisX))
+    return false;
   IndexAnalysis &indices = axes.getIndices();
   LinearForm form = indices.getModularForm(access.getOffset());
   LinearForm own =
@@ -95,10 +98,9 @@ static void profileLoop(KernelProfile &profile, AxisAnalysis &axes, Operation *o
   profile.hasLoop = true;
   profile.hasWhile |= isa<scf::WhileOp>(op);
   if (auto loop = dyn_cast<scf::WhileOp>(op))
-    profile.hasDivergentWhile |= !axes.isUniform(loop.getConditionOp().getCondition());
+    profile.hasRaggedLoop |= !axes.isUniform(loop.getConditionOp().getCondition());
   else
     profile.hasRaggedLoop |= isRagged(axes, cast<scf::ForOp>(op));
-  profile.hasRaggedLoop |= profile.hasDivergentWhile;
 
   // A strided loop over a few blocks' worth of elements is no hotter than the code around it.
   if (auto loop = dyn_cast<scf::ForOp>(op)) {
@@ -117,6 +119,25 @@ static void profileLoop(KernelProfile &profile, AxisAnalysis &axes, Operation *o
   profile.exchangesInHotLoop |= streams && exchanges;
 }
 
+static void profileReuse(KernelProfile &profile, Kernel kernel, AxisAnalysis &axes) {
+  constexpr AxisSet plane = axisBit(AxisX) | axisBit(AxisY);
+  DenseMap<Value, uint64_t> taps;
+  for (Access load : collect<LoadOp>(kernel)) {
+    AxisSet shape = axes.getAxes(load.getOffset()) & plane;
+    if (!isGlobalMemory(load.getRoot()) || (kernel.getThreadAxes() & plane) != plane)
+      continue;
+    profile.broadcastsInLoop |= shape && shape != plane && getEnclosingLoop(load);
+    if (shape != plane || axes.getActivity(load->getParentRegion()).getAxes() ||
+        getStride(axes, load.getOffset(), AxisX) != load.getElementBytes())
+      continue;
+    uint64_t count = 1;
+    for (auto loop = load->getParentOfType<scf::ForOp>(); loop;
+         loop = loop->getParentOfType<scf::ForOp>())
+      count = llvm::SaturatingMultiply(count, getTripCount(loop).value_or(1));
+    profile.stencilTaps = std::max(profile.stencilTaps, taps[load.getRoot()] += count);
+  }
+}
+
 KernelProfile profileKernel(Kernel kernel) {
   KernelProfile profile;
   AxisAnalysis axes(kernel);
@@ -124,6 +145,11 @@ KernelProfile profileKernel(Kernel kernel) {
   for (Operation *op : collect<Operation *>(kernel))
     if (isLoop(op))
       profileLoop(profile, axes, op);
+
+  profileReuse(profile, kernel, axes);
+  profile.hasCommonAtomic = llvm::any_of(collect<AtomicOp>(kernel), [&](AtomicOp atomic) {
+    return atomic->use_empty() && axes.isUniform(atomic.getOffset());
+  });
 
   DenseMap<Value, Operation *> firstReader;
   for (Access access : collect<Access>(kernel)) {

@@ -11,6 +11,7 @@ weft_library(WeftImportLLVM
 
 weft_library(WeftSimtToTriton
   SOURCES
+    SimtToTriton/ConvertDepth.cpp
     SimtToTriton/ConvertMemory.cpp
     SimtToTriton/ConvertReductions.cpp
     SimtToTriton/ConvertWarpProducts.cpp

@@ -21,7 +21,9 @@ static std::string summarize(simt::Kernel kernel, const Manifest &manifest) {
       llvm::formatv("tile {0}x{1}x{2}", tile[simt::AxisX], tile[simt::AxisY], tile[simt::AxisZ]);
   if (!kernel.isForCpu())
     text += llvm::formatv(" on {0} warp{1}", manifest.warps, manifest.warps == 1 ? "" : "s");
-  if (simt::contains<simt::DotOp>(kernel))
+  if (kernel.hasSpreadLoops())
+    text += llvm::formatv(", loops {0} trips at a time", tile[simt::AxisDepth]);
+  else if (simt::contains<simt::DotOp>(kernel))
     text += llvm::formatv(", matrix product {0} deep", tile[simt::AxisDepth]);
   if (manifest.shared == Manifest::SharedMemory::Native)
     text += ", native shared memory";

@@ -2,6 +2,7 @@
 //
 // Those are the ones in a divisor, and in a trip count that is the same for every thread, such as
 // a filter's radius. An element count, as in `i < n` or a grid-stride loop, is neither.
+// In a loop nest that stores, strides and bounds count too: they prove its trips independent.
 //
 //===----------------------------------------------------------------------===//
 
@@ -69,6 +70,29 @@ SmallVector<Value *> tripCountInputs(Loop &loop, ScalarEvolution &evolution) {
   return inputs;
 }
 
+bool isStoringNest(const Loop &loop) {
+  auto has = [&](auto matches) {
+    return any_of(loop.blocks(), [&](BasicBlock *block) { return any_of(*block, matches); });
+  };
+  // A loop that divides its counter walks two dimensions as well.
+  return has([](Instruction &own) { return isa<StoreInst>(own); }) && !has([](Instruction &own) {
+           const auto *call = dyn_cast<CallInst>(&own);
+           return call && call->isConvergent();
+         }) &&
+         (!loop.isInnermost() || has([](Instruction &own) {
+           return own.isIntDivRem() && !isa<Constant>(own.getOperand(1));
+         }));
+}
+
+void markStridesAndBounds(const Loop &loop, KernelSignature &signature) {
+  for (BasicBlock *block : loop.blocks())
+    for (Instruction &instruction : *block)
+      if (instruction.getOpcode() == Instruction::Mul ||
+          (isa<ICmpInst>(instruction) && loop.isLoopExiting(block)))
+        for (Value *operand : instruction.operands())
+          markSources(operand, signature);
+}
+
 } // namespace
 
 void markSlotsWorthPinning(Function &prepared, KernelSignature &signature, Simplifier &simplifier) {
@@ -78,8 +102,11 @@ void markSlotsWorthPinning(Function &prepared, KernelSignature &signature, Simpl
 
   FunctionAnalysisManager &analyses = simplifier.freshAnalyses();
   auto &evolution = analyses.getResult<ScalarEvolutionAnalysis>(prepared);
-  for (Loop *loop : analyses.getResult<LoopAnalysis>(prepared).getLoopsInPreorder())
+  for (Loop *loop : analyses.getResult<LoopAnalysis>(prepared).getLoopsInPreorder()) {
     markSources(tripCountInputs(*loop, evolution), signature);
+    if (loop->isOutermost() && isStoringNest(*loop))
+      markStridesAndBounds(*loop, signature);
+  }
 }
 
 } // namespace weft::prepare

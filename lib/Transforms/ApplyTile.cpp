@@ -10,8 +10,6 @@
 
 #include "TilePlan.h"
 
-#include "weft/Dialect/Simt/ScalarBuilder.h"
-
 using namespace mlir;
 
 namespace weft::simt {
@@ -20,18 +18,23 @@ namespace {
 class Tiler {
 public:
   Tiler(Kernel kernel, const TilePlan &plan)
-      : kernel(kernel), plan(plan), block(kernel.getBlock()), builder(&kernel.getBody().front()) {
+      : kernel(kernel), plan(plan), block(kernel.getBlock()), builder(kernel.getFirstOp()) {
     builder.setLoc(kernel.getLoc());
   }
 
   void run() {
-    Operation *first = &kernel.getBody().front();
+    Operation *first = kernel.getFirstOp();
     kernel.setTile(plan.shape);
     kernel.set(Kernel::Property::Warps, plan.warps);
     kernel.set(Kernel::Property::Stages, plan.stages);
     if (plan.mergedThreads > 1)
       kernel.set(Kernel::Property::MergedThreads, plan.mergedThreads);
-    if (plan.byWarps)
+    if (plan.mergedRows > 1)
+      kernel.set(Kernel::Property::MergedRows, plan.mergedRows);
+    ThreadSpaceOp space = kernel.getSpace();
+    if (space)
+      mapSpace(space);
+    else if (plan.byWarps)
       mapWarps();
     else
       for (unsigned dim = 0; dim < 3; ++dim)
@@ -39,13 +42,14 @@ public:
     kernel.setGrid(grid);
 
     replace<ThreadIdOp>(threadIds);
-    replace<BlockIdOp>(blockIds);
+    if (!space)
+      replace<BlockIdOp>(blockIds);
     replace<GlobalIdOp>(globalIds);
     for (WarpLaneOp op : collect<WarpLaneOp>(kernel))
       op.replaceAllUsesWith(lane(AxisX));
     separateLocalFrames();
     if (isThread)
-      skipPadding(first);
+      builder.guardRest(isThread, first);
   }
 
 private:
@@ -91,6 +95,31 @@ private:
       require(globalIds[dim], builder.mul(GridDimOp::create(builder, dim), threads));
   }
 
+  void mapSpace(ThreadSpaceOp space) {
+    IndexAnalysis indices(kernel);
+    ScalarBuilder top(space);
+    for (auto [dim, extent] : llvm::enumerate(space.getExtentsMutable())) {
+      uint32_t lanes = plan.shape[axisOfDim[dim]];
+      globalIds[dim] =
+          builder.add(builder.mul(TileIdOp::create(builder, dim), lanes), lane(axisOfDim[dim]));
+      if (indices.getDivisor(extent.get()) % lanes)
+        require(globalIds[dim], extent.get());
+      extent.set(top.udiv(top.add(extent.get(), lanes - 1), lanes));
+    }
+    // Ragged edges need more tiles than the threads would fill, and spare programs cost little.
+    Dim3 sides = block.value_or(Dim3());
+    uint32_t multiply = 5 * sides[0] * sides[1] * sides[2];
+    uint32_t divide = 4 * kernel.countLanes(kernel.getThreadAxes());
+    unsigned axis = llvm::countr_zero(space.getGridAxes());
+    uint32_t most = axis == 0 ? sides[0] : 1;
+    if (space.getProgramsPerBlock() || multiply / divide >= most) {
+      grid.multiply[axis] = space.getProgramsPerBlock().value_or(most);
+      return;
+    }
+    grid.multiply[axis] = multiply / std::gcd(multiply, divide);
+    grid.divide[axis] = divide / std::gcd(multiply, divide);
+  }
+
   void mapWarps() {
     uint32_t lanes = plan.shape[AxisX] * plan.shape[AxisY];
     uint32_t parts = block ? llvm::divideCeil((*block)[0] * (*block)[1] * (*block)[2], lanes) : 1;
@@ -131,13 +160,6 @@ private:
         ScalarBuilder local(address);
         address.replaceAllUsesWith(local.add(AddressOfOp::create(local, address.getRoot()), frame));
       }
-  }
-
-  void skipPadding(Operation *first) {
-    scf::IfOp guard = builder.guard(isThread, {}, [] { return SmallVector<Value>(); });
-    Block &body = kernel.getBody();
-    guard.thenBlock()->getOperations().splice(guard.thenBlock()->begin(), body.getOperations(),
-                                              first->getIterator(), std::prev(body.end()));
   }
 
   Kernel kernel;

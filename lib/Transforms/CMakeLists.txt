@@ -1,17 +1,26 @@
 weft_library(WeftTransforms
   SOURCES
     ApplyTile.cpp
+    Attempt.cpp
+    CarryLoads.cpp
     ChooseTile.cpp
+    CombineAtomics.cpp
     ExpandArithmetic.cpp
     ExplainObstacles.cpp
+    ExposeReductions.cpp
     FindGlobalIds.cpp
     FormDots.cpp
+    ForwardAccesses.cpp
+    Freedom.cpp
     FuseMultiplyAdd.cpp
     HoistInvariantLoads.cpp
     InsertBarriers.cpp
+    JamLoops.cpp
+    LoopReductions.cpp
     MakeLoopsUniform.cpp
     MergeAccesses.cpp
     MergeThreads.cpp
+    OrderPrograms.cpp
     PairExchanges.cpp
     PeelInterior.cpp
     Pipeline.cpp
@@ -21,6 +30,7 @@ weft_library(WeftTransforms
     PrefetchLoads.cpp
     PromoteAccumulators.cpp
     RaiseCountedLoops.cpp
+    RecoverAxes.cpp
     Reductions/Evaluate.cpp
     Reductions/FormReductions.cpp
     Reductions/Term.cpp
@@ -28,6 +38,7 @@ weft_library(WeftTransforms
     RemoveIdleBarriers.cpp
     RemoveStaging.cpp
     Simplify.cpp
+    SpreadLoops.cpp
     Tile.cpp
     UnrollLoops.cpp
     VaryTile.cpp

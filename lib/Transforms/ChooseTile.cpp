@@ -1,13 +1,9 @@
 //===- ChooseTile.cpp - The cost model that shapes tiles ------------------===//
 //
-// What is legal comes first. Threads that share memory or a barrier stay in one tile, and so do the
-// lanes of a warp that exchange values. Other blocks may be split. Along a dimension that the
-// kernel uses no bare `blockIdx` for, they may be merged too, unless threads may wait for one
-// another.
-//
-// Within that, a GPU wants 16 contiguous bytes for each hardware thread, single warps where lanes
-// leave loops at different times, and enough programs to fill it. A CPU wants long rows for
-// straight code, and a few vectors' worth of lanes where values stay in registers across a loop.
+// Within what Freedom.cpp allows, a GPU wants 16 contiguous bytes for each hardware thread, single
+// warps where lanes leave loops at different times, and enough programs to fill it. A CPU wants
+// long rows for straight code, and a few vectors' worth of lanes where values stay in registers
+// across a loop.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,39 +17,6 @@ namespace weft::simt {
 namespace {
 
 using Property = Kernel::Property;
-
-struct Freedom {
-  bool keepsWarps = false;
-  bool keepsBlocks = false;
-  std::array<bool, 3> ignoresBlocks = {};
-};
-
-Freedom findFreedom(Kernel kernel) {
-  Freedom freedom;
-  std::array<bool, 3> seesBlocks = {};
-  kernel.getFunction().walk([&](Operation *op) {
-    TypeSwitch<Operation *>(op)
-        .Case<ShuffleOp, WarpLaneOp, WarpProductOp>([&](auto) { freedom.keepsWarps = true; })
-        .Case<ReduceOp, FenceOp>([&](auto scoped) {
-          (scoped.getScope() == Scope::Warp ? freedom.keepsWarps : freedom.keepsBlocks) = true;
-        })
-        .Case([&](BarrierOp) { freedom.keepsBlocks = true; })
-        .Case([&](BufferOp buffer) { freedom.keepsBlocks |= buffer.getSpace() == Space::Shared; })
-        .Case([&](Access access) {
-          bool mayWait = op->getParentOfType<scf::WhileOp>() && !op->use_empty();
-          freedom.keepsBlocks |= mayWait && isSynchronizing(access);
-        })
-        .Case([&](BlockIdOp position) { seesBlocks[position.getDim()] = true; });
-  });
-  // A reduction over bits of the rank needs the ranks in order.
-  if (std::optional<Dim3> block = kernel.getBlock(); block && (*block)[1] * (*block)[2] > 1)
-    for (ReduceOp reduce : collect<ReduceOp>(kernel))
-      freedom.keepsWarps |= !reduce.getBits().empty();
-  freedom.keepsBlocks |= !kernel.getBlock() || !kernel.get(Property::SmallGrid);
-  for (unsigned dim = 0; dim < 3; ++dim)
-    freedom.ignoresBlocks[dim] = !freedom.keepsBlocks && !freedom.keepsWarps && !seesBlocks[dim];
-  return freedom;
-}
 
 uint32_t countLanes(const TilePlan &plan) {
   return plan.shape[AxisX] * plan.shape[AxisY] * plan.shape[AxisZ];
@@ -81,6 +44,14 @@ void resize(Kernel kernel, TilePlan &plan, const Freedom &freedom, uint32_t lane
   uint32_t width = std::max(lanes / (plan.shape[AxisY] * plan.shape[AxisZ]), 1U);
   plan.shape[AxisX] = freedom.ignoresBlocks[0] ? width : std::min(width, plan.shape[AxisX]);
   plan.ignoresBlocks = freedom.ignoresBlocks;
+}
+
+/// Whether the tile is at most twice as wide and as high as a space whose size is known.
+bool fitsInSpace(Kernel kernel, const TilePlan &plan) {
+  ThreadSpaceOp space = kernel.getSpace();
+  return !space || llvm::all_of_zip(space.getExtents(), axisOfDim, [&](Value extent, Axis axis) {
+    return getConstant(extent).value_or(INT32_MAX) * 2 >= plan.shape[axis];
+  });
 }
 
 /// The most lanes in a tile that still leave enough programs to go round.
@@ -119,6 +90,31 @@ uint32_t chooseLanesPerThread(Kernel kernel, const KernelProfile &profile, bool 
   return llvm::bit_floor(std::clamp<uint64_t>(maxSize / profile.size, 1, wanted));
 }
 
+/// Gives each hardware thread a patch of several rows, if the threads in it share their loads.
+bool choosePatch(Kernel kernel, const KernelProfile &profile, TilePlan &plan) {
+  Freedom freedom = findFreedom(kernel);
+  constexpr uint64_t minTaps = 5, maxSize = 400;
+  if (!freedom.ignoresBlocks[0] || !freedom.ignoresBlocks[1] || profile.hasWhile ||
+      profile.hasRaggedLoop || profile.size > maxSize || kernel.get(Property::LocalBytes) ||
+      kernel.get(Property::MinThreads) < largeLaunch ||
+      !(profile.broadcastsInLoop || (profile.stencilTaps >= minTaps && !profile.scatters)))
+    return false;
+  TilePlan patched = plan;
+  patched.ignoresBlocks = freedom.ignoresBlocks;
+  patched.mergedThreads = profile.sharesRows || profile.broadcastsInLoop ? 4 : 1;
+  patched.mergedRows = 4;
+  uint32_t columns = patched.mergedThreads > 1 ? 16 : warpSize;
+  patched.shape[AxisX] = columns * patched.mergedThreads;
+  patched.shape[AxisY] = std::max(128 / columns / plan.shape[AxisZ], 1U) * patched.mergedRows;
+  // Blocks cannot be split along y, where the grid is short.
+  patched.shape[AxisY] = std::max(patched.shape[AxisY], plan.shape[AxisY]);
+  if (countLanes(patched) > 512 * patched.countMerged() || !fitsInSpace(kernel, patched))
+    return false;
+  setWarps(kernel, patched, patched.countMerged());
+  plan = patched;
+  return true;
+}
+
 TilePlan chooseForGpu(Kernel kernel, const KernelProfile &profile, TilePlan plan) {
   Freedom freedom = findFreedom(kernel);
   uint32_t perThread = chooseLanesPerThread(kernel, profile, freedom.keepsBlocks);
@@ -146,6 +142,8 @@ TilePlan chooseForGpu(Kernel kernel, const KernelProfile &profile, TilePlan plan
     setWarps(kernel, plan, affordable >= 4096 ? 16 : 8);
     return plan;
   }
+  if (!plan.byWarps && choosePatch(kernel, profile, plan))
+    return plan;
   if (profile.sharesRows && freedom.ignoresBlocks[0] && !profile.hasWhile && affordable >= 512 &&
       profile.size <= 600 && !kernel.get(Property::LocalBytes) && countLanes(plan) <= 512) {
     plan.mergedThreads = profile.hasLoop && profile.size <= 100 ? 8 : 4;
@@ -158,6 +156,9 @@ TilePlan chooseForGpu(Kernel kernel, const KernelProfile &profile, TilePlan plan
     setWarps(kernel, plan, plan.mergedThreads);
     return plan;
   }
+  // Each tile makes one update, and waits for all its loads before that.
+  if (profile.hasCommonAtomic && freedom.isTotal() && perThread > 1 && !profile.hasLoop)
+    perThread = 16;
   // A small launch needs all its threads to hide latency, spread over all the multiprocessors.
   if (kernel.get(Property::MinThreads) && affordable < 512) {
     perThread = 1;
@@ -192,6 +193,11 @@ bool fitsOnChip(Kernel kernel, const Product &product, const TilePlan &plan) {
 
 TilePlan choosePlainTile(Kernel kernel) {
   TilePlan plan;
+  if (kernel.getSpace()) {
+    plan = {.shape = {warpSize, 1, 8, 1}, .ignoresBlocks = {true, true, true}};
+    setWarps(kernel, plan, 1);
+    return plan;
+  }
   std::optional<Dim3> block = kernel.getBlock();
   uint32_t threads = block ? (*block)[0] * (*block)[1] * (*block)[2]
                            : std::max<uint32_t>(kernel.get(Property::MaxThreadsPerBlock), 1);
@@ -220,22 +226,27 @@ TilePlan chooseTile(Kernel kernel, const KernelProfile &profile) {
 std::optional<TilePlan> chooseProductTile(Kernel kernel, const Product &product) {
   Freedom freedom = findFreedom(kernel);
   std::optional<Dim3> block = kernel.getBlock();
-  if (!block || !freedom.ignoresBlocks[0] || !freedom.ignoresBlocks[1] || (*block)[2] != 1)
+  if (!block || !freedom.ignoresBlocks[0] || !freedom.ignoresBlocks[1])
+    return std::nullopt;
+  // A GPU's grid is too short along y and z for blocks to be split there.
+  Dim3 unsplit = kernel.getSpace() || kernel.isForCpu() ? Dim3{1, 1, 1} : *block;
+  if (unsplit[2] != 1)
     return std::nullopt;
 
   struct Choice {
-    unsigned minThreadsLog2;
+    uint64_t minThreads;
     uint32_t rows, columns, depth, warps, stages;
   };
   // For each kind of element, from the largest launches down.
   constexpr std::array<Choice, 3> onTensorCores = {
-      {{21, 128, 256, 64, 8, 3}, {18, 64, 64, 64, 4, 4}, {0, 32, 32, 64, 4, 3}}};
+      {{hugeLaunch, 128, 256, 64, 8, 3}, {largeLaunch, 64, 64, 64, 4, 4}, {0, 32, 32, 64, 4, 3}}};
   constexpr std::array<Choice, 3> forFloat = {
-      {{21, 64, 128, 32, 4, 3}, {18, 64, 64, 32, 4, 3}, {0, 32, 32, 32, 4, 3}}};
+      {{hugeLaunch, 64, 128, 32, 4, 3}, {largeLaunch, 64, 64, 32, 4, 3}, {0, 32, 32, 32, 4, 3}}};
   constexpr std::array<Choice, 3> forDouble = {
-      {{21, 64, 64, 16, 4, 3}, {18, 64, 64, 16, 4, 3}, {0, 32, 32, 16, 4, 3}}};
-  constexpr std::array<Choice, 3> onCpu = {
-      {{18, 128, 128, 128, 1, 1}, {15, 64, 64, 64, 1, 1}, {0, 32, 32, 32, 1, 1}}};
+      {{hugeLaunch, 64, 64, 16, 4, 3}, {largeLaunch, 64, 64, 16, 4, 3}, {0, 32, 32, 16, 4, 3}}};
+  constexpr std::array<Choice, 3> onCpu = {{{largeLaunch, 128, 128, 128, 1, 1},
+                                            {mediumLaunch, 64, 64, 64, 1, 1},
+                                            {0, 32, 32, 32, 1, 1}}};
   unsigned bits = product.elementBits;
   const auto &forGpu = bits == 16 ? onTensorCores : (bits == 32 ? forFloat : forDouble);
   // AMD's 64 KiB of local memory holds fewer stages.
@@ -249,11 +260,48 @@ std::optional<TilePlan> chooseProductTile(Kernel kernel, const Product &product)
                      .ignoresBlocks = {true, true, false},
                      .warps = choice.warps,
                      .stages = isAmd ? 2 : choice.stages};
-    if (std::max<uint64_t>(kernel.get(Property::MinThreads), 1) >> choice.minThreadsLog2 &&
-        (kernel.isForCpu() || (*block)[1] <= choice.rows) && fitsOnChip(kernel, product, plan))
+    if (kernel.get(Property::MinThreads) >= choice.minThreads && unsplit[1] <= choice.rows &&
+        fitsInSpace(kernel, plan) && fitsOnChip(kernel, product, plan))
       return plan;
   }
   return std::nullopt;
+}
+
+std::optional<TilePlan> chooseWalkTile(Kernel kernel, const Walks &walks) {
+  // Shorter loops would leave most lanes empty, and longer bodies are not bound by memory.
+  constexpr uint64_t minTrips = 32, maxBodySize = 80;
+  uint64_t threads = kernel.get(Property::MinThreads);
+  bool isStarved = threads && threads < mediumLaunch && (walks.alongColumns || !walks.bytesPerTrip);
+  if (!(walks.alongRows || (isStarved && !walks.isNested)) || walks.trips < minTrips ||
+      walks.bodySize > (walks.bytesPerTrip ? maxBodySize : maxBodySize / 8))
+    return std::nullopt;
+
+  TilePlan plan = {.ignoresBlocks = findFreedom(kernel).ignoresBlocks};
+  uint64_t bytes = std::max<uint64_t>(llvm::bit_ceil(walks.bytesPerTrip), 4);
+  uint64_t length = llvm::bit_ceil(std::min<uint64_t>(walks.trips, 1 << 20));
+  // Each warp holds this much of its rows, and only one can add in order without idling.
+  constexpr uint64_t warpBytes = 8192, maxWarps = 8;
+  plan.holdsRows = walks.alongRows && walks.rereads && !walks.isNested &&
+                   length * bytes <= (walks.isOrdered ? warpBytes : warpBytes * maxWarps / 2);
+  uint64_t lanes = warpSize;
+  uint64_t depth = 0;
+  if (plan.holdsRows) {
+    depth = walks.isOrdered ? std::min<uint64_t>(length, 128) : length;
+    lanes = std::clamp<uint64_t>(warpBytes / bytes / length, 2, warpSize);
+    if (!walks.isOrdered)
+      plan.warps = std::min(lanes * length * bytes * 4 / warpBytes, maxWarps * 2);
+  } else if (walks.isOrdered) {
+    // Triton keeps the other stages in flight on their way into shared memory.
+    depth = std::clamp<uint64_t>(256 / bytes, 16, length);
+    plan.stages = kernel.getTarget().kind == Target::Kind::Amd ? 2 : 4;
+  } else {
+    depth =
+        std::min<uint64_t>(length, (walks.alongRows ? 2048 : 512) / std::min<uint64_t>(bytes, 16));
+    lanes = walks.alongRows ? std::clamp<uint64_t>(warpBytes / bytes / depth, 2, 64) : warpSize;
+    plan.warps = 4;
+  }
+  plan.shape = {static_cast<uint32_t>(lanes), static_cast<uint32_t>(depth), 1, 1};
+  return plan;
 }
 
 } // namespace weft::simt

@@ -22,6 +22,30 @@ static const LinearForm::Term *findPosition(const LinearForm &form, unsigned dim
   return nullptr;
 }
 
+/// Where blocks have 256 threads, LLVM shortens `i / 3072` to `blockIdx.x / 12`, and `i < 1024` to
+/// `blockIdx.x < 4`.
+static void restoreShortenedUses(Kernel kernel, Dim3 block) {
+  std::array<bool, 3> hasGlobalId = {};
+  for (GlobalIdOp id : collect<GlobalIdOp>(kernel))
+    hasGlobalId[id.getDim()] = true;
+  for (BlockIdOp id : collect<BlockIdOp>(kernel))
+    for (Operation *user : llvm::to_vector(id->getUsers())) {
+      using enum arith::CmpIPredicate;
+      int64_t threads = block[id.getDim()];
+      auto test = dyn_cast<arith::CmpIOp>(user);
+      bool isOrder = test && !llvm::is_contained({eq, ne}, test.getPredicate());
+      if (!hasGlobalId[id.getDim()] || !(isOrder || isa<arith::DivUIOp>(user)))
+        continue;
+      int64_t blocks = getConstant(user->getOperand(1)).value_or(0);
+      if (blocks <= 0 || blocks >= smallLimit / threads)
+        continue;
+      bool takesWholeBlock = test && llvm::is_contained({sle, sgt, ule, ugt}, test.getPredicate());
+      ScalarBuilder builder(user);
+      user->setOperands({GlobalIdOp::create(builder, id.getDim()),
+                         builder.i32((blocks * threads) + (takesWholeBlock ? threads - 1 : 0))});
+    }
+}
+
 void findGlobalIds(Kernel kernel) {
   std::optional<Dim3> block = kernel.getBlock();
   if (!block || !kernel.get(Kernel::Property::SmallGrid))
@@ -57,6 +81,7 @@ void findGlobalIds(Kernel kernel) {
       indices = IndexAnalysis(kernel);
     }
   }
+  restoreShortenedUses(kernel, *block);
 }
 
 } // namespace weft::simt

@@ -145,17 +145,17 @@ private:
   bool isOrderedByData(Access earlier, Access later) {
     auto store = dyn_cast<StoreOp>(*later);
     AxisSet shape = axes.getAxes(earlier);
-    if (!isa<LoadOp>(*earlier) || !store || shape != kernel.getThreadAxes() ||
-        kernel.countLanes(shape) < kernel.getHardwareThreads())
+    if (!isa<LoadOp>(*earlier) || !store || shape != axes.getAxes(later) ||
+        (kernel.getThreadAxes() & ~shape) || kernel.countLanes(shape) < kernel.getHardwareThreads())
       return false;
 
-    // The elements of a wide access may be different hardware threads too.
+    // The elements of a wide access may be different hardware threads too, as may depth lanes.
     ValueRange loaded = earlier.getElements();
     IndexAnalysis &indices = axes.getIndices();
     LinearForm distance = indices.getModularForm(later.getOffset())
                               .minus(indices.getModularForm(earlier.getOffset()));
     if (loaded.size() != store.getValues().size() ||
-        (loaded.size() > 1 &&
+        ((loaded.size() > 1 || (shape & axisBit(AxisDepth))) &&
          (!indices.isWithin(distance, 0, 0) || earlier.getSizeBytes() != later.getSizeBytes())))
       return false;
     // Triton copies inline assembly to suit a user that wants another layout.

@@ -96,7 +96,7 @@ private:
     std::optional<int64_t> stride = estimateStride(axes, access.getOffset(), AxisX);
     return isGlobalMemory(access.getRoot()) && (!stride || std::abs(*stride) >= 128) &&
            !kernel.get(Kernel::Property::NativeShared) &&
-           kernel.get(Kernel::Property::MinThreads) >= 1 << 15 &&
+           kernel.get(Kernel::Property::MinThreads) >= mediumLaunch &&
            kernel.countLanes(kernel.getThreadAxes()) <= std::min(256U, kernel.getHardwareThreads());
   }
 

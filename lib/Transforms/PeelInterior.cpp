@@ -12,7 +12,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "LaunchValues.h"
 #include "TilePlan.h"
+
+#include "weft/Transforms/Passes.h"
 
 using namespace mlir;
 
@@ -32,15 +35,14 @@ public:
         op->getResult(0).replaceAllUsesWith(result);
   }
 
-  /// Whether some boundary may cut through a run of lanes that could share one wide access.
+  /// Whether some boundary or clamp may cut through a run of lanes that could share a wide access.
   bool hasRaggedBoundary() const { return isRagged; }
 
   Value buildTest(ScalarBuilder &builder) {
     Value holds = builder.boolean(true);
     for (LinearForm form : negative) {
       for (LinearForm::Term &term : form.terms)
-        if (Operation *op = term.atom.getDefiningOp())
-          term.atom = builder.clone(*op)->getResult(0);
+        term.atom = recompute(builder, term.atom);
       Value value = form.build(builder, builder.getI64Type());
       holds = builder.bitAnd(holds, builder.compare(Predicate::slt, value, 0));
     }
@@ -48,12 +50,14 @@ public:
   }
 
 private:
+  static bool isTilePosition(Value atom) {
+    return isa_and_present<ProgramIdOp, TileIdOp>(atom.getDefiningOp());
+  }
+
   bool isFixed(Value atom) {
     // Sums of a few such atoms cannot overflow 64 bits.
-    bool isLaunchValue = isa<BlockArgument>(atom)
-                             ? atom.getParentBlock() == &kernel.getBody()
-                             : isa<ProgramIdOp, GridDimOp>(atom.getDefiningOp());
-    return isLaunchValue && indices.isWithin(LinearForm::of(atom), INT32_MIN, INT32_MAX);
+    return (isTilePosition(atom) || isLaunchValue(kernel, atom)) &&
+           indices.isWithin(LinearForm::of(atom), INT32_MIN, INT32_MAX);
   }
 
   /// The sign of `difference` in interior tiles, or zero if it is no position.
@@ -61,16 +65,18 @@ private:
     constexpr int64_t maxReach = 1 << 20;
     constexpr int64_t maxMargin = 64;
     LinearForm fixed = difference.filter([&](const auto &term) { return isFixed(term.atom); });
-    LinearForm tile = fixed.filter(
-        [](const auto &term) { return isa_and_present<ProgramIdOp>(term.atom.getDefiningOp()); });
+    LinearForm tile = fixed.filter([](const auto &term) { return isTilePosition(term.atom); });
     LinearForm bounded = difference.minus(fixed);
     bounded.constant = 0;
-    if (tile.terms.size() != 1 || bounded.isConstant() ||
+    if (tile.isConstant() || bounded.isConstant() ||
         !indices.isWithin(bounded, -maxReach, maxReach) ||
         !indices.isWithin(difference, -(int64_t(1) << 60), int64_t(1) << 60))
       return 0;
     int growth = tile.terms[0].coefficient > 0 ? 1 : -1;
-    bool isNearEdge = fixed.terms.size() == 1 && difference.constant * growth >= -maxMargin;
+    if (llvm::any_of(tile.terms, [&](const auto &term) { return term.coefficient * growth < 0; }))
+      return 0;
+    bool isNearEdge =
+        fixed.terms.size() == tile.terms.size() && difference.constant * growth >= -maxMargin;
     return isNearEdge ? growth : -growth;
   }
 
@@ -98,6 +104,7 @@ private:
     if (!sign || a.getType().getIntOrFloatBitWidth() < 32)
       return {};
     if (!comparison) {
+      isRagged = true;
       requireNegative(difference.times(-sign), -1);
       return (sign < 0) == isa<arith::MinSIOp>(op) ? a : b;
     }
@@ -134,11 +141,12 @@ bool assumeInterior(Kernel kernel) {
 
 void peelInterior(Kernel kernel) {
   Block &body = kernel.getBody();
+  Operation *first = kernel.getFirstOp();
   ScalarBuilder builder(body.getTerminator());
   Value placeholder = builder.boolean(true);
   auto branch = scf::IfOp::create(builder, placeholder, /*withElseRegion=*/true);
   branch.elseBlock()->getOperations().splice(branch.elseBlock()->begin(), body.getOperations(),
-                                             body.begin(),
+                                             first->getIterator(),
                                              placeholder.getDefiningOp()->getIterator());
   builder.setInsertionPoint(branch.thenYield());
   builder.inlineCopy(*branch.elseBlock(), {});
@@ -148,6 +156,7 @@ void peelInterior(Kernel kernel) {
     interior.assume(&op);
   builder.setInsertionPoint(branch);
   branch.getConditionMutable().assign(interior.buildTest(builder));
+  branch->setAttr(interiorAttr, builder.getUnitAttr());
   kernel.explain(kernel.getLoc(), "tiles far from any boundary run without bounds tests");
 }
 

@@ -26,6 +26,10 @@ constexpr auto passes = std::to_array<PassInfo>({
     {"weft-hoist-invariant-loads", hoistInvariantLoads, "Read a loop's bound once"},
     {"weft-raise-counted-loops", raiseCountedLoops, "Turn counted while loops into for loops"},
     {"weft-promote-accumulators", promoteAccumulators, "Keep sums into memory in registers"},
+    {"weft-forward-accesses", forwardAccesses, "Keep what a thread has seen in registers"},
+    {"weft-expose-reductions", exposeReductions, "Give each sum one plain step a trip"},
+    {"weft-recover-axes", recoverAxes, "Number threads by the axes of the data"},
+    {"weft-jam-loops", jamLoops, "Run several trips of an outer loop together"},
     {"weft-find-global-ids", findGlobalIds, "Recognise a thread's position in the grid"},
     {"weft-form-reductions", formReductions, "Make trees, ladders and scans one op"},
     {"weft-remove-idle-barriers", removeIdleBarriers, "Drop barriers that order nothing"},
@@ -37,11 +41,14 @@ constexpr auto passes = std::to_array<PassInfo>({
     {"weft-make-loops-uniform", makeLoopsUniform, "Give all lanes one loop counter"},
     {"weft-predicate-branches", predicateBranches, "Turn divergence into masks"},
     {"weft-merge-threads", mergeThreads, "Give each lane several neighbouring threads"},
+    {"weft-combine-atomics", combineAtomics, "Update one address once for a whole tile"},
+    {"weft-carry-loads", carryLoads, "Keep a sliding window in registers"},
     {"weft-unroll-loops", unrollLoops, "Unroll innermost loops for a GPU"},
     {"weft-prefetch-loads", prefetchLoads, "Start loads before the stores above them"},
     {"weft-merge-accesses", mergeAccesses, "Make wide accesses of a thread's neighbours"},
     {"weft-pipeline-loads", pipelineLoads, "Load the next trip's data during this one"},
     {"weft-insert-barriers", insertBarriers, "Order the accesses of one lane"},
+    {"weft-order-programs", orderPrograms, "Decide which program runs which tile"},
     {"weft-expand-arithmetic", expandArithmetic, "Leave only arithmetic that Triton gets right"},
     {"weft-canonical-pipeline", runCanonicalPipeline, "All the passes on one thread's program"},
     {"weft-lowering-pipeline", runLoweringPipeline, "All the passes from tiling on"},
@@ -83,9 +90,9 @@ void optimize(Kernel kernel, std::initializer_list<PassFunction> sequence) {
 } // namespace
 
 void runCanonicalPipeline(Kernel kernel) {
-  // Global ids come before loops, whose bounds are then simple enough to reason about.
-  run(kernel, {fuseMultiplyAdd, findGlobalIds, hoistInvariantLoads, raiseCountedLoops});
-  optimize(kernel, {promoteAccumulators});
+  // Global ids come before divisions are split, and before loops, whose bounds they make simple.
+  run(kernel, {findGlobalIds, fuseMultiplyAdd, hoistInvariantLoads, raiseCountedLoops});
+  optimize(kernel, {promoteAccumulators, forwardAccesses});
 }
 
 void runLoweringPipeline(Kernel kernel) {
@@ -95,9 +102,12 @@ void runLoweringPipeline(Kernel kernel) {
     explainObstacles(kernel);
   run(kernel, {pairExchanges, predicateBranches});
   // After predication a loop's body is straight code, in which accesses can move and meet.
-  optimize(kernel, {mergeThreads, unrollLoops, prefetchLoads, mergeAccesses, pipelineLoads});
+  optimize(kernel, {combineAtomics, mergeThreads, forwardAccesses, carryLoads, unrollLoops,
+                    forwardAccesses, prefetchLoads, mergeAccesses, pipelineLoads});
   // Barriers come once accesses have their final places, and signs go once no range needs them.
-  run(kernel, {insertBarriers, expandArithmetic});
+  run(kernel, {insertBarriers});
+  optimize(kernel, {orderPrograms});
+  run(kernel, {expandArithmetic});
 }
 
 void registerPasses() {

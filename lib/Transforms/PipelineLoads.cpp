@@ -78,7 +78,7 @@ void pipeline(scf::ForOp loop, ArrayRef<Operation *> early) {
 
 void pipelineLoads(Kernel kernel) {
   uint64_t threads = kernel.get(Kernel::Property::MinThreads);
-  if (kernel.isForCpu() || !threads || threads >= 1 << 15)
+  if (kernel.isForCpu() || !threads || threads >= mediumLaunch || kernel.hasSpreadLoops())
     return;
   for (scf::ForOp loop : collect<scf::ForOp>(kernel)) {
     IndexAnalysis indices(kernel);

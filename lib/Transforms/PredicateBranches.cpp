@@ -82,12 +82,16 @@ private:
     Value anyLane;
     for (const Conjunct *conjunct : projection.atFirstLane) {
       const Conjunct::Bound &bound = *conjunct->bound;
+      LinearForm value = bound.value.minus(bound.value.filter(
+          [&](const auto &term) { return axes.getAxes(term.atom) & ~projection.axes; }));
       Type type = bound.limit.getType();
-      // The first lane may be inactive, with a position below its type's range.
-      if (!axes.getIndices().isWithin(bound.value, llvm::minIntN(type.getIntOrFloatBitWidth()),
-                                      INT64_MAX))
+      // The first lane may be inactive, with a position outside its type's range.
+      bool isUniform = !(conjunct->axes & projection.axes);
+      if (!axes.getIndices().isWithin(value, llvm::minIntN(type.getIntOrFloatBitWidth()),
+                                      isUniform ? INT64_MAX
+                                                : llvm::maxIntN(type.getIntOrFloatBitWidth())))
         type = builder.getI64Type();
-      Value first = bound.value.build(builder, type);
+      Value first = value.build(builder, type);
       anyLane = builder.logicalAnd(
           anyLane, builder.compare(bound.predicate, first, builder.signedCast(bound.limit, type)));
     }

@@ -142,6 +142,11 @@ private:
     if (isAnyOf({Predicate::eq, Predicate::ne})) {
       // Stepping past the limit would end in overflow.
       counted.countsDown = step.isAllNegative();
+      // Nor can steps of one pass a limit that lies ahead.
+      LinearForm ahead =
+          indices.getExactForm(counted.limit).minus(indices.getExactForm(counted.first));
+      counted.neverOverflows |=
+          getConstant(counted.step) == 1 && counted.shift == 0 && indices.isAtLeast(ahead, 0);
       return predicate == Predicate::ne && counted.neverOverflows && getConstant(counted.step);
     }
     counted.isUnsigned = isAnyOf({Predicate::ult, Predicate::ule, Predicate::ugt, Predicate::uge});

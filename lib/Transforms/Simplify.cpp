@@ -4,6 +4,8 @@
 // code motion, and the index rewrites that need IndexAnalysis:
 //
 //   (32 * warp + lane) / 32   ->   warp
+//   (32 * warp + lane) / 64   ->   warp / 2
+//   n * (i / n) + i % n       ->   i
 //   lane < 32                 ->   true
 //   i / n, both non-negative  ->   unsigned division
 //
@@ -38,11 +40,11 @@ public:
         .Case<arith::DivSIOp, arith::RemSIOp, arith::ShRSIOp>(
             [&](auto) { return dropSign(builder, op); })
         .Case<arith::DivUIOp, arith::RemUIOp>([&](auto) { return splitDividend(builder, op); })
-        .Case([&](arith::SubIOp difference) {
-          LinearForm form = indices.getModularForm(difference);
-          return form.isConstant() ? builder.constant(difference.getType(), form.constant)
-                                   : Value();
+        .Case([&](arith::AddIOp) {
+          Value joined = rejoinDigits(builder, op);
+          return joined ? joined : cancelTerms(builder, op);
         })
+        .Case([&](arith::SubIOp) { return cancelTerms(builder, op); })
         .Case([&](arith::SelectOp select) { return toLogic(builder, select); })
         .Case([&](arith::XOrIOp flip) {
           bool negates = flip.getLhs().getDefiningOp<arith::CmpIOp>() && getConstant(flip.getRhs());
@@ -90,7 +92,6 @@ private:
     return builder.udiv(a, int64_t(1) << *shift);
   }
 
-  /// (n * high + low) / n is high + low / n, and the remainder is low % n.
   Value splitDividend(ScalarBuilder &builder, Operation *op) {
     Value dividend = op->getOperand(0);
     int64_t divisor = getConstant(op->getOperand(1)).value_or(0);
@@ -100,6 +101,17 @@ private:
     if (!isQuotient && indices.getRange(dividend).getSignedMax().slt(divisor))
       return dividend;
 
+    if (auto inner = dividend.getDefiningOp<arith::DivUIOp>(); inner && isQuotient)
+      if (int64_t first = getConstant(inner.getRhs()).value_or(0);
+          first > 0 && first <= llvm::maxIntN(dividend.getType().getIntOrFloatBitWidth()) / divisor)
+        return builder.udiv(inner.getLhs(), first * divisor);
+    if (Value split = splitMultiples(builder, dividend, divisor, isQuotient))
+      return split;
+    return splitCommonFactor(builder, dividend, divisor, isQuotient);
+  }
+
+  /// (n * high + low) / n is high + low / n, and the remainder is low % n.
+  Value splitMultiples(ScalarBuilder &builder, Value dividend, int64_t divisor, bool isQuotient) {
     LinearForm form = indices.getExactForm(dividend);
     LinearForm high = form.filter([&](const LinearForm::Term &term) {
       return term.coefficient % divisor == 0 ||
@@ -115,6 +127,65 @@ private:
     for (LinearForm::Term &term : high.terms)
       term.coefficient /= divisor;
     return builder.add(high.build(builder, type), builder.udiv(rest, divisor));
+  }
+
+  /// For low < c, (c * high + low) / (c * k) is high / k, and the remainder c * (high % k) + low.
+  Value splitCommonFactor(ScalarBuilder &builder, Value dividend, int64_t divisor,
+                          bool isQuotient) {
+    LinearForm form = indices.getExactForm(dividend);
+    for (const LinearForm::Term &term : form.terms) {
+      int64_t factor = std::gcd(term.coefficient, divisor);
+      LinearForm high = form.filter([&](const auto &own) { return own.coefficient % factor == 0; });
+      LinearForm low = form.minus(high);
+      if (factor == 1 || !indices.isWithin(low, 0, factor - 1))
+        continue;
+      Type type = dividend.getType();
+      Value upper = high.dividedBy(factor).value_or(high).build(builder, type);
+      if (isQuotient)
+        return builder.udiv(upper, divisor / factor);
+      return builder.add(builder.mul(builder.urem(upper, divisor / factor), factor),
+                         low.build(builder, type));
+    }
+    return {};
+  }
+
+  Value rejoinDigits(ScalarBuilder &builder, Operation *sum) {
+    LinearForm form = indices.getModularForm(sum->getResult(0));
+    for (const LinearForm::Term &low : form.terms) {
+      auto remainder = low.atom.getDefiningOp<arith::RemUIOp>();
+      int64_t base = remainder ? getConstant(remainder.getRhs()).value_or(0) : 0;
+      if (base <= 0 || !indices.isNonNegative(remainder.getLhs()))
+        continue;
+      for (const LinearForm::Term &high : form.terms) {
+        auto quotient = high.atom.getDefiningOp<arith::DivUIOp>();
+        if (!quotient || quotient->getOperands() != remainder->getOperands() ||
+            high.coefficient != LinearForm{{}, low.coefficient}.times(base).constant)
+          continue;
+        LinearForm joined =
+            form.minus({{high, low}}).plus(LinearForm::of(remainder.getLhs()), low.coefficient);
+        if (Value rebuilt = rebuild(builder, sum->getResult(0), joined))
+          return rebuilt;
+      }
+    }
+    return {};
+  }
+
+  /// `(n * row + column) - n * row` must not seem to vary with the row.
+  Value cancelTerms(ScalarBuilder &builder, Operation *difference) {
+    LinearForm form = indices.getModularForm(difference->getResult(0));
+    bool cancels =
+        llvm::any_of(indices.getModularForm(difference->getOperand(1)).terms,
+                     [&](const LinearForm::Term &term) { return !form.getCoefficient(term.atom); });
+    return cancels || (form.isConstant() && isa<arith::SubIOp>(difference))
+               ? rebuild(builder, difference->getResult(0), form)
+               : Value();
+  }
+
+  /// Null if that would lose the knowledge that `value` does not overflow.
+  Value rebuild(ScalarBuilder &builder, Value value, const LinearForm &form) {
+    bool staysExact = !hasNoSignedWrap(value) || value.getType().isInteger(64) ||
+                      indices.isWithin(form, INT32_MIN, INT32_MAX);
+    return staysExact ? form.build(builder, value.getType()) : Value();
   }
 
   /// Short-circuit operators arrive as selects.

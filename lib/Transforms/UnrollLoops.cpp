@@ -52,12 +52,12 @@ uint64_t chooseFactor(Kernel kernel, scf::ForOp loop) {
     return llvm::bit_floor(std::clamp<uint64_t>(256 / size, 1, 8));
   // Few threads must each keep more bytes in flight, and one that walks its own row takes a cache
   // line at a time. A loop that strides over the grid is as short as the grid is large.
-  bool isSparse = kernel.get(Kernel::Property::MinThreads) < (1 << 18);
+  bool isSparse = kernel.get(Kernel::Property::MinThreads) < largeLaunch;
   std::optional<int64_t> step = getConstant(loop.getStep());
   bool goesDeep = walksOwnRow || (isSparse && step == 1);
   uint64_t maxFactor = goesDeep ? 32 : (step > 1 && perThread <= 2 ? 16 : 4);
   // A tiny launch would spend longer in Triton, whose time is quadratic in accesses, than it saved.
-  if (kernel.get(Kernel::Property::MinThreads) < 1 << 11)
+  if (kernel.get(Kernel::Property::MinThreads) < smallLaunch)
     maxFactor = 4;
   uint64_t wanted = (goesDeep ? 256 : 128) / bytesPerTrip;
   uint64_t budget = walksOwnRow ? 2 * wholeBudget : wholeBudget;
@@ -135,7 +135,7 @@ void unrollDivergent(Kernel kernel, scf::WhileOp loop) {
 } // namespace
 
 void unrollLoops(Kernel kernel) {
-  if (kernel.isForCpu())
+  if (kernel.isForCpu() || kernel.hasSpreadLoops())
     return;
   for (Operation *op : llvm::filter_to_vector(collect<Operation *>(kernel), isInnermostLoop)) {
     if (op->hasAttr(mayOverrunAttr))

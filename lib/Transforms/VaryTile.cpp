@@ -60,7 +60,7 @@ std::optional<TilePlan> vary(Kernel kernel, TilePlan plan, Step step) {
   uint32_t lanes = plan.shape[AxisX] * plan.shape[AxisY] * plan.shape[AxisZ];
   // Triton unrolls a thread's lanes, which are sums in registers if there is a product.
   uint32_t maxLanesPerThread = plan.shape[AxisDepth] > 1 ? 128 : 32;
-  if (!threads || threads > 1024 || lanes < threads * plan.mergedThreads ||
+  if (!threads || threads > 1024 || lanes < threads * plan.countMerged() ||
       lanes > threads * maxLanesPerThread)
     return std::nullopt;
   return plan;

@@ -2,6 +2,7 @@
 #include "Core/Specialisation.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace weft::runtime {
 namespace {
@@ -15,8 +16,8 @@ constexpr uint8_t smallInteger = 0x80;
 constexpr uint8_t alignedPointer = 0x80;
 static_assert(LaunchKey::maxSlots < alignedPointer);
 
-/// The launch sizes that call for different tiles, as logarithms.
-constexpr std::array minThreadsSteps = {21, 18, 15, 11, 0};
+constexpr std::array minThreadsSteps = {hugeLaunch, largeLaunch, mediumLaunch, smallLaunch,
+                                        uint64_t{1}};
 
 IntegerFact classify(int64_t value) {
   if (value == 1)
@@ -41,8 +42,8 @@ LaunchKey describeShape(const Launch &launch) {
     key.smallGrid &= extent <= smallLimit;
     threads *= static_cast<double>(extent);
   }
-  key.minThreadsBits =
-      1 + *std::ranges::find_if(minThreadsSteps, [&](int step) { return threads >= 1 << step; });
+  key.minThreadsBits = std::bit_width(*std::ranges::find_if(
+      minThreadsSteps, [&](uint64_t step) { return threads >= static_cast<double>(step); }));
   return key;
 }
 

@@ -17,8 +17,9 @@ struct Conjunct {
 
   AxisSet axes = 0;
 
-  /// An upper bound on the lanes' positions, such as `row < rows`: if it holds in any lane, it
-  /// holds in the first. There it is `value <predicate> limit`, both of which are uniform.
+  /// An upper bound on the lanes' positions, such as `row < rows`: if it holds in any lane along an
+  /// axis, it holds in the first. It is `value <predicate> limit`. Only the `simt.lane` terms of
+  /// the value vary.
   struct Bound {
     LinearForm value;
     mlir::arith::CmpIPredicate predicate = {};
@@ -36,7 +37,8 @@ struct Activity {
   AxisSet getAxes() const;
 
   /// The mask for an access that varies only along `axes`: true where any lane that shares the
-  /// access is active. It is the conjunction of `kept` and of the bounds of `atFirstLane`.
+  /// access is active. It is the conjunction of `kept`, and of the bounds of `atFirstLane` in the
+  /// first lane of each other axis.
   struct Projection {
     llvm::SmallVector<const Conjunct *> kept, atFirstLane;
     /// What was asked for, and the axes of the conjuncts that could not be removed.

@@ -48,6 +48,8 @@ public:
   bool isNonNegative(mlir::Value value) { return getRange(value).isAllNonNegative(); }
   /// Whether the form always lies in [low, high].
   bool isWithin(const LinearForm &form, int64_t low, int64_t high);
+  /// Whether the form is never below `low`. This also knows that `j < i` in `for (j = 0; j < i;)`.
+  bool isAtLeast(const LinearForm &form, int64_t low);
 
   /// A power of two that divides the value, or the address of a root.
   uint64_t getDivisor(mlir::Value value);

@@ -11,7 +11,6 @@ struct KernelProfile {
   bool hasLoop = false;
   /// A loop that lanes leave at times that depend on their data, with or without a known count.
   bool hasRaggedLoop = false;
-  bool hasDivergentWhile = false;
   /// A loop that exchanges values through shared memory or shuffles on every trip of its streaming.
   bool exchangesInHotLoop = false;
   /// A loop that reads or writes global memory.
@@ -25,6 +24,12 @@ struct KernelProfile {
   bool scatters = false;
   /// Neighbours along x read overlapping or interleaved elements of rows that are aligned.
   bool sharesRows = false;
+  /// The most elements of one array that a thread reads from the rows around its own.
+  uint64_t stencilTaps = 0;
+  /// A loop reads elements that all the threads of a row, or of a column, share.
+  bool broadcastsInLoop = false;
+  /// All threads update one address atomically.
+  bool hasCommonAtomic = false;
   bool hasWhile = false;
   /// Several loops read one array, so the cache should hold what the resident blocks read.
   bool rereads = false;

@@ -13,6 +13,11 @@ namespace weft {
 /// Indices up to this leave room for a tile or a stride before they overflow an `int`.
 constexpr int64_t smallLimit = int64_t{1} << 30;
 
+/// The values of `Assumptions::minThreads` that call for different code. A GPU is full from
+/// `largeLaunch` on.
+constexpr uint64_t smallLaunch = 1 << 11, mediumLaunch = 1 << 15, largeLaunch = 1 << 18,
+                   hugeLaunch = 1 << 21;
+
 struct SlotAssumptions {
   /// A power of two that divides the address or the integer.
   uint32_t divisibility = 1;

@@ -16,6 +16,10 @@ void fuseMultiplyAdd(Kernel kernel);
 void hoistInvariantLoads(Kernel kernel);
 void raiseCountedLoops(Kernel kernel);
 void promoteAccumulators(Kernel kernel);
+void forwardAccesses(Kernel kernel);
+void exposeReductions(Kernel kernel);
+void recoverAxes(Kernel kernel);
+void jamLoops(Kernel kernel);
 void findGlobalIds(Kernel kernel);
 void formReductions(Kernel kernel);
 void removeIdleBarriers(Kernel kernel);
@@ -35,15 +39,21 @@ void predicateBranches(Kernel kernel);
 
 // On a predicated tile.
 void mergeThreads(Kernel kernel);
+void combineAtomics(Kernel kernel);
+void carryLoads(Kernel kernel);
 void unrollLoops(Kernel kernel);
 void prefetchLoads(Kernel kernel);
 void mergeAccesses(Kernel kernel);
 void pipelineLoads(Kernel kernel);
 void insertBarriers(Kernel kernel);
+void orderPrograms(Kernel kernel);
 void expandArithmetic(Kernel kernel);
 
 /// On a predicated `scf.while`: trips made after the last lane has left change nothing.
 constexpr llvm::StringLiteral mayOverrunAttr = "simt.may_overrun";
+
+/// On an `scf.if`: its first side is for tiles far from any boundary, and its second is rare.
+constexpr llvm::StringLiteral interiorAttr = "simt.interior";
 
 /// The passes that give the form that `--emit simt` prints, and then those up to Triton IR.
 void runCanonicalPipeline(Kernel kernel);

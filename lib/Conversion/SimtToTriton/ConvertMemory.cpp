@@ -43,15 +43,19 @@ std::map<AxisSet, LinearForm> groupByShape(const LinearForm &form, const AxisAna
 
 } // namespace
 
-TileValue Converter::buildSum(const LinearForm &form, Type type) {
+TileValue Converter::buildSum(const LinearForm &form, Type type, int64_t unit) {
   TileValue sum = {builder.constant(type, 0)};
   for (const auto &[shape, part] : groupByShape(form, axes))
     for (const LinearForm::Term &term : part.terms) {
+      // A pointer that walks is counted in bytes, so its atom may hold the unit.
+      int64_t common = std::gcd(term.coefficient, unit);
+      TileValue atom = builder.combine<arith::ShRSIOp>(
+          lookup(term.atom), {builder.constant(term.atom.getType(), llvm::Log2_64(unit / common))});
       TileValue product = builder.combine<arith::MulIOp>(
-          builder.resize(lookup(term.atom), type), {builder.constant(type, term.coefficient)});
+          builder.resize(atom, type), {builder.constant(type, term.coefficient / common)});
       sum = builder.combine<arith::AddIOp>(product, sum);
     }
-  return builder.combine<arith::AddIOp>(sum, {builder.constant(type, form.constant)});
+  return builder.combine<arith::AddIOp>(sum, {builder.constant(type, form.constant / unit)});
 }
 
 Value Converter::getRootPointer(Value root) {
@@ -87,15 +91,16 @@ TileValue Converter::buildPointers(Access access) {
   }
 
   IndexAnalysis &indices = axes.getIndices();
-  LinearForm bytes = indices.getModularForm(access.getOffset());
-  std::optional<LinearForm> elements = bytes.dividedBy(access.getElementBytes());
-  const LinearForm &form = elements ? *elements : bytes;
+  LinearForm form = indices.getModularForm(access.getOffset());
+  int64_t unit = access.getElementBytes();
+  if (indices.getDivisor(form) % unit)
+    unit = 1;
   TileValue pointers = {castPointers(builder, getRootPointer(access.getRoot()),
-                                     elements ? element : builder.getI8Type())};
+                                     unit > 1 ? element : builder.getI8Type())};
   auto advance = [&](const LinearForm &part) {
-    bool isNarrow = indices.isWithin(part, INT32_MIN, INT32_MAX);
+    bool isNarrow = indices.isWithin(part, unit * INT32_MIN, unit * INT32_MAX);
     pointers =
-        builder.advance(pointers, buildSum(part, builder.getIntegerType(isNarrow ? 32 : 64)));
+        builder.advance(pointers, buildSum(part, builder.getIntegerType(isNarrow ? 32 : 64), unit));
   };
   for (const auto &[shape, part] : groupByShape(form, axes))
     advance(part);

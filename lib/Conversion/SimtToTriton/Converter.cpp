@@ -142,6 +142,7 @@ void Converter::convert(Operation *op) {
       .Case([&](DotOp dot) { convertDot(dot); })
       .Case([&](ClockOp clock) { convertClock(clock); })
       .Case([&](WarpProductOp product) { convertWarpProduct(product); })
+      .Case([&](FoldOp fold) { convertFold(fold); })
       .Case([&](MathOp call) { convertMath(call); })
       .Default([&](Operation *) { convertElementwise(op); });
 }
@@ -319,14 +320,6 @@ void Converter::convertReduce(ReduceOp op) {
   any.value =
       builder.compare(arith::CmpIPredicate::ne, any.value, builder.zero(any.value.getType()));
   define(op, any);
-}
-
-void Converter::convertDot(DotOp op) {
-  AxisSet shape = axisBit(AxisY) | axisBit(AxisX);
-  Value a = lookup(op.getA(), axisBit(AxisY) | axisBit(AxisDepth));
-  Value b = lookup(op.getB(), axisBit(AxisDepth) | axisBit(AxisX));
-  Value sum = lookup(op.getSum(), shape);
-  define(op, {tt::DotOp::create(builder, sum.getType(), a, b, sum), shape});
 }
 
 FailureOr<Manifest> convertToTriton(Kernel kernel, ModuleOp module) {

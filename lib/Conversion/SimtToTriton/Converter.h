@@ -34,7 +34,6 @@ private:
   void convertClock(ClockOp op);
   void convertShuffle(ShuffleOp op);
   void convertReduce(ReduceOp op);
-  void convertDot(DotOp op);
 
   // ConvertWarpProducts.cpp
   void convertWarpProduct(WarpProductOp op);
@@ -42,8 +41,14 @@ private:
   // ConvertReductions.cpp
   void convertRankReduction(ReduceOp op);
 
+  // ConvertDepth.cpp
+  void convertFold(FoldOp op);
+  Value avoidBankConflicts(Value source, Value factor);
+  void convertDot(DotOp op);
+
   // ConvertMemory.cpp
-  TileValue buildSum(const LinearForm &form, mlir::Type type);
+  /// The form, in units of `unit`, which divides each of its terms.
+  TileValue buildSum(const LinearForm &form, mlir::Type type, int64_t unit = 1);
   TileValue buildPointers(Access access);
   bool isFlattened(Access access, AxisSet shape);
   /// Gives a tensor over `shape` the dimensions in which the access is made, and the inverse.

@@ -60,11 +60,8 @@ TileValue TileBuilder::advance(TileValue pointers, TileValue offsets) {
 TileValue TileBuilder::reduce(TileValue source, Combiner combiner, AxisSet over) {
   auto combinePair = [&](OpBuilder &inner, ValueRange left,
                          ValueRange right) -> SmallVector<Value> {
-    if (combiner == Combiner::Add)
-      return {arith::AddIOp::create(inner, getLoc(), left[0], right[0])};
-    if (combiner == Combiner::UMax)
-      return {arith::MaxUIOp::create(inner, getLoc(), left[0], right[0])};
-    return {arith::OrIOp::create(inner, getLoc(), left[0], right[0])};
+    ScalarBuilder body(getLoc(), inner);
+    return {body.combine(combiner, left[0], right[0])};
   };
   if (llvm::popcount(source.axes) > 1 && (source.axes & ~over) == 0) {
     // One reduction, in whatever order the elements are held, instead of one for each axis.

@@ -26,6 +26,7 @@ constexpr auto propertyNames = std::to_array<StringLiteral>({
     "simt.warps",
     "simt.stages",
     "simt.merged_threads",
+    "simt.merged_rows",
 });
 
 template <size_t Size>
@@ -68,6 +69,16 @@ void Kernel::setTarget(const Target &target) const {
 
 std::optional<Dim3> Kernel::getBlock() const { return readArray<3>(function, "simt.block"); }
 void Kernel::setBlock(Dim3 block) const { writeArray(function, "simt.block", block); }
+
+ThreadSpaceOp Kernel::getSpace() const {
+  auto spaces = getBody().getOps<ThreadSpaceOp>();
+  return spaces.empty() ? nullptr : *spaces.begin();
+}
+
+Operation *Kernel::getFirstOp() const {
+  ThreadSpaceOp space = getSpace();
+  return space ? space->getNextNode() : &getBody().front();
+}
 
 TileShape Kernel::getTile() const {
   return readArray<axisCount>(function, "simt.tile").value_or(TileShape{1, 1, 1, 1});

@@ -28,6 +28,11 @@ Value ScalarBuilder::mulNoWrap(Value a, Value b) {
   return createOrFold<arith::MulIOp>(a, b, arith::IntegerOverflowFlags::nsw);
 }
 
+Value ScalarBuilder::combine(Combiner combiner, Value a, Value b) {
+  return arith::getReductionOp(getArithKind(combiner, getElementTypeOrSelf(a)), *this, getLoc(), a,
+                               b);
+}
+
 Value ScalarBuilder::compare(Predicate predicate, Value a, Value b) {
   return createOrFold<arith::CmpIOp>(predicate, a, b);
 }
@@ -82,6 +87,16 @@ scf::IfOp ScalarBuilder::guard(Value condition, ValueRange otherwise,
     setInsertionPointToStart(branch.elseBlock());
     scf::YieldOp::create(*this, otherwise);
   }
+  return branch;
+}
+
+scf::IfOp ScalarBuilder::guardRest(Value condition, Operation *first) {
+  setInsertionPoint(first);
+  scf::IfOp branch = guard(condition, {}, [] { return SmallVector<Value>(); });
+  Block &from = *first->getBlock();
+  branch.thenBlock()->getOperations().splice(branch.thenBlock()->begin(), from.getOperations(),
+                                             first->getIterator(), std::prev(from.end()));
+  setInsertionPointAfter(branch);
   return branch;
 }
 

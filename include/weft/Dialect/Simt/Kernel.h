@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 #pragma once
 
+#include "weft/Dialect/Simt/SimtDialect.h"
 #include "weft/Format/Manifest.h"
 #include "weft/Support/Target.h"
 
@@ -60,6 +61,7 @@ public:
     Warps,
     Stages,
     MergedThreads,
+    MergedRows,
   };
   uint64_t get(Property property) const;
   void set(Property property, uint64_t value) const;
@@ -72,11 +74,18 @@ public:
   std::optional<Dim3> getBlock() const;
   void setBlock(Dim3 block) const;
 
+  /// Null unless the threads have been renumbered.
+  ThreadSpaceOp getSpace() const;
+  /// The first op after any that set up the launch as a whole.
+  mlir::Operation *getFirstOp() const;
+
   /// All ones before tiling.
   TileShape getTile() const;
   void setTile(TileShape tile) const;
   /// The axes, other than depth, that have more than one lane.
   AxisSet getThreadAxes() const;
+  /// Whether the trips of every loop are lanes of the depth axis.
+  bool hasSpreadLoops() const { return getTile()[AxisDepth] > 1 && getTile()[AxisY] == 1; }
   uint32_t countLanes(AxisSet axes) const;
   /// The hardware threads that run one tile.
   uint32_t getHardwareThreads() const;

@@ -48,6 +48,9 @@ public:
   Value subNoWrap(Value a, Value b);
   Value mulNoWrap(Value a, Value b);
 
+  /// The combiner is not the exchange. These also take tensors.
+  Value combine(Combiner combiner, Value a, Value b);
+
   Value compare(Predicate predicate, Value a, Value b);
   Value compare(Predicate predicate, Value a, int64_t b);
   Value select(Value condition, Value ifTrue, Value ifFalse);
@@ -63,6 +66,8 @@ public:
   /// `scf.if condition { yield body() } else { yield otherwise }`.
   mlir::scf::IfOp guard(Value condition, mlir::ValueRange otherwise,
                         llvm::function_ref<llvm::SmallVector<Value>()> body);
+  /// Moves `first` and the ops after it, up to its block's terminator, under a condition.
+  mlir::scf::IfOp guardRest(Value condition, mlir::Operation *first);
   /// An `scf.for` whose `body` maps the counter and the carried values to their next ones.
   mlir::scf::ForOp loop(Value lower, Value upper, Value step, mlir::ValueRange initial,
                         llvm::function_ref<llvm::SmallVector<Value>(Value, mlir::ValueRange)> body);

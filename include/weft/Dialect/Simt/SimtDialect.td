@@ -67,6 +67,21 @@ def GridDimOp : PositionOp<"grid_dim", "`gridDim`">;
 def ProgramIdOp : PositionOp<"program_id", "the tile's position along one of CUDA's grid axes">;
 def LaneOp : PositionOp<"lane", "this lane's position along one axis of the tile">;
 
+def TileIdOp : PositionOp<"tile_id", "the tile's position along one axis of a `simt.thread_space`">;
+
+def ThreadSpaceOp : SimtOp<"thread_space"> {
+  let summary = "runs the code after it once for each point of a box, in place of the launch's threads";
+  let description = [{
+    `simt.global_id` is then a position in the box; after tiling, the extents count tiles.
+    Bit `d` of `grid_axes` says that the box stands
+    for the blocks along the grid's axis `d` too; `simt.block_id` remains for the other axes.
+    If its points outnumber the launch's threads, `programs_per_block` says how many to start.
+  }];
+  let arguments = (ins Variadic<I32>:$extents, I32Attr:$grid_axes, 
+                       OptionalAttr<I32Attr>:$programs_per_block);
+  let assemblyFormat = "$extents `for` $grid_axes attr-dict";
+}
+
 class QueryOp<string mnemonic, string text> : SimtOp<mnemonic, [Pure]> {
   let summary = text;
   let results = (outs I32:$result);
@@ -224,7 +239,10 @@ def ReduceOp : Convergent<"reduce"> {
 
 def DotOp : SimtOp<"dot", [Pure, AllTypesMatch<["a", "b"]>, AllTypesMatch<["sum", "result"]>]> {
   let summary = "adds `a * b` to a sum for each lane of the depth axis, in order";
-  let description = "`a` does not vary along the tile's x axis, nor `b` along its y axis.";
+  let description = [{
+    `a` does not vary along the tile's x axis, nor `b` along its y axis. In a tile with no y axis,
+    both may vary along x.
+  }];
   let arguments = (ins AnyFloat:$a, AnyFloat:$b, AnyFloat:$sum);
   let results = (outs AnyFloat:$result);
   let assemblyFormat = "$a `,` $b `,` $sum attr-dict `:` type($a) `->` type($sum)";
@@ -240,6 +258,14 @@ def WarpProductOp : SimtOp<"warp_product", [Pure, AttrSizedOperandSegments]> {
   let arguments = (ins TypeAttr:$factor, Variadic<I32>:$a, Variadic<I32>:$b, Variadic<F32>:$sums);
   let results = (outs Variadic<F32>:$results);
   let assemblyFormat = "$factor `[` $a `]` `,` `[` $b `]` `,` $sums attr-dict `:` type($results)";
+}
+
+def FoldOp : SimtOp<"fold", [Pure, SameOperandsAndResultType]> {
+  let summary = "combines the lanes of the depth axis, in any order";
+  let description = "With `prefix`, each lane leaves out those after it.";
+  let arguments = (ins Combiner:$combiner, Number:$value, UnitAttr:$prefix);
+  let results = (outs Number:$result);
+  let assemblyFormat = "$combiner $value (`prefix` $prefix^)? attr-dict `:` type($result)";
 }
 
 def MathOp : SimtOp<"math", [Pure, SameOperandsAndResultType]> {
