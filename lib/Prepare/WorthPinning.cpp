@@ -2,7 +2,7 @@
 //
 // Those are the ones in a divisor, and in a trip count that is the same for every thread, such as
 // a filter's radius. An element count, as in `i < n` or a grid-stride loop, is neither.
-// In a loop nest that stores, strides and bounds count too: they prove its trips independent.
+// In a loop nest that stores, strides count too: they prove its trips independent.
 //
 //===----------------------------------------------------------------------===//
 
@@ -70,27 +70,32 @@ SmallVector<Value *> tripCountInputs(Loop &loop, ScalarEvolution &evolution) {
   return inputs;
 }
 
-bool isStoringNest(const Loop &loop) {
-  auto has = [&](auto matches) {
-    return any_of(loop.blocks(), [&](BasicBlock *block) { return any_of(*block, matches); });
-  };
-  // A loop that divides its counter walks two dimensions as well.
-  return has([](Instruction &own) { return isa<StoreInst>(own); }) && !has([](Instruction &own) {
-           const auto *call = dyn_cast<CallInst>(&own);
-           return call && call->isConvergent();
-         }) &&
-         (!loop.isInnermost() || has([](Instruction &own) {
-           return own.isIntDivRem() && !isa<Constant>(own.getOperand(1));
-         }));
+/// Whether the loop walks two dimensions by dividing its counter.
+bool dividesCounter(const Loop &loop) {
+  return any_of(loop.getHeader()->phis(), [](const PHINode &counter) {
+    return any_of(counter.users(), [&](const User *user) {
+      return cast<Instruction>(user)->isIntDivRem() && user->getOperand(0) == &counter;
+    });
+  });
 }
 
-void markStridesAndBounds(const Loop &loop, KernelSignature &signature) {
+void markStrides(const Loop &loop, KernelSignature &signature) {
+  SmallVector<Instruction *> body;
   for (BasicBlock *block : loop.blocks())
-    for (Instruction &instruction : *block)
-      if (instruction.getOpcode() == Instruction::Mul ||
-          (isa<ICmpInst>(instruction) && loop.isLoopExiting(block)))
-        for (Value *operand : instruction.operands())
-          markSources(operand, signature);
+    append_range(body, make_pointer_range(*block));
+  auto cooperates = [](Instruction *instruction) {
+    auto *call = dyn_cast<CallInst>(instruction);
+    return call && call->isConvergent();
+  };
+  bool isFlat = dividesCounter(loop);
+  if ((loop.isInnermost() && !isFlat) || none_of(body, IsaPred<StoreInst>) ||
+      any_of(body, cooperates))
+    return;
+  for (Instruction *instruction : body)
+    if (instruction->getOpcode() == Instruction::Mul ||
+        (isFlat && isa<ICmpInst>(instruction) && instruction->getParent() == loop.getHeader()))
+      for (Value *operand : instruction->operands())
+        markSources(operand, signature);
 }
 
 } // namespace
@@ -104,8 +109,8 @@ void markSlotsWorthPinning(Function &prepared, KernelSignature &signature, Simpl
   auto &evolution = analyses.getResult<ScalarEvolutionAnalysis>(prepared);
   for (Loop *loop : analyses.getResult<LoopAnalysis>(prepared).getLoopsInPreorder()) {
     markSources(tripCountInputs(*loop, evolution), signature);
-    if (loop->isOutermost() && isStoringNest(*loop))
-      markStridesAndBounds(*loop, signature);
+    if (loop->isOutermost())
+      markStrides(*loop, signature);
   }
 }
 

@@ -4,6 +4,8 @@
 // bands of a few rows of tiles, column by column, so that the ones resident together read a few
 // rows of one factor and a few columns of the other, which the cache can hold.
 //
+// The last row of a stencil's tiles takes the slow path for boundaries, so it starts first.
+//
 // The tiles of a `simt.thread_space` have no fixed relation to the grid. The launch has about as
 // many programs, and each loops over its share: usually one tile or none.
 //
@@ -18,6 +20,8 @@ namespace weft::simt {
 namespace {
 
 using Triple = std::array<Value, 3>;
+
+enum class Order : uint8_t { ByRows, InBands, LastRowFirst };
 
 /// A program's number along some axes of the grid, and how many programs there are along them.
 struct Rank {
@@ -42,8 +46,9 @@ Rank rankProgram(ScalarBuilder &builder, Kernel kernel, unsigned gridAxes) {
   return rank;
 }
 
-/// The position of the tile with this number, in a box of `counts` that is walked in bands.
-Triple locateTile(ScalarBuilder &builder, Value number, const Triple &counts, int64_t bandRows) {
+/// The position of the tile with this number, in a box of `counts`.
+Triple locateTile(ScalarBuilder &builder, Value number, const Triple &counts, Order order) {
+  int64_t bandRows = order == Order::InBands ? 8 : 1;
   Value z = builder.i64(0);
   if (getConstant(counts[2]) != 1) {
     Value plane = builder.mul(counts[0], counts[1]);
@@ -53,7 +58,11 @@ Triple locateTile(ScalarBuilder &builder, Value number, const Triple &counts, in
   Value band = builder.mul(counts[0], bandRows);
   Value firstRow = builder.mul(builder.udiv(number, band), bandRows);
   number = builder.urem(number, band);
-  if (bandRows == 1)
+  if (order == Order::LastRowFirst)
+    firstRow = builder.sub(
+        builder.select(builder.compare(arith::CmpIPredicate::eq, firstRow, 0), counts[1], firstRow),
+        1);
+  if (order != Order::InBands)
     return {number, firstRow, z};
   Value rows = builder.binary<arith::MinUIOp>(builder.sub(counts[1], firstRow), bandRows);
   return {builder.udiv(number, rows), builder.add(firstRow, builder.urem(number, rows)), z};
@@ -71,7 +80,7 @@ void replacePositions(Kernel kernel, ArrayRef<Op> ops, const Triple &positions) 
   }
 }
 
-void loopOverTiles(Kernel kernel, ThreadSpaceOp space, int64_t bandRows) {
+void loopOverTiles(Kernel kernel, ThreadSpaceOp space, Order order) {
   Operation *first = space->getNextNode();
   ScalarBuilder builder(space);
   Rank rank = rankProgram(builder, kernel, space.getGridAxes());
@@ -81,7 +90,7 @@ void loopOverTiles(Kernel kernel, ThreadSpaceOp space, int64_t bandRows) {
   Value total = builder.mul(builder.mul(counts[0], counts[1]), counts[2]);
   Triple positions;
   scf::ForOp loop = builder.loop(rank.number, total, rank.count, {}, [&](Value tile, ValueRange) {
-    positions = locateTile(builder, tile, counts, bandRows);
+    positions = locateTile(builder, tile, counts, order);
     return SmallVector<Value>();
   });
   Block &body = kernel.getBody();
@@ -98,7 +107,7 @@ void loopOverTiles(Kernel kernel, ThreadSpaceOp space, int64_t bandRows) {
   space.erase();
 }
 
-void permuteGrid(Kernel kernel, int64_t bandRows) {
+void permuteGrid(Kernel kernel, Order order) {
   SmallVector<ProgramIdOp> ids = llvm::filter_to_vector(
       collect<ProgramIdOp>(kernel), [](ProgramIdOp id) { return id.getDim() < 2; });
   ScalarBuilder builder(&kernel.getBody().front());
@@ -106,22 +115,23 @@ void permuteGrid(Kernel kernel, int64_t bandRows) {
   Triple counts = {countPrograms(builder, kernel, 0), countPrograms(builder, kernel, 1),
                    builder.i64(1)};
   Value number = rankProgram(builder, kernel, 0b11).number;
-  replacePositions<ProgramIdOp>(kernel, ids, locateTile(builder, number, counts, bandRows));
+  replacePositions<ProgramIdOp>(kernel, ids, locateTile(builder, number, counts, order));
 }
 
 } // namespace
 
 void orderPrograms(Kernel kernel) {
+  Order order = kernel.get(Kernel::Property::MergedRows) ? Order::LastRowFirst : Order::ByRows;
   // The factors of a smaller product fit in the cache in any order.
-  bool isBanded = contains<DotOp>(kernel) && kernel.getTile()[AxisY] > 1 && !kernel.isForCpu() &&
-                  kernel.get(Kernel::Property::MinThreads) >= hugeLaunch;
-  constexpr int64_t bandRows = 8;
-  if (isBanded)
+  if (contains<DotOp>(kernel) && kernel.getTile()[AxisY] > 1 && !kernel.isForCpu() &&
+      kernel.get(Kernel::Property::MinThreads) >= hugeLaunch) {
+    order = Order::InBands;
     kernel.explain(kernel.getLoc(), "tiles run in bands, so that their factors stay in the cache");
+  }
   if (ThreadSpaceOp space = kernel.getSpace())
-    loopOverTiles(kernel, space, isBanded ? bandRows : 1);
-  else if (isBanded)
-    permuteGrid(kernel, bandRows);
+    loopOverTiles(kernel, space, order);
+  else if (order != Order::ByRows)
+    permuteGrid(kernel, order);
 }
 
 } // namespace weft::simt

@@ -7,7 +7,7 @@
 
 // JAMMED: remark: {{[0-9]+}} trips of this loop run together
 // KEPT: remark: the trips of this loop cannot share their loads
-// KEPT-NOT: run together
+// KEPT-NOT: remark: {{[0-9]+}} trips
 
 #define X(row) x[(row) * 4096 + threadIdx.x]
 

@@ -28,7 +28,7 @@ __global__ void digitsOfOneId(const float *in, float *out) {
   out[row * 1000 + column] = in[row] * in[column];
 }
 
-// STRIDED: simt.thread_space %c1000_i32, %c700_i32, %c1_i32 for 1 {programs_per_block = 128
+// STRIDED: simt.thread_space %c700_i32, %c1000_i32, %c1_i32 for 1 {programs_per_block = 128
 // STRIDED-NOT: scf.for
 __global__ void stridedLoop(const float *in, float *out) {
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < 700000; i += gridDim.x * blockDim.x)

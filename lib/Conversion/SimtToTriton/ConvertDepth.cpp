@@ -2,8 +2,6 @@
 
 #include "Converter.h"
 
-#include "weft/Analysis/KernelProfile.h"
-
 using namespace mlir;
 
 namespace weft::simt {
@@ -21,27 +19,10 @@ void Converter::convertFold(FoldOp op) {
   define(op, {scan.getResult().front(), shape});
 }
 
-/// Without tensor cores, Triton 3.6 multiplies a loaded factor straight from an unswizzled copy in
-/// shared memory. If the depth is contiguous there, neighbours along x all read one bank. Any op in
-/// between brings a second copy that is free of conflicts, and LLVM removes this one.
-Value Converter::avoidBankConflicts(Value source, Value factor) {
-  auto load = source.getDefiningOp<LoadOp>();
-  int64_t bytes = source.getType().getIntOrFloatBitWidth() / 8;
-  if (!load || kernel.isForCpu() || bytes != 4 || kernel.get(Kernel::Property::Stages) == 1 ||
-      estimateStride(axes, load.getOffset(), AxisDepth) != bytes)
-    return factor;
-  auto splat = [&](double number) {
-    return builder.splat(
-        arith::ConstantOp::create(builder, builder.getFloatAttr(source.getType(), number)),
-        axisBit(AxisDepth) | axisBit(AxisX));
-  };
-  return math::FmaOp::create(builder, factor, splat(1), splat(-0.0));
-}
-
 void Converter::convertDot(DotOp op) {
   constexpr AxisSet x = axisBit(AxisX), depth = axisBit(AxisDepth), y = axisBit(AxisY);
   AxisSet shape = axes.getAxes(op.getResult());
-  Value b = avoidBankConflicts(op.getB(), lookup(op.getB(), depth | x));
+  Value b = lookup(op.getB(), depth | x);
   Value sum = lookup(op.getSum(), shape);
   Value a;
   if (axes.getAxes(op.getA()) & x) {

@@ -43,7 +43,6 @@ private:
 
   // ConvertDepth.cpp
   void convertFold(FoldOp op);
-  Value avoidBankConflicts(Value source, Value factor);
   void convertDot(DotOp op);
 
   // ConvertMemory.cpp
