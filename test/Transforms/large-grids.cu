@@ -3,13 +3,13 @@
 // DEFINE: %{in} = {"divisibility": 16, "alias_class": 0}
 // DEFINE: %{n} = {"divisibility": 16, "small": true}
 // DEFINE: %{explain} = weft compile %s --block 16,16 --explain --emit ttir -o %t.ttir --assume
-// RUN: echo '{"small_grid": true, "min_threads": 2097152,' > %t.json
-// RUN: cp %t.json %t.overlap
-// RUN: echo '"slots": [%{in}, {"divisibility": 16, "alias_class": 1}, %{n}]}' >> %t.json
+// RUN: echo '{"small_grid": true, "min_threads": 2097152,' > %t.apart
+// RUN: cp %t.apart %t.overlap
+// RUN: echo '"slots": [%{in}, {"divisibility": 16, "alias_class": 1}, %{n}]}' >> %t.apart
 // RUN: echo '"slots": [%{in}, %{in}, %{n}]}' >> %t.overlap
-// RUN: %{explain} %t.json --kernel blur 2>&1 | FileCheck %s --check-prefix=WINDOW
+// RUN: %{explain} %t.apart --kernel blur 2>&1 | FileCheck %s --check-prefix=WINDOW
 // RUN: %{explain} %t.overlap --kernel blur 2>&1 | FileCheck %s --check-prefix=RELOADS
-// RUN: %{explain} %t.json --kernel lowerTimes 2>&1 | FileCheck %s --check-prefix=BANDS
+// RUN: %{explain} %t.apart --kernel lowerTimes 2>&1 | FileCheck %s --check-prefix=BANDS
 
 // WINDOW: remark: 16 neighbouring threads share their loads
 // WINDOW: remark: this loop keeps its window of elements in registers

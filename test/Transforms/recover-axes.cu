@@ -1,7 +1,7 @@
 // DEFINE: %{pointers} = {"alias_class": 0}, {"alias_class": 1}
-// DEFINE: %{recover} = weft compile %s --block 256 --assume %t.json --emit simt -o %t.mlir --kernel
+// DEFINE: %{recover} = weft compile %s --block 256 --assume %t.launch --emit simt -o %t.mlir --kernel
 // DEFINE: %{show} = weft-opt %t.mlir --weft-recover-axes | FileCheck %s --check-prefix
-// RUN: echo '{"small_grid": true, "min_threads": 2048, "slots": [%{pointers}]}' > %t.json
+// RUN: echo '{"small_grid": true, "min_threads": 2048, "slots": [%{pointers}]}' > %t.launch
 // RUN: %{recover} flatIndex && %{show} FLAT
 // RUN: %{recover} digitsOfOneId && %{show} DIGITS
 // RUN: %{recover} stridedLoop && %{show} STRIDED
