@@ -292,6 +292,21 @@ private:
   uint64_t frameBytes = 0, stackBytes = 0;
 };
 
+/// Gives other callers an ordinary copy, whose variables stay in registers. Much recursion is only
+/// possible, as when a list of shapes asks each through a virtual call, and then no stack is
+/// touched.
+void peelOutermostCall(Function &function) {
+  constexpr unsigned mostInstructions = 1000;
+  if (function.getInstructionCount() > mostInstructions)
+    return;
+  SmallVector<User *> calls(function.users());
+  ValueToValueMapTy copies;
+  Function *outermost = CloneFunction(&function, copies);
+  for (User *user : calls)
+    if (auto *call = cast<CallInst>(user); call->getFunction() != &function)
+      call->setCalledFunction(outermost);
+}
+
 /// Threads at different depths reach the same instruction in different trips of the loop.
 Error refuseSynchronization(CallGraphNode &recursive) {
   for (CallGraphNode *node : depth_first(&recursive))
@@ -326,8 +341,10 @@ Error removeRecursion(Module &module, Simplifier &simplifier) {
     // What is promoted here needs no room in the frame.
     simplifier.tidy(*function);
     simplifier.run(*function, TailCallElimPass(/*UpdateFunctionEntryCount=*/false));
-    if (!callsIn(*function, function).empty())
+    if (!callsIn(*function, function).empty()) {
+      peelOutermostCall(*function);
       StackMachine(*function).build();
+    }
     simplifier.run(*function, LowerSwitchPass());
   }
   return Error::success();
