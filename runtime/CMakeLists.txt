@@ -15,7 +15,7 @@ add_library(WeftRuntime OBJECT
   Cpu/CpuInterprocess.cpp
   Cpu/CpuDevice.cpp Cpu/CpuProgram.cpp Cpu/Faults.cpp Cpu/Pages.cpp Cpu/Processor.cpp
   Cpu/ThreadPool.cpp
-  Graph/Capture.cpp Graph/Graph.cpp
+  Graph/Capture.cpp Graph/Graph.cpp Graph/Memory.cpp
   Nvidia/Driver.cpp Nvidia/GpuFunction.cpp Nvidia/NvidiaDevice.cpp Nvidia/NvidiaProgram.cpp
   Nvidia/SassProgram.cpp
   OpenCL/Arenas.cpp OpenCL/Binaries.cpp OpenCL/Executable.cpp OpenCL/Hardware.cpp OpenCL/Images.cpp

@@ -1,5 +1,6 @@
 //===- GraphNodes.cpp - The API for adding and changing the nodes of a graph ===//
 #include "Api/Transfers.h"
+#include "Graph/Memory.h"
 #include "cuda_runtime_api.h"
 
 using namespace weft::runtime;
@@ -30,8 +31,7 @@ Work record(const cudaMemsetParams &fill) {
 Work record(cudaMemAllocNodeParams &allocation) {
   Context &context = Context::current();
   require(allocation.poolProps.location.id == context.ordinal, cudaErrorNotSupported);
-  allocation.dptr = allocation.bytesize ? context.allocateForGraph(allocation.bytesize) : nullptr;
-  return {};
+  return recordAllocation(context, allocation.bytesize, allocation.dptr);
 }
 
 Work record(cudaGraphNodeParams &parameters) {
@@ -105,7 +105,7 @@ cudaError_t cudaGraphConditionalHandleCreate(cudaGraphConditionalHandle *handle,
     require(handle && flags <= cudaGraphCondAssignDefault);
     void *value = nullptr;
     check(cudaMalloc(&value, sizeof valueAtLaunch));
-    graphOf(graph).preparations.push_back(recordFree(value));
+    graphOf(graph).preparations.push_back(recordOwnership(value));
     Context::current().clear(value, sizeof valueAtLaunch);
     if (flags == cudaGraphCondAssignDefault)
       graphOf(graph).preparations.push_back(

@@ -1,4 +1,5 @@
 //===- Memory.cpp - The API for allocating memory -------------------------===//
+#include "Graph/Memory.h"
 #include "Graph/Capture.h"
 #include "cuda_runtime_api.h"
 
@@ -21,7 +22,7 @@ void allocate(void **pointer, MemoryKind kind, size_t bytes, unsigned hostFlags 
 void release(void *pointer, std::initializer_list<MemoryKind> kinds,
              cudaError_t otherwise = cudaErrorInvalidValue) {
   Context &context = Context::current();
-  if (!pointer)
+  if (!pointer || (std::ranges::count(kinds, MemoryKind::Device) && freeGraphMemory(pointer)))
     return;
   std::optional<Allocation> allocation =
       allocations().remove(pointer, [&](const Allocation &found) {

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 #include "Core/Immortal.h"
 #include "Graph/Capture.h"
+#include "Graph/Memory.h"
 #include "cuda_runtime_api.h"
 
 using namespace weft::runtime;
@@ -65,10 +66,9 @@ Device &activeDevice(Pool &pool) {
 void allocateFrom(Pool &pool, void *&pointer, size_t bytes, cudaStream_t stream) {
   pointer = nullptr;
   Context::current();
-  if (captures().isCapturing(stream)) {
-    pointer = bytes ? pool.context.allocateForGraph(bytes) : nullptr;
-    return captures().add(stream, cudaGraphNodeTypeMemAlloc, nullptr);
-  }
+  if (captures().isCapturing(stream))
+    return captures().add(stream, cudaGraphNodeTypeMemAlloc,
+                          recordAllocation(pool.context, bytes, pointer));
   require(!pool.maxBytes || bytes <= pool.maxBytes - pool.usage.bytes, cudaErrorMemoryAllocation);
   if (bytes)
     pointer = pool.context.allocateInStream(bytes, stream, pool.usage);

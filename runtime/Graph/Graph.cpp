@@ -2,7 +2,6 @@
 #include "Graph/Graph.h"
 
 #include "Core/ChildLaunches.h"
-#include "cuda_runtime_api.h"
 
 #include <queue>
 
@@ -128,10 +127,6 @@ Work recordHostCall(cudaHostNodeParams call) {
   return [call](cudaStream_t stream) {
     Context::current().device.callHost(stream, [call] { call.fn(call.userData); });
   };
-}
-
-Work recordFree(void *pointer) {
-  return [memory = std::shared_ptr<void>(pointer, cudaFree)](cudaStream_t) {};
 }
 
 } // namespace weft::runtime

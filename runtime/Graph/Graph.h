@@ -103,7 +103,5 @@ private:
 
 Work recordGraph(ExecutableGraph graph);
 Work recordHostCall(cudaHostNodeParams call);
-/// Every launch of the graph uses the memory, so it is freed with the last copy of this work.
-Work recordFree(void *pointer);
 
 } // namespace weft::runtime

@@ -171,9 +171,20 @@ Error linkObject(std::unique_ptr<Module> &whole, const RelocatableObject &object
   return Error::success();
 }
 
+/// Clang 22 adds a suffix to a static variable once host code names it, and leaves the kernels that
+/// came before with the old name.
+void joinRenamedStatics(Module &module) {
+  for (GlobalVariable &renamed : module.globals()) {
+    auto [name, suffix] = renamed.getName().rsplit("__static__");
+    if (GlobalVariable *stale = suffix.empty() ? nullptr : module.getNamedGlobal(name))
+      stale->replaceAllUsesWith(ConstantExpr::getPointerCast(&renamed, stale->getType()));
+  }
+}
+
 } // namespace
 
-std::string relocatableImage(const Module &module) {
+std::string relocatableImage(Module &module) {
+  joinRenamedStatics(module);
   ModuleImage image;
   raw_string_ostream os(image.bitcode);
   WriteBitcodeToFile(module, os);

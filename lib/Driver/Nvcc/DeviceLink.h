@@ -8,7 +8,7 @@
 namespace weft::nvcc {
 
 /// What a host object carries with `-rdc`: an image that holds only Clang's unfinished bitcode.
-std::string relocatableImage(const llvm::Module &module);
+std::string relocatableImage(llvm::Module &module);
 
 struct LinkedDeviceCode {
   DeviceModule module;

@@ -194,6 +194,28 @@ void permuteBytes(Emitter &e) {
   e.write(result);
 }
 
+/// `vabsdiff4` and its kin, on every byte or half. With `.add` the results join the last operand.
+void combineParts(Emitter &e) {
+  unsigned bits = e.opcode.ends_with("4") ? 8 : 16;
+  StringRef operation = StringRef(e.opcode).drop_back();
+  bool accumulates = e.take("add");
+  Value *result = accumulates ? e.readWord(3) : e.getInt32(0);
+  for (unsigned low = 0; low < 32; low += bits) {
+    auto part = [&](unsigned operand) {
+      Value *narrow = e.CreateTrunc(e.CreateLShr(e.readWord(operand), low), e.getIntNTy(bits));
+      return e.CreateIntCast(narrow, e.getInt32Ty(), e.types[operand].isSigned());
+    };
+    Value *a = part(1);
+    Value *b = part(2);
+    Value *value = operation == "vadd" ? e.CreateAdd(a, b) : e.CreateSub(a, b);
+    if (operation == "vabsdiff")
+      value = e.CreateBinaryIntrinsic(Intrinsic::abs, value, e.getFalse());
+    result = e.CreateAdd(
+        result, accumulates ? value : e.CreateShl(e.CreateAnd(value, (1U << bits) - 1), low));
+  }
+  e.write(result);
+}
+
 constexpr unsigned logical = Integer | Predicate;
 
 constexpr Row rows[] = {
@@ -216,6 +238,12 @@ constexpr Row rows[] = {
     {"sad", Integer, 1, 4, 4, sumOfDifference},
     {"dp4a", Integer, 2, 4, 4, dotProduct},
     {"dp2a", Integer, 2, 4, 4, dotProduct},
+    {"vadd2", Integer, 3, 4, 4, combineParts},
+    {"vadd4", Integer, 3, 4, 4, combineParts},
+    {"vsub2", Integer, 3, 4, 4, combineParts},
+    {"vsub4", Integer, 3, 4, 4, combineParts},
+    {"vabsdiff2", Integer, 3, 4, 4, combineParts},
+    {"vabsdiff4", Integer, 3, 4, 4, combineParts},
     {"and", logical, 1, 3, 3, binary<Instruction::And>},
     {"or", logical, 1, 3, 3, binary<Instruction::Or>},
     {"xor", logical, 1, 3, 3, binary<Instruction::Xor>},

@@ -30,11 +30,23 @@
   ROW(__viaddmax_s16x2(a, b, 0xFFFF0000), 0x01800081)                                              \
   ROW(__vimin3_u16x2(a, b, ~0u), 0x02018001)                                                       \
   ROW(__vimax_s16x2_relu(a, b), 0x02010000)                                                        \
+  ROW(sumOfDifferences(a, b, 1), 1 + 253 + 126 + 0 + 127)                                          \
+  ROW(subtractHalves(a, b), 0xFD7EFF81)                                                            \
   ROW(__brevll(wide), 0xF7B3D591E6A2C487)                                                          \
   ROW(__double2hiint(__hiloint2double(b, a)), 0x02018080)                                          \
   ROW(__ldcg(reinterpret_cast<const uint4 *>(in)).w, 0xE1234567)
 
 constexpr unsigned long long wideValue = 0xE123456789ABCDEF;
+
+__device__ unsigned sumOfDifferences(unsigned a, unsigned b, unsigned sum) {
+  asm("vabsdiff4.u32.u32.u32.add %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  return sum;
+}
+
+__device__ unsigned subtractHalves(unsigned a, unsigned b) {
+  asm("vsub2.s32.s32.s32 %0, %0, %1, %1;" : "+r"(a) : "r"(b));
+  return a;
+}
 
 __global__ void evaluate(const unsigned long long *in, unsigned long long *out) {
   unsigned a = __ldg(in), b = __ldcs(in) >> 32;
