@@ -5,7 +5,8 @@
 // region around such code is made resumable. Threads pause at the back edge of a waiting loop, and
 // before each warp operation that they may then reach, until its members are all there.
 //
-// Operations that must meet across a branch first become one, which has one place.
+// Operations that must meet across a branch first become one, which has one place. Waits that a
+// whole block makes together, as at a `cuda::barrier` for all its threads, only need barriers.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,10 +14,12 @@
 #include "Passes.h"
 #include "ResumableRegion.h"
 #include "Simplifier.h"
+#include "Variance.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/IR/Dominators.h"
+#include "llvm/Analysis/PostDominators.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Mem2Reg.h"
 
@@ -172,9 +175,54 @@ private:
   SmallVector<CallInst *> joined;
 };
 
+/// Whether all threads of the block reach the loop, only read shared memory in it, and leave it on
+/// the same trip. None of them can then be needed elsewhere.
+bool waitsAsOneBlock(const Loop &loop, const Variance &variance,
+                     const PostDominatorTree &postDominators) {
+  for (BasicBlock &block : *loop.getHeader()->getParent()) {
+    if (!variance.splits(&block))
+      continue;
+    BasicBlock *join = postDominators[&block]->getIDom()->getBlock();
+    if (loop.contains(&block) || reachableFrom(&block, [&](BasicBlock *next) {
+                                   return next != join;
+                                 }).contains(loop.getHeader()))
+      return false;
+  }
+  return all_of(loop.blocks(), [](BasicBlock *block) {
+    return all_of(*block, [](Instruction &instruction) {
+      auto *load = dyn_cast<LoadInst>(&instruction);
+      return load ? readsSharedMemory(*load) : !instruction.mayReadOrWriteMemory();
+    });
+  });
+}
+
+/// Puts barriers around the reads of the waiting loops, if each waits as one block.
+void synchronizeCommonWaits(Function &kernel, const Assumptions &assumptions,
+                            Simplifier &simplifier) {
+  SmallVector<Loop *> waiting = findWaitingLoops(kernel, simplifier);
+  if (waiting.empty())
+    return;
+  DominatorTree dominators(kernel);
+  PostDominatorTree postDominators(kernel);
+  LoopInfo loops(dominators);
+  Variance variance(kernel, Among::Block, assumptions, dominators, loops);
+  if (!all_of(waiting,
+              [&](Loop *loop) { return waitsAsOneBlock(*loop, variance, postDominators); }))
+    return;
+  for (Loop *loop : waiting) {
+    SmallVector<BasicBlock *> blocks = {loop->getHeader()};
+    loop->getUniqueExitBlocks(blocks);
+    for (BasicBlock *block : blocks) {
+      IRBuilder<> builder(block, block->getFirstInsertionPt());
+      builder.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_aligned_all, {builder.getInt32(0)});
+    }
+  }
+}
+
 } // namespace
 
 void scheduleLanes(Function &kernel, const Assumptions &assumptions, Simplifier &simplifier) {
+  synchronizeCommonWaits(kernel, assumptions, simplifier);
   SmallVector<Hazard> hazards = findHazards(kernel, Among::Warp, assumptions, simplifier);
   SmallVector<BasicBlock *> backEdges;
   for (Loop *loop : findWaitingLoops(kernel, simplifier))

@@ -29,6 +29,14 @@ uint64_t allIf(bool varies) { return varies ? allBits : 0; }
 
 } // namespace
 
+bool readsSharedMemory(const LoadInst &load) {
+  SmallVector<const Value *> objects;
+  getUnderlyingObjects(load.getPointerOperand(), objects, /*LI=*/nullptr, /*MaxLookup=*/0);
+  return all_of(objects, [](const Value *object) {
+    return object->getType()->getPointerAddressSpace() == sharedAddressSpace;
+  });
+}
+
 Variance::Variance(Function &kernel, Among among, const Assumptions &assumptions,
                    const DominatorTree &dominators, const LoopInfo &loops)
     : among(among), assumptions(assumptions), dominators(dominators), loops(loops) {
@@ -66,6 +74,10 @@ uint64_t Variance::compute(Instruction &instruction) const {
   if (auto *call = dyn_cast<CallInst>(&instruction))
     return computeCall(*call);
   if (isa<AllocaInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction))
+    return allBits;
+  // Another block may write between the reads of two warps.
+  if (auto *load = dyn_cast<LoadInst>(&instruction);
+      load && among == Among::Block && !load->isSimple() && !readsSharedMemory(*load))
     return allBits;
   uint64_t ofOperands = 0;
   for (Value *operand : instruction.operands())

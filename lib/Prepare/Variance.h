@@ -12,6 +12,8 @@ class LoopInfo;
 
 namespace weft::prepare {
 
+bool readsSharedMemory(const llvm::LoadInst &load);
+
 /// Assumes normal control flow.
 class Variance {
 public:

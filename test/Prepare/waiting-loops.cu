@@ -47,3 +47,16 @@ extern "C" __global__ void plain_load_after_fence_yields(int *flag) {
   while (*flag == 0)
     __threadfence();
 }
+
+// CHECK-LABEL: define {{.*}} @wait_of_a_whole_block_gets_barriers(
+// CHECK: barrier
+// CHECK: load volatile
+// CHECK: barrier
+extern "C" __global__ void wait_of_a_whole_block_gets_barriers(int *out) {
+  __shared__ volatile int ready;
+  if (threadIdx.x == 40)
+    ready = 1;
+  while (ready != 1) {
+  }
+  out[threadIdx.x] = 1;
+}
