@@ -6,6 +6,7 @@
 // RUN: FileCheck %s --check-prefix=MANIFEST < %t.buffers/b_stored.json
 
 // CHECK-LABEL: __kernel void a_argument
+// CHECK-SAME:  *restrict out
 // BUFFERS:     __global int *out = (__global int *)(out_buffer + out_offset);
 // CHECK-NOT:   weft_window
 // CHECK:       out[1] = 2;

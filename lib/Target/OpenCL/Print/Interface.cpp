@@ -146,9 +146,11 @@ void Interface::addPointer(const Argument &argument, const Place &place, bool is
     addArgument(part, isRestrict ? type + "restrict" : type, place.name);
     return;
   }
+  // `restrict` is about the bytes that are accessed, so it holds even if arguments share a buffer.
+  std::string bytes =
+      formatv("__global {0}char *{1}", place.isConst ? "const " : "", isRestrict ? "restrict" : "");
   part.form = Form::Buffer;
-  std::string buffer =
-      addArgument(part, "__global char *", identifiers.declare(place.name + "_buffer"));
+  std::string buffer = addArgument(part, bytes, identifiers.declare(place.name + "_buffer"));
   part.form = Form::BufferOffset;
   part.type = "i64";
   std::string offset = addArgument(part, "ulong", identifiers.declare(place.name + "_offset"));
