@@ -72,8 +72,7 @@ Expected<CompiledKernel> finishTriton(mlir::ModuleOp ttir, std::optional<Manifes
 bool multipliesWithDot(const KernelOptions &options) {
   Target::Kind kind = options.lowering.target.kind;
   std::optional<OpenClTarget> device = OpenClTarget::parse(options.lowering.target.str());
-  return options.stage != Stage::Sass && options.lowering.optimize &&
-         options.lowering.fpOrder != FpOrder::Strict &&
+  return options.lowering.optimize && options.lowering.fpOrder != FpOrder::Strict &&
          (kind == Target::Kind::Nvidia || kind == Target::Kind::Cpu ||
           (device && device->ptx >= 80));
 }
@@ -95,7 +94,8 @@ Expected<CompiledKernel> KernelCompiler::compile(const DeviceModule &module,
       prepareKernel(*module.code, kernel, options.lowering.assumptions);
   if (!prepared)
     return prepared.takeError();
-  expandWarpProducts(*prepared->function, multipliesWithDot(options));
+  if (options.stage != Stage::Sass)
+    expandWarpProducts(*prepared->function, multipliesWithDot(options));
   if (options.stage == Stage::Llvm) {
     CompiledKernel result;
     llvm::raw_string_ostream(result.bytes) << *prepared->module;

@@ -1,4 +1,4 @@
-"""Checks that NVIDIA's disassembler reads in Weft's cubins what their listings say. It needs no GPU.
+"""Checks, with no GPU, that nvdisasm reads in Weft's cubins what their listings say.
 
 Each listing is also assembled again, which verifies its control codes and must give the same cubin.
 """

@@ -33,6 +33,7 @@ constexpr BackEnd backEnds[] = {
     {"triton", Target::Kind::Nvidia, "90", Stage::Ttir},
     {"cpu", Target::Kind::Cpu, "", Stage::CpuLlvm},
     {"opencl", Target::Kind::OpenCl, "", Stage::OpenCl},
+    {"sass", Target::Kind::Nvidia, "90", Stage::Sass},
 };
 
 bool isCudaFile(StringRef path) { return sys::path::extension(path) == ".cu"; }

@@ -22,7 +22,7 @@ using namespace llvm;
 namespace weft {
 namespace {
 
-constexpr const char *backEnds[] = {"triton", "cpu", "opencl"};
+constexpr const char *backEnds[] = {"triton", "cpu", "opencl", "sass"};
 
 Error printDevices(const char *backEnd) {
   setenv("WEFT_BACKEND", backEnd, /*replace=*/1);

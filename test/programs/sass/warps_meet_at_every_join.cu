@@ -33,6 +33,17 @@ __global__ void vote(const int *fates, unsigned *votes, int *detours) {
   detours[lane] += shared[lane];
 }
 
+// A pointer that is either shared or null stays so through memory.
+__global__ void keepNull(int *volatile *slots, int *found) {
+  __shared__ int first[32];
+  int lane = threadIdx.x, *maybe = lane % 2 == 0 ? &first[lane] : nullptr;
+  if (maybe)
+    *maybe = lane + 1;
+  slots[lane] = maybe;
+  int *back = slots[lane];
+  found[lane] = back ? *back : -1;
+}
+
 int main() {
   constexpr Fate odds[] = {Stays,   Stays,   Stays,     Stays,     Stays,  Detours,
                            Detours, Detours, Continues, Continues, Breaks, Returns};
@@ -64,5 +75,13 @@ int main() {
   vote<<<1, 32>>>(deviceFates.get(), votes.get(), detours.get());
   expectEqual("votes", votes.read(), wantVotes);
   expectEqual("detours", detours.read(), wantDetours);
+
+  DeviceArray<int *> slots(32);
+  DeviceArray<int> found(32);
+  std::vector<int> wantFound;
+  for (int lane = 0; lane < 32; ++lane)
+    wantFound.push_back(lane % 2 == 0 ? lane + 1 : -1);
+  keepNull<<<1, 32>>>(slots.get(), found.get());
+  expectEqual("found", found.read(), wantFound);
   return pass();
 }

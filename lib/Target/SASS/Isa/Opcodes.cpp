@@ -69,6 +69,8 @@ constexpr Slot address{Slot::Address, 24, 1}, address64{Slot::Address, 24, 2};
 constexpr Slot data = source(32, sized), moreData = source(64, sized);
 constexpr Slot barrier{Slot::ConvergenceBarrier, 16, 4}, target{Slot::Target};
 constexpr Slot lowHalf{.kind = Slot::Register, .position = 32, .text = ".H0_H0"};
+constexpr Slot byRows{.kind = Slot::Register, .position = 24, .width = 4, .text = ".ROW"};
+constexpr Slot byColumns{.kind = Slot::Register, .position = 32, .width = 2, .text = ".COL"};
 
 /// UR4, which holds the descriptor of global memory, in the field at bit 32.
 constexpr uint64_t descriptor = uint64_t{4} << 32;
@@ -156,6 +158,7 @@ const Row rows[] = {
 
   // Constants and special registers.
   {70, 90, "S2R",               Special, 0x919, 0,        {d, {Slot::SpecialRegister, 72, 8}}},
+  {70, 90, "CS2R",              WideProduct, 0x805, 0x10000, {d2, {Slot::SpecialRegister, 72, 8}}},
   {70, 90, "LDC",               Special, 0xff000b82, 0x800, {d, {Slot::Constant}}},
   {75, 90, "ULDC{}",            Uniform, 0xab9, 0,        {{Slot::UniformResult, 16, sized}, {Slot::Constant, 0, sized}}, {{73, "- - - - . .64"}}},
 
@@ -192,6 +195,10 @@ const Row rows[] = {
   {70, 90, "VOTE.ANY",          Vote,   0x806, 0xe0100, {d, pt, p}},
   {70, 90, "SHFL.IDX",          Shared, 0x00001f00'00000589, 0xe0000, {pt, d, source(24, 1), source(32, 1), literal("0x1f")}},
   {70, 90, "SHFL{}",            Shared, 0x00001f00'00000f89, 0xe0000, {pt, d, source(24, 1), number(53, 5), literal("0x1f")}, {{58, "- - .DOWN .BFLY"}}},
+  {75, 90, "HMMA.1688.F32",       Tensor, 0x23c, 0x01000,  {result(4), source(24, 2), source(32, 1), source(64, 4)}},
+  {80, 90, "HMMA.16816.F32{}",    Tensor, 0x23c, 0x01800,  {result(4), source(24, 4), source(32, 2), source(64, 4)}, {{82, ". .BF16"}}},
+  {80, 90, "HMMA.1688.F32.TF32",  Tensor, 0x23c, 0x81000,  {result(4), source(24, 4), source(32, 2), source(64, 4)}},
+  {80, 90, "IMMA.16832{}{}",      Tensor, 0x237, 0x400c00, {result(4), byRows, byColumns, source(64, 4)}, {{76, ".U8 .S8"}, {78, ".U8 .S8"}}},
 
   // Barriers and fences.
   {70, 75, "BAR.SYNC",                    Fence, 0xb1d, 0,       {literal("0x0")}},
@@ -215,7 +222,7 @@ const Row rows[] = {
 };
 
 constexpr SpecialRegister specialRegisterTable[] = {
-  {"SR_LANEID", laneIdRegister},
+  {"SR_LANEID", laneIdRegister}, {"SR_CLOCKLO", clockRegister}, {"SR_GLOBALTIMERLO", nanosecondsRegister},
   {"SR_TID.X", threadIdxRegister},  {"SR_TID.Y", threadIdxRegister + 1},  {"SR_TID.Z", threadIdxRegister + 2},
   {"SR_CTAID.X", blockIdxRegister}, {"SR_CTAID.Y", blockIdxRegister + 1}, {"SR_CTAID.Z", blockIdxRegister + 2},
 };

@@ -114,7 +114,8 @@ struct SpecialRegister {
   llvm::StringLiteral name;
   uint8_t number;
 };
-constexpr uint8_t laneIdRegister = 0, threadIdxRegister = 0x21, blockIdxRegister = 0x25;
+constexpr uint8_t laneIdRegister = 0, threadIdxRegister = 0x21, blockIdxRegister = 0x25,
+                  clockRegister = 0x50, nanosecondsRegister = 0x52;
 llvm::ArrayRef<SpecialRegister> specialRegisters();
 
 } // namespace weft::sass

@@ -8,6 +8,7 @@
 #include "Lower/Expansion.h"
 #include "Lower/Lower.h"
 
+#include "weft/Prepare/ExpandWarpProducts.h"
 #include "weft/Prepare/Reduce.h"
 
 #include "llvm/Analysis/BasicAliasAnalysis.h"
@@ -120,6 +121,17 @@ void stateAssumptions(Function &kernel, const Assumptions &assumptions) {
   }
 }
 
+/// sm_75 multiplies only halves, whose number as a type is 0.
+bool hasTensorCoresFor(const Module &module, const InstructionSet &set) {
+  const Function *product = module.getFunction("__weft_mma");
+  if (!product || set.has("HMMA.16816.F32"))
+    return true;
+  return set.has("HMMA.1688.F32") && all_of(product->users(), [](const User *call) {
+           const auto *type = dyn_cast<ConstantInt>(call->getOperand(0));
+           return type && type->isZero();
+         });
+}
+
 void optimizeLoops(PassRunner &run) {
   run(InstCombinePass(), createFunctionToLoopPassAdaptor(LoopRotatePass()),
       LoopUnrollPass(unrolling(/*partially=*/false)), tidyBranches(),
@@ -148,6 +160,8 @@ void expandArithmetic(Function &kernel, const InstructionSet &set) {
 Error lowerKernel(Function &kernel, const InstructionSet &set, const Regions &regions,
                   const Assumptions &assumptions, bool optimize) {
   Module &module = *kernel.getParent();
+  if (!hasTensorCoresFor(module, set))
+    expandWarpProducts(kernel, /*keepsFloats=*/false);
   module.setDataLayout(module.getDataLayoutStr() + "-p3:32:32-p5:32:32");
   PassRunner run(kernel, regions);
   expandEach(kernel, protectConversion);

@@ -21,12 +21,15 @@ namespace {
 constexpr unsigned fullUnrollSize = 400, partialUnrollSize = 160;
 constexpr unsigned maxPartialUnrollCount = 16, runtimeUnrollCount = 8;
 
+/// This is asked once no generic pointer can be local.
 bool differsByThread(const Value *value) {
   if (const auto *load = dyn_cast<LoadInst>(value))
-    return !load->isSimple() || is_contained({0U, localSpace}, load->getPointerAddressSpace());
+    return !load->isSimple() || load->getPointerAddressSpace() == localSpace;
   if (const auto *call = dyn_cast<CallInst>(value)) {
     StringRef name = call->getCalledFunction()->getName();
-    return name.starts_with("llvm.nvvm.read.ptx.sreg.tid.") || name == "__weft_lane_id";
+    return name.starts_with("llvm.nvvm.read.ptx.sreg.tid.") ||
+           is_contained<StringRef>(
+               {"__weft_lane_id", "__weft_mma", "__weft_clock", "__weft_nanoseconds"}, name);
   }
   return isa<AtomicRMWInst, AtomicCmpXchgInst>(value);
 }

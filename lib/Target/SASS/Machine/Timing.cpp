@@ -20,7 +20,7 @@ unsigned expectedLatencyCycles(const Architecture &architecture, const Instructi
   case Unit::Shared:
     return 30;
   case Unit::Global:
-    return 300;
+    return 500;
   default:
     return horizonCycles(architecture, instruction);
   }

@@ -9,6 +9,7 @@
 
 #include "Lower/Lower.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -54,11 +55,49 @@ Operand Selector::selectShuffle(const Value *value, const Value *lane) {
   return builder.emit("SHFL.IDX", {word(value), word(lane)}, 1).operands[0];
 }
 
+/// `__weft_mma` asks for one of a product's four sums, and the calls for the others find it
+/// computed.
+std::optional<Words> Selector::selectMatrixProduct(const CallInst &call) {
+  constexpr StringLiteral floatForms[] = {"HMMA.16816.F32", "HMMA.16816.F32.BF16",
+                                          "HMMA.1688.F32.TF32"};
+  constexpr unsigned s8 = 3;
+  Words operands =
+      map_to_vector<4>(call.args(), [&](const Value *argument) { return word(argument); });
+  std::optional<uint32_t> typeOfA = asNumber(operands[0]), typeOfB = asNumber(operands[1]),
+                          wanted = asNumber(operands[2]);
+  if (!typeOfA || !typeOfB || !wanted || *wanted > 3)
+    return std::nullopt;
+  auto tuple = [&](unsigned first, unsigned count) {
+    return builder.inRegisters(ArrayRef(operands).slice(first, count));
+  };
+  constexpr unsigned a = 3, b = 7, c = 9;
+
+  auto byteType = [&](uint32_t type) { return type == s8 ? ".S8" : ".U8"; };
+  std::string mnemonic = *typeOfA < s8
+                             ? floatForms[*typeOfA].str()
+                             : std::string("IMMA.16832") + byteType(*typeOfA) + byteType(*typeOfB);
+  if (set.has(mnemonic))
+    return Words{builder.compute(mnemonic, {tuple(a, 4), tuple(b, 2), tuple(c, 4)}).word(*wanted)};
+  // Lowering has left only halves, which sm_75 takes in two steps.
+  Operand sums = tuple(c, 4);
+  for (unsigned half : {0, 1})
+    sums = builder.compute("HMMA.1688.F32", {tuple(a + 2 * half, 2), tuple(b + half, 1), sums});
+  return Words{sums.word(*wanted)};
+}
+
 std::optional<Words> Selector::selectBuiltin(StringRef name, const CallInst &call) {
   if (name == "lane_id")
     return Words{builder.compute("S2R", Operand::immediate(laneIdRegister))};
   if (name == "dynamic_shared_bytes")
     return Words{builder.constant(dynamicSharedBytesOffset)};
+  if (name == "clock" || name == "nanoseconds")
+    return split(
+        emitOrdered("CS2R",
+                    Operand::immediate(name == "clock" ? clockRegister : nanosecondsRegister), 1)
+            .operands[0],
+        2);
+  if (name == "mma")
+    return selectMatrixProduct(call);
   if (name == "shuffle")
     return Words{selectShuffle(call.getArgOperand(0), call.getArgOperand(1))};
   if (name == "ballot")

@@ -13,6 +13,7 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -108,10 +109,17 @@ Words Selector::selectElementPointer(const GetElementPtrInst &instruction) {
 
 Words Selector::selectSpaceCast(const AddrSpaceCastInst &cast) {
   const Value *source = cast.getPointerOperand();
+  // Zero is an address in the narrow spaces, so a null pointer has to become something else there.
+  const Operand narrowNull = number(~0U);
   if (bitsOf(&cast) == 32)
-    return {word(source)};
-  if (bitsOf(source) == 32)
-    return {word(source), number(genericTag(cast.getSrcAddressSpace()))};
+    return {isa<ConstantPointerNull>(source) ? narrowNull : word(source)};
+  if (bitsOf(source) == 32) {
+    Words tagged = {word(source), number(genericTag(cast.getSrcAddressSpace()))};
+    if (isIdentifiedObject(getUnderlyingObject(source)))
+      return tagged;
+    Operand isSet = builder.compute("ISETP.NE.AND", {tagged[0], narrowNull, Operand::always()});
+    return choose(isSet, tagged, {Operand::zero(), Operand::zero()});
+  }
   Address address = addressOf(source);
   addresses[&cast] = address;
   return words(source);

@@ -27,6 +27,13 @@ uint32_t sourceLine(const Op &instruction) {
   return location ? location->getLine() : 0;
 }
 
+std::string describe(const Op &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  if (!call)
+    return std::string("this '") + instruction.getOpcodeName() + "' operation";
+  return "the builtin '" + call->getCalledFunction()->getName().str() + "'";
+}
+
 bool isRarelyEntered(const BasicBlock &block) {
   constexpr uint64_t rarity = 100;
   const BasicBlock *before = block.getSinglePredecessor();
@@ -269,9 +276,9 @@ Error Selector::run() {
       } else if (!isa<ReturnInst, UnreachableInst>(instruction)) {
         std::optional<Words> result = select(instruction);
         if (!result)
-          return errorAt(instruction,
-                         "this operation is not supported by the SASS back end for sm_" +
-                             Twine(set.architecture.sm));
+          return errorAt(instruction, describe(instruction) +
+                                          " is not supported by the SASS back end for sm_" +
+                                          Twine(set.architecture.sm));
         values[&instruction] = std::move(*result);
       }
     }

@@ -115,6 +115,7 @@ private:
   std::optional<Words> selectBuiltin(llvm::StringRef name, const llvm::CallInst &call);
   std::optional<Words> selectPosition(llvm::StringRef name);
   Operand selectShuffle(const Value *value, const Value *lane);
+  std::optional<Words> selectMatrixProduct(const llvm::CallInst &call);
   Instruction &emitOrdered(const llvm::Twine &mnemonic, llvm::ArrayRef<Operand> sources = {},
                            unsigned results = 0);
   void emitBarrier(llvm::StringRef mnemonic, llvm::ArrayRef<Operand> sources);
