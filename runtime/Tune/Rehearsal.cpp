@@ -28,8 +28,8 @@ Rehearsal::Rehearsal(Kernel &kernel, const Manifest &manifest, const Launch &rea
       start(createEvent()), end(createEvent()) {
   if (!manifest.tuning.obstacle.empty())
     fail(cudaErrorNotSupported, manifest.tuning.obstacle);
-  if (real.cooperative)
-    fail(cudaErrorNotSupported, "its launch is cooperative");
+  if (real.cooperative || real.fromDevice)
+    fail(cudaErrorNotSupported, "its launch is cooperative or comes from a kernel");
   for (auto [index, offsetBytes] : manifest.tuning.writtenPointers)
     duplicate(readPointer(real, index, offsetBytes));
   if (LaunchPlan(manifest).uses(Argument::Kind::Globals))

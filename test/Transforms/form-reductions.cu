@@ -30,6 +30,21 @@ __global__ void two_levels_of_doubles(const double *in, double *out) {
     *out = total;
 }
 
+// The first two totals are a balanced sum too, but that would repeat the ladder.
+// CHECK-LABEL: @totals_in_a_loop
+// ORDER-NOT:   simt.reduce fadd block
+// ORDER:       simt.reduce fadd warp
+// ORDER-NOT:   simt.reduce
+// FAST:        simt.reduce fadd block
+// CHECK:       return
+__global__ void totals_in_a_loop(const float *in, float *out) {
+  __shared__ float s[4];
+  float sum = downLadder(in[rank()], Add());
+  if (rank() % 32 == 0) s[rank() / 32] = sum;
+  __syncthreads();
+  if (rank() == 0) *out = s[0] + s[1] + s[2] + s[3];
+}
+
 // CHECK-LABEL: @ladder_of_products
 // CHECK:       simt.reduce fadd warp %{{.+}} over [0, 1, 2, 3, 4]
 __global__ void ladder_of_products(const float *a, const float *b, float *out) {
@@ -78,6 +93,26 @@ __global__ void leaves_stored_under_a_condition(const int *in, int *out, int n) 
     for (int i = 0; i < 128; ++i)
       sum += s[i];
     *out = sum;
+  }
+}
+
+// The first side reads what the second stores, though it comes first.
+// CHECK-LABEL: @sides_of_a_branch_meet
+// CHECK:       simt.reduce add warp
+// CHECK:       } else {
+// CHECK:       simt.store
+// CHECK-NEXT:  simt.barrier
+__global__ void sides_of_a_branch_meet(const int *in, int *out) {
+  __shared__ int s[128];
+  s[rank()] = 0;
+  int sum = butterfly(in[rank()], Add());
+  __syncthreads();
+  if (rank() < 64) {
+    __syncthreads();
+    out[rank()] = sum + s[rank() + 64];
+  } else {
+    s[rank()] = sum;
+    __syncthreads();
   }
 }
 

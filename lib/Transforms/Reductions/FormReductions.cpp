@@ -93,8 +93,9 @@ public:
       bool isFollowed = followsShared && isShared(op) && isa<LoadOp, StoreOp>(op);
       if (isFollowed && isa<StoreOp>(op))
         sharedStores.push_back(cast<StoreOp>(op));
-      bool writes = !op->getNumRegions() && hasEffect<MemoryEffects::Write>(op);
-      if ((writes && !isFollowed) || isa<scf::WhileOp>(op))
+      bool hasEffect = !op->getNumRegions() && !op->hasTrait<OpTrait::IsTerminator>() &&
+                       !wouldOpBeTriviallyDead(op);
+      if ((hasEffect && !isFollowed) || isa<scf::WhileOp>(op))
         pending.push_back(op);
     }
     while (!pending.empty()) {
@@ -277,17 +278,30 @@ private:
     });
   }
 
+  /// Whether a smaller reduction of the same leaf is needed too. The steps from there are few.
+  bool repeatsSmaller(const Reduction &reduction, const Liveness &liveness) const {
+    return llvm::any_of(reductions, [&](const auto &entry) {
+      const Reduction &other = entry.second;
+      return liveness.isLive(entry.first) && !other.isPrefix && !reduction.isPrefix &&
+             other.combination->firstExchange == reduction.combination->firstExchange &&
+             other.bits.size() < reduction.bits.size();
+    });
+  }
+
   bool dropDuplicatedWork(const Liveness &liveness) {
-    size_t count = reductions.size();
-    reductions.remove_if([&](const auto &entry) {
-      Operation *first = entry.second.combination->firstExchange;
-      bool isDuplicated = liveness.isLive(entry.first) && liveness.isLive(first);
-      if (isDuplicated && followsShared)
+    DenseSet<Value> dropped;
+    for (const auto &[value, reduction] : reductions) {
+      Operation *first = reduction.combination->firstExchange;
+      if (!liveness.isLive(value) ||
+          !(liveness.isLive(first) || repeatsSmaller(reduction, liveness)))
+        continue;
+      dropped.insert(value);
+      if (followsShared && liveness.isLive(first))
         kernel.explain(first->getLoc(), "this reduction runs step by step, because its partial "
                                         "results are used too");
-      return isDuplicated;
-    });
-    return reductions.size() < count;
+    }
+    reductions.remove_if([&](const auto &entry) { return dropped.contains(entry.first); });
+    return !dropped.empty();
   }
 
   void explainOrder(const Liveness &liveness) const {

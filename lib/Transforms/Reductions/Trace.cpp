@@ -56,6 +56,11 @@ ShuffleOp findWideShuffle(Operation *op) {
   return isPair ? low : nullptr;
 }
 
+bool synchronizes(Region &region) {
+  return llvm::any_of(region.getOps(),
+                      [](Operation &op) { return contains<BarrierOp, FenceOp, ShuffleOp>(&op); });
+}
+
 class Tracer {
 public:
   Tracer(Kernel kernel, Dim3 block, Trace &trace, bool followsShared)
@@ -336,14 +341,12 @@ private:
 
   void visitIf(scf::IfOp branch) {
     Value condition = branch.getCondition();
-    // The shuffles of the two sides may exchange values with each other.
-    auto shuffles = [](Region &side) {
-      return llvm::any_of(side.getOps(), [](Operation &op) { return contains<ShuffleOp>(&op); });
-    };
-    llvm::SaveAndRestore pairing(shufflesMayPair,
-                                 shufflesMayPair || (!uniform.contains(condition) &&
-                                                     llvm::all_of(branch->getRegions(), shuffles)));
-    if (!isNumber(condition)) {
+    // Threads on different sides may meet, and then neither side runs first.
+    bool mayMeet = !uniform.contains(condition) && llvm::all_of(branch->getRegions(), synchronizes);
+    llvm::SaveAndRestore pairing(shufflesMayPair, shufflesMayPair || mayMeet);
+    if (mayMeet)
+      forgetStoresIn(branch);
+    if (mayMeet || !isNumber(condition)) {
       for (Region &side : branch->getRegions())
         runOnce(side, uniform.contains(condition));
       return forgetStoresIn(branch);
