@@ -94,6 +94,14 @@ static bool isRagged(AxisAnalysis &axes, scf::ForOp loop) {
   return !axes.isUniform(loop.getUpperBound()) && !span.isConstant();
 }
 
+static bool hasLoadedBound(AxisAnalysis &axes, scf::ForOp loop) {
+  return llvm::any_of(axes.getIndices().getModularForm(loop.getUpperBound()).terms,
+                      [&](const LinearForm::Term &term) {
+                        return term.atom.getDefiningOp<LoadOp>() &&
+                               axes.getAxes(term.atom) & axisBit(AxisX);
+                      });
+}
+
 static void profileLoop(KernelProfile &profile, AxisAnalysis &axes, Operation *op) {
   profile.hasLoop = true;
   profile.hasWhile |= isa<scf::WhileOp>(op);
@@ -104,6 +112,7 @@ static void profileLoop(KernelProfile &profile, AxisAnalysis &axes, Operation *o
 
   // A strided loop over a few blocks' worth of elements is no hotter than the code around it.
   if (auto loop = dyn_cast<scf::ForOp>(op)) {
+    profile.hasLoadedBound |= hasLoadedBound(axes, loop);
     std::optional<int64_t> end = getConstant(loop.getUpperBound());
     std::optional<int64_t> step = getConstant(loop.getStep());
     if (end && step > 1 && *end / 2 <= *step)
@@ -157,8 +166,10 @@ KernelProfile profileKernel(Kernel kernel) {
       continue;
     int64_t bytes = access.getElementBytes();
     std::optional<int64_t> alongX = getStride(axes, access.getOffset(), AxisX);
-    if (Operation *loop = getEnclosingLoop(access); loop && isa<LoadOp>(*access))
-      profile.rereads |= firstReader.try_emplace(access.getRoot(), loop).first->second != loop;
+    if (Operation *loop = getEnclosingLoop(access);
+        loop && isa<LoadOp>(*access) &&
+        firstReader.try_emplace(access.getRoot(), loop).first->second != loop)
+      profile.rereadBytes = std::max(profile.rereadBytes, bytes);
     profile.sharesRows |= isInSharedRow(axes, access);
     if (alongX == bytes && getStride(axes, access.getOffset(), AxisY) != bytes * warpSize)
       profile.continuesAcrossWarps = false;

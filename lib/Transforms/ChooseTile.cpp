@@ -68,10 +68,21 @@ TilePlan chooseForCpu(Kernel kernel, const KernelProfile &profile, TilePlan plan
     lanes = 64;
   if (profile.hasRaggedLoop)
     lanes = 32;
+  // Gathers for a few remaining lanes cost more than a short body does in scalar code.
+  constexpr uint64_t maxScalarSize = 100;
+  if (profile.hasLoadedBound && profile.scatters && profile.size <= maxScalarSize &&
+      freedom.isTotal())
+    lanes = 1;
   resize(kernel, plan, freedom, lanes);
-  if (profile.transposes && !plan.byWarps && !profile.hasLoop && freedom.ignoresBlocks[0] &&
-      freedom.ignoresBlocks[1])
+  if (plan.byWarps || !freedom.ignoresBlocks[0] || !freedom.ignoresBlocks[1])
+    return plan;
+  if (profile.transposes && !profile.hasLoop)
     plan.shape[AxisX] = plan.shape[AxisY] = 32;
+  // The rows of a tile share what is loaded and transposed for its columns.
+  if (profile.broadcastsInLoop && profile.scatters && !profile.hasRaggedLoop) {
+    plan.shape[AxisX] = 32;
+    plan.shape[AxisY] = 8;
+  }
   return plan;
 }
 
@@ -125,8 +136,13 @@ TilePlan chooseForGpu(Kernel kernel, const KernelProfile &profile, TilePlan plan
   if (kernel.get(Property::NativeShared) && !plan.byWarps)
     perThread = std::min(perThread, 4U);
   // Fewer warps in a block mean more resident blocks, whose rows push each other out of the cache.
-  if (profile.rereads && freedom.keepsBlocks)
-    perThread = std::min<uint32_t>(perThread, profile.contiguousBytes < 4 ? 2 : 1);
+  if (profile.rereadBytes && freedom.keepsBlocks)
+    perThread = std::min<uint32_t>(perThread, profile.rereadBytes < 4 ? 2 : 1);
+  // Where reductions are all that a block shares, their steps are cheapest inside one thread.
+  if (freedom.keepsBlocks && contains<ReduceOp>(kernel) && !kernel.get(Property::NativeShared) &&
+      !profile.hasLoop && (!plan.byWarps || profile.continuesAcrossWarps))
+    if (uint32_t wide = chooseLanesPerThread(kernel, profile, /*keepsBlocks=*/false); wide > 1)
+      perThread = std::min(2 * wide, 8U);
   uint32_t affordable = getAffordableLanes(kernel);
   if (profile.hasRaggedLoop && !freedom.keepsBlocks) {
     // The test for leaving a loop then stays within the warp.

@@ -85,7 +85,7 @@ std::optional<Walks> findWalks(Kernel kernel) {
     if (std::optional<StringLiteral> obstacle = findObstacle(kernel, axes, loop))
       walks.obstacle = {loop.getLoc(), *obstacle};
   }
-  walks.rereads = profileKernel(kernel).rereads;
+  walks.rereads = profileKernel(kernel).rereadBytes != 0;
   return walks;
 }
 

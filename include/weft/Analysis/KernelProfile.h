@@ -31,8 +31,11 @@ struct KernelProfile {
   /// All threads update one address atomically.
   bool hasCommonAtomic = false;
   bool hasWhile = false;
-  /// Several loops read one array, so the cache should hold what the resident blocks read.
-  bool rereads = false;
+  /// The element of an array that several loops read, or zero. The cache should then hold what the
+  /// resident blocks read.
+  int64_t rereadBytes = 0;
+  /// A loop's bound is an element of an array, as for the rows of a sparse matrix.
+  bool hasLoadedBound = false;
   /// In a tile of warps, each warp's accesses continue those of the warp before.
   bool continuesAcrossWarps = true;
 };
