@@ -213,7 +213,7 @@ bool simplifyIndices(Kernel kernel) {
     if (op->getNumResults() != 1 || op->getNumRegions() || op->use_empty() ||
         !op->getResult(0).getType().isInteger() || isa<arith::ConstantOp>(op))
       continue;
-    if (Value simpler = simplifier.rewrite(op)) {
+    if (Value simpler = simplifier.rewrite(op); simpler && simpler != op->getResult(0)) {
       op->getResult(0).replaceAllUsesWith(simpler);
       changed = true;
     }
