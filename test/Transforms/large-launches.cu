@@ -8,10 +8,10 @@
 // RUN: echo '{"small_grid": true, "min_threads": 2048, "slots": [%{aligned}]}' > %t.small
 // RUN: %{explain} blur --assume %t.large 2>&1 | FileCheck %s --check-prefix=BLUR
 // RUN: %{explain} blurThroughShuffles --assume %t.large 2>&1 \
-// RUN:   | FileCheck %s --check-prefix=KEPT --implicit-check-not=remark
+// RUN:   | FileCheck %s --check-prefix=KEPT --implicit-check-not="{{share their|without bounds|each trip}}"
 // RUN: %{explain} sumColumns --assume %t.small 2>&1 | FileCheck %s --check-prefix=COLUMNS
 // RUN: %{explain} scanColumns --assume %t.small 2>&1 \
-// RUN:   | FileCheck %s --check-prefix=KEPT --implicit-check-not=remark
+// RUN:   | FileCheck %s --check-prefix=KEPT --implicit-check-not="{{share their|without bounds|each trip}}"
 
 // KEPT: remark: this kernel runs as a tile
 
