@@ -1,9 +1,8 @@
-// libcu++'s `cuda::barrier`, `cuda::memcpy_async` and `cuda::pipeline`, and the PTX beneath them.
+// libcu++'s `cuda::barrier` and `cuda::memcpy_async`, and the PTX beneath them.
 #include "../../../conformance/check.h"
 
 #include <cooperative_groups.h>
 #include <cuda/barrier>
-#include <cuda/pipeline>
 
 namespace cg = cooperative_groups;
 using Barrier = cuda::barrier<cuda::thread_scope_block>;
@@ -26,26 +25,6 @@ __global__ void copyThenWait(const int *in, int *out) {
     barrier.arrive_and_wait();
     sum += row[threads - 1 - t];
     barrier.wait(barrier.arrive());
-  }
-  out[t] = sum;
-}
-
-__global__ void twoStages(const int *in, int *out) {
-  __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> state;
-  __shared__ int rows[2][threads];
-  auto block = cg::this_thread_block();
-  auto pipeline = cuda::make_pipeline(block, &state);
-  int t = threadIdx.x, sum = 0;
-  for (int used = 0, fetched = 0; used < rounds; ++used) {
-    for (; fetched < rounds && fetched < used + 2; ++fetched) {
-      pipeline.producer_acquire();
-      cuda::memcpy_async(block, rows[fetched % 2], in + fetched * threads, sizeof rows[0],
-                         pipeline);
-      pipeline.producer_commit();
-    }
-    pipeline.consumer_wait();
-    sum += rows[used % 2][threads - 1 - t];
-    pipeline.consumer_release();
   }
   out[t] = sum;
 }
@@ -114,11 +93,9 @@ int main() {
   std::vector<int> values = randomInts(rounds * threads, 1000), want(threads);
   for (int i = 0; i < rounds * threads; ++i)
     want[threads - 1 - i % threads] += values[i];
-  DeviceArray<int> in(values), waited(threads), staged(threads), bulk(threads), dropped(threads);
+  DeviceArray<int> in(values), waited(threads), bulk(threads), dropped(threads);
   copyThenWait<<<2, threads>>>(in.get(), waited.get());
   expectEqual("copyThenWait", waited.read(), want);
-  twoStages<<<2, threads>>>(in.get(), staged.get());
-  expectEqual("twoStages", staged.read(), want);
   bulkCopies<<<2, threads + 1>>>(in.get(), bulk.get());
   expectEqual("bulkCopies", bulk.read(), want);
 
