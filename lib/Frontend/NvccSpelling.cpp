@@ -131,7 +131,7 @@ void dropOverlookedWords(std::string &text) {
       blankOut(text, token[1]);
     if (token[0] != "#" || token[1] != "pragma" || token[2] != "unroll")
       continue;
-    const char *lineEnd = std::find(token->data(), text.c_str() + text.size(), '\n');
+    const char *lineEnd = std::find(token->begin(), text.c_str() + text.size(), '\n');
     auto next =
         std::find_if(token, tokens.end(), [&](StringRef each) { return each.data() > lineEnd; });
     if (next != tokens.end() && !is_contained<StringRef>({"for", "while", "do"}, *next))

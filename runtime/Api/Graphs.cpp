@@ -148,6 +148,7 @@ cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t handle, cudaGraphNode_t
   return apiCall([&] {
     const GraphNode &node = nodeOf(handle);
     std::vector<cudaGraphNode_t> dependencies;
+    dependencies.reserve(node.dependencies.size());
     for (size_t index : node.dependencies)
       dependencies.push_back(handleOf(node.owner->nodes[index]));
     giveNodes(dependencies, nodes, checked(count));

@@ -103,6 +103,7 @@ private:
     const Child &found = findChild(header.kernel);
     Kernel &kernel = *found.kernel;
     std::vector<void *> arguments;
+    arguments.reserve(found.argumentOffsets.size());
     for (size_t offset : found.argumentOffsets)
       arguments.push_back(&work.arguments[offset]);
     Launch child = {{header.grid[0], header.grid[1], header.grid[2]},
