@@ -1,6 +1,8 @@
 // Threads wait for a number of cycles or nanoseconds, with a barrier in the loop or without, and
 // time passes on the host meanwhile.
-#include "../../../conformance/check.h"
+// OpenCL has no clock, so this is not among the programs that every back end runs.
+// RUN: weftcc %s -o %t && %t && env WEFT_CHECK=1 %t
+#include "../../conformance/check.h"
 
 #include <chrono>
 
