@@ -58,7 +58,7 @@ check-opencl: build
 # All of conformance/ runs one way, and samples the others.
 check-opencl-sample: build
 	$(HARNESS) conformance --config opencl --sample benchmarks/ conformance/ benchmarks/naive/
-	$(HARNESS) conformance --config opencl-buffers --sample / conformance/ test/programs/
+	$(HARNESS) conformance --config opencl-buffers --sample / conformance/ /runtime/ /libraries/
 	$(HARNESS) conformance --config opencl-plain --sample / conformance/
 	$(HARNESS) opencl --sample / conformance/ benchmarks/naive/
 

@@ -14,7 +14,7 @@ struct Loader {
   /// Fails, saying what to install, if there is no loader.
   Loader();
 
-#define WEFT_OPENCL_FUNCTION(name) decltype(&::name) name = nullptr;
+#define WEFT_OPENCL_FUNCTION(name) decltype (&::name)(name) = nullptr;
 #include "OpenCL/LoaderFunctions.def"
 };
 

@@ -115,16 +115,14 @@ void Mirrors::reclaim() {
 }
 
 char *Mirrors::useOnHost(const char *pointer) {
-  Mirror *mirror = findOnHost(pointer);
-  const char *start = mirror ? mirror->onHost : nullptr;
-  if (!mirror && (mirror = findOnDevice(pointer)))
-    start = mirror->onDevice;
+  Mirror *onHost = findOnHost(pointer);
+  Mirror *mirror = onHost ? onHost : findOnDevice(pointer);
   if (!mirror)
     return nullptr;
   if (mirror->isLent)
     reclaim();
   hostIsBusy = true;
-  return mirror->onHost + (pointer - start);
+  return mirror->onHost + (pointer - (onHost ? mirror->onHost : mirror->onDevice));
 }
 
 void Mirrors::useAllOnHost() {

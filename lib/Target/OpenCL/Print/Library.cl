@@ -320,7 +320,7 @@ static double weft_bessel_i(double x, int order) {
     lost += (sum - (total - part)) + (term - part) + low;
     sum = total;
   }
-  return isinf(sum) || x == 0 ? sum : sum + lost;
+  return isinf(sum) || sum == 0 ? sum : sum + lost;
 }
 
 //--- weft_cyl_bessel_i0
