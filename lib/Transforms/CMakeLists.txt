@@ -3,6 +3,7 @@ weft_library(WeftTransforms
     ApplyTile.cpp
     Attempt.cpp
     CarryLoads.cpp
+    ChooseDepthTile.cpp
     ChooseTile.cpp
     CombineAtomics.cpp
     ExpandArithmetic.cpp

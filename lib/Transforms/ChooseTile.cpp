@@ -18,13 +18,9 @@ namespace {
 
 using Property = Kernel::Property;
 
-uint32_t countLanes(const TilePlan &plan) {
-  return plan.shape[AxisX] * plan.shape[AxisY] * plan.shape[AxisZ];
-}
-
 void setWarps(Kernel kernel, TilePlan &plan, uint32_t lanesPerThread) {
   uint32_t width = kernel.getTarget().kind == Target::Kind::Amd ? 64 : warpSize;
-  plan.warps = std::clamp(countLanes(plan) / lanesPerThread / width, 1U, 1024 / width);
+  plan.warps = std::clamp(plan.countLanes() / lanesPerThread / width, 1U, 1024 / width);
 }
 
 /// Brings the tile as near to `lanes` as the kernel allows, by changing its width.
@@ -44,14 +40,6 @@ void resize(Kernel kernel, TilePlan &plan, const Freedom &freedom, uint32_t lane
   uint32_t width = std::max(lanes / (plan.shape[AxisY] * plan.shape[AxisZ]), 1U);
   plan.shape[AxisX] = freedom.ignoresBlocks[0] ? width : std::min(width, plan.shape[AxisX]);
   plan.ignoresBlocks = freedom.ignoresBlocks;
-}
-
-/// Whether the tile is at most twice as wide and as high as a space whose size is known.
-bool fitsInSpace(Kernel kernel, const TilePlan &plan) {
-  ThreadSpaceOp space = kernel.getSpace();
-  return !space || llvm::all_of_zip(space.getExtents(), axisOfDim, [&](Value extent, Axis axis) {
-    return getConstant(extent).value_or(INT32_MAX) * 2 >= plan.shape[axis];
-  });
 }
 
 /// The most lanes in a tile that still leave enough programs to go round.
@@ -119,7 +107,7 @@ bool choosePatch(Kernel kernel, const KernelProfile &profile, TilePlan &plan) {
   patched.shape[AxisY] = std::max(128 / columns / plan.shape[AxisZ], 1U) * patched.mergedRows;
   // Blocks cannot be split along y, where the grid is short.
   patched.shape[AxisY] = std::max(patched.shape[AxisY], plan.shape[AxisY]);
-  if (countLanes(patched) > 512 * patched.countMerged() || !fitsInSpace(kernel, patched))
+  if (patched.countLanes() > 512 * patched.countMerged() || !fitsInSpace(kernel, patched))
     return false;
   setWarps(kernel, patched, patched.countMerged());
   plan = patched;
@@ -161,13 +149,13 @@ TilePlan chooseForGpu(Kernel kernel, const KernelProfile &profile, TilePlan plan
   if (!plan.byWarps && choosePatch(kernel, profile, plan))
     return plan;
   if (profile.sharesRows && freedom.ignoresBlocks[0] && !profile.hasWhile && affordable >= 512 &&
-      profile.size <= 600 && !kernel.get(Property::LocalBytes) && countLanes(plan) <= 512) {
+      profile.size <= 600 && !kernel.get(Property::LocalBytes) && plan.countLanes() <= 512) {
     plan.mergedThreads = profile.hasLoop && profile.size <= 100 ? 8 : 4;
     // Interleaved stores spread further with every merged thread.
     if (profile.scatters)
       plan.mergedThreads = 2;
     uint32_t threads =
-        std::max(plan.mergedThreads == 8 ? countLanes(plan) / 2 : countLanes(plan), 128U);
+        std::max(plan.mergedThreads == 8 ? plan.countLanes() / 2 : plan.countLanes(), 128U);
     resize(kernel, plan, freedom, threads * plan.mergedThreads);
     setWarps(kernel, plan, plan.mergedThreads);
     return plan;
@@ -182,30 +170,20 @@ TilePlan chooseForGpu(Kernel kernel, const KernelProfile &profile, TilePlan plan
       resize(kernel, plan, freedom, affordable);
   } else if (freedom.ignoresBlocks[0]) {
     resize(kernel, plan, freedom,
-           std::max(std::min(affordable, 256 * perThread), countLanes(plan)));
+           std::max(std::min(affordable, 256 * perThread), plan.countLanes()));
   }
   setWarps(kernel, plan, perThread);
   return plan;
 }
 
-/// Whether the sums fit in registers or a CPU's cache, and a GPU's operands in shared memory.
-bool fitsOnChip(Kernel kernel, const Product &product, const TilePlan &plan) {
-  uint64_t elements = product.sums * countLanes(plan);
-  if (kernel.isForCpu())
-    return elements <= 1 << 15;
-  // Triton unrolls each product, and takes minutes over dozens of them.
-  constexpr uint64_t maxSums = 8, maxRegisters = 128;
-  // The estimate takes the tile to be square, so these leave some room. AMD keeps one stage less.
-  Target target = kernel.getTarget();
-  uint64_t roomKib = target.kind == Target::Kind::Amd ? 128 : 96;
-  if (llvm::is_contained({"80", "90", "100"}, target.architecture))
-    roomKib = 160;
-  uint64_t side = (plan.shape[AxisX] + plan.shape[AxisY]) / 2;
-  return product.sums <= maxSums && elements <= maxRegisters * plan.warps * warpSize &&
-         product.stagedBytes * side * plan.shape[AxisDepth] * plan.stages <= roomKib * 1024;
-}
-
 } // namespace
+
+bool fitsInSpace(Kernel kernel, const TilePlan &plan) {
+  ThreadSpaceOp space = kernel.getSpace();
+  return !space || llvm::all_of_zip(space.getExtents(), axisOfDim, [&](Value extent, Axis axis) {
+    return getConstant(extent).value_or(INT32_MAX) * 2 >= plan.shape[axis];
+  });
+}
 
 TilePlan choosePlainTile(Kernel kernel) {
   TilePlan plan;
@@ -222,11 +200,11 @@ TilePlan choosePlainTile(Kernel kernel) {
     for (unsigned dim = 0; dim < 3; ++dim)
       plan.shape[axisOfDim[dim]] = llvm::bit_ceil((*block)[dim]);
   // Padding each side of an odd block can cost far more lanes than padding its size.
-  plan.byWarps = !block || findFreedom(kernel).keepsWarps || countLanes(plan) > flatLanes;
+  plan.byWarps = !block || findFreedom(kernel).keepsWarps || plan.countLanes() > flatLanes;
   if (plan.byWarps)
     plan.shape = {warpSize, 1, flatLanes / warpSize, 1};
   else if (!kernel.isForCpu())
-    plan.shape[AxisX] *= flatLanes / countLanes(plan);
+    plan.shape[AxisX] *= flatLanes / plan.countLanes();
   setWarps(kernel, plan, block ? 1 : 2);
   return plan;
 }
@@ -237,87 +215,6 @@ TilePlan chooseTile(Kernel kernel, const KernelProfile &profile) {
     return plain;
   return kernel.isForCpu() ? chooseForCpu(kernel, profile, plain)
                            : chooseForGpu(kernel, profile, plain);
-}
-
-std::optional<TilePlan> chooseProductTile(Kernel kernel, const Product &product) {
-  Freedom freedom = findFreedom(kernel);
-  std::optional<Dim3> block = kernel.getBlock();
-  if (!block || !freedom.ignoresBlocks[0] || !freedom.ignoresBlocks[1])
-    return std::nullopt;
-  // A GPU's grid is too short along y and z for blocks to be split there.
-  Dim3 unsplit = kernel.getSpace() || kernel.isForCpu() ? Dim3{1, 1, 1} : *block;
-  if (unsplit[2] != 1)
-    return std::nullopt;
-
-  struct Choice {
-    uint64_t minThreads;
-    uint32_t rows, columns, depth, warps, stages;
-  };
-  // For each kind of element, from the largest launches down.
-  constexpr std::array<Choice, 3> onTensorCores = {
-      {{hugeLaunch, 128, 256, 64, 8, 3}, {largeLaunch, 64, 64, 64, 4, 4}, {0, 32, 32, 64, 4, 3}}};
-  constexpr std::array<Choice, 3> forFloat = {
-      {{hugeLaunch, 64, 128, 32, 4, 3}, {largeLaunch, 64, 64, 32, 4, 3}, {0, 32, 32, 32, 4, 3}}};
-  constexpr std::array<Choice, 3> forDouble = {
-      {{hugeLaunch, 64, 64, 16, 4, 3}, {largeLaunch, 64, 64, 16, 4, 3}, {0, 32, 32, 16, 4, 3}}};
-  constexpr std::array<Choice, 3> onCpu = {{{largeLaunch, 128, 128, 128, 1, 1},
-                                            {mediumLaunch, 64, 64, 64, 1, 1},
-                                            {0, 32, 32, 32, 1, 1}}};
-  unsigned bits = product.elementBits;
-  const auto &forGpu = bits == 16 ? onTensorCores : (bits == 32 ? forFloat : forDouble);
-  // AMD's 64 KiB of local memory holds fewer stages.
-  bool isAmd = kernel.getTarget().kind == Target::Kind::Amd;
-  for (const Choice &choice : kernel.isForCpu() ? onCpu : forGpu) {
-    // A short loop, such as one over a staged tile, becomes a single product.
-    uint32_t depth = choice.depth;
-    if (product.trips && *product.trips <= std::max(depth, 32U))
-      depth = llvm::bit_floor(*product.trips);
-    TilePlan plan = {.shape = {choice.columns, depth, choice.rows, 1},
-                     .ignoresBlocks = {true, true, false},
-                     .warps = choice.warps,
-                     .stages = isAmd ? 2 : choice.stages};
-    if (kernel.get(Property::MinThreads) >= choice.minThreads && unsplit[1] <= choice.rows &&
-        fitsInSpace(kernel, plan) && fitsOnChip(kernel, product, plan))
-      return plan;
-  }
-  return std::nullopt;
-}
-
-std::optional<TilePlan> chooseWalkTile(Kernel kernel, const Walks &walks) {
-  // Shorter loops would leave most lanes empty, and longer bodies are not bound by memory.
-  constexpr uint64_t minTrips = 32, maxBodySize = 80;
-  uint64_t threads = kernel.get(Property::MinThreads);
-  bool isStarved = threads && threads < mediumLaunch && (walks.alongColumns || !walks.bytesPerTrip);
-  if (!(walks.alongRows || (isStarved && !walks.isNested)) || walks.trips < minTrips ||
-      walks.bodySize > (walks.bytesPerTrip ? maxBodySize : maxBodySize / 8))
-    return std::nullopt;
-
-  TilePlan plan = {.ignoresBlocks = findFreedom(kernel).ignoresBlocks};
-  uint64_t bytes = std::max<uint64_t>(llvm::bit_ceil(walks.bytesPerTrip), 4);
-  uint64_t length = llvm::bit_ceil(std::min<uint64_t>(walks.trips, 1 << 20));
-  // Each warp holds this much of its rows, and only one can add in order without idling.
-  constexpr uint64_t warpBytes = 8192, maxWarps = 8;
-  plan.holdsRows = walks.alongRows && walks.rereads && !walks.isNested &&
-                   length * bytes <= (walks.isOrdered ? warpBytes : warpBytes * maxWarps / 2);
-  uint64_t lanes = warpSize;
-  uint64_t depth = 0;
-  if (plan.holdsRows) {
-    depth = walks.isOrdered ? std::min<uint64_t>(length, 128) : length;
-    lanes = std::clamp<uint64_t>(warpBytes / bytes / length, 2, warpSize);
-    if (!walks.isOrdered)
-      plan.warps = std::min(lanes * length * bytes * 4 / warpBytes, maxWarps * 2);
-  } else if (walks.isOrdered) {
-    // Triton keeps the other stages in flight on their way into shared memory.
-    depth = std::clamp<uint64_t>(256 / bytes, 16, length);
-    plan.stages = kernel.getTarget().kind == Target::Kind::Amd ? 2 : 4;
-  } else {
-    depth =
-        std::min<uint64_t>(length, (walks.alongRows ? 2048 : 512) / std::min<uint64_t>(bytes, 16));
-    lanes = walks.alongRows ? std::clamp<uint64_t>(warpBytes / bytes / depth, 2, 64) : warpSize;
-    plan.warps = 4;
-  }
-  plan.shape = {static_cast<uint32_t>(lanes), static_cast<uint32_t>(depth), 1, 1};
-  return plan;
 }
 
 } // namespace weft::simt

@@ -1,15 +1,18 @@
 //===- ExposeReductions.cpp - Give each sum one plain step a trip ---------===//
 //
-// Two spellings hide a reduction: a step under a condition, and a loop unrolled by hand.
+// Three spellings hide a reduction: a counter that starts at the thread's own row, a step under a
+// condition, and a loop unrolled by hand.
 //
+//   for (i = row; i < row + n; ++i)    ->   for (k = 0; k < n; ++k) i = row + k;
 //   if (k < n) s += a[k];              ->   s += k < n ? a[k] : -0.0f;
 //   s += a[2 * k]; s += a[2 * k + 1];  ->   s += a[k];   in a loop of twice the length
 //
-// Both keep every bit of the result. Neither is a gain by itself, so `tile` keeps them only where
+// All keep every bit of the result. None is a gain by itself, so `tile` keeps them only where
 // the loop then becomes an axis.
 //
 //===----------------------------------------------------------------------===//
 
+#include "LaunchValues.h"
 #include "LoopReductions.h"
 
 #include "weft/Analysis/AliasAnalysis.h"
@@ -20,6 +23,40 @@ using namespace mlir;
 
 namespace weft::simt {
 namespace {
+
+/// Counts from zero if all threads make the same number of trips, or stop sooner at a minimum.
+void countFromZero(Kernel kernel, scf::ForOp loop) {
+  IndexAnalysis indices(kernel);
+  Value first = loop.getLowerBound();
+  Value end = loop.getUpperBound();
+  if (isLaunchValue(kernel, first) || !getConstant(loop.getStep()))
+    return;
+  SmallVector<Value> limits = {end};
+  if (auto sooner = end.getDefiningOp<arith::MinSIOp>())
+    limits = sooner.getOperands();
+  for (Value limit : limits) {
+    LinearForm length = indices.getExactForm(limit).minus(indices.getExactForm(first));
+    if (!indices.isWithin(length, INT32_MIN, smallLimit) ||
+        !llvm::all_of(length.terms,
+                      [&](const auto &term) { return isLaunchValue(kernel, term.atom); }))
+      continue;
+    ScalarBuilder builder(loop);
+    Type type = first.getType();
+    scf::ForOp counted = builder.loop(
+        builder.zero(type), length.build(builder, type), loop.getStep(), loop.getInitArgs(),
+        [&](Value trip, ValueRange carried) -> SmallVector<Value> {
+          Value counter = builder.addNoWrap(first, trip);
+          Value exists = limit == end ? builder.boolean(true)
+                                      : builder.compare(arith::CmpIPredicate::slt, counter,
+                                                        limits[limit == limits[0]]);
+          return builder
+              .guard(exists, carried, [&] { return builder.inlineTrip(loop, counter, carried); })
+              .getResults();
+        });
+    loop.replaceAllUsesWith(counted);
+    return loop.erase();
+  }
+}
 
 /// The step from `carried` to `next`, if nothing else uses `next` and its terms can be replaced.
 std::optional<Reduction> matchPlainStep(Value carried, Value next) {
@@ -196,9 +233,12 @@ private:
 } // namespace
 
 void exposeReductions(Kernel kernel) {
-  for (scf::ForOp loop : collect<scf::ForOp>(kernel)) {
-    if (!isInnermostLoop(loop))
-      continue;
+  auto findLoops = [&] {
+    return llvm::filter_to_vector(collect<scf::ForOp>(kernel), isInnermostLoop);
+  };
+  for (scf::ForOp loop : findLoops())
+    countFromZero(kernel, loop);
+  for (scf::ForOp loop : findLoops()) {
     for (arith::SelectOp select : collect<arith::SelectOp>(loop))
       liftFromSelect(select);
     for (scf::IfOp branch : collect<scf::IfOp>(loop))

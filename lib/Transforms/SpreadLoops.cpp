@@ -76,9 +76,11 @@ std::optional<Walks> findWalks(Kernel kernel) {
   Walks walks;
   for (scf::ForOp loop : collect<scf::ForOp>(kernel)) {
     if (!isInnermostLoop(loop)) {
-      if (!hasUniformBounds(axes, loop))
+      // A loop that strides over the grid only hands out more rows.
+      bool isStrided = !getConstant(loop.getStep()) && axes.isUniform(loop.getUpperBound());
+      if (!isStrided && !hasUniformBounds(axes, loop))
         return std::nullopt;
-      walks.isNested = true;
+      walks.isNested |= !isStrided;
       continue;
     }
     describeLoop(walks, kernel, axes, loop);

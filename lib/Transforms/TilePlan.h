@@ -19,6 +19,7 @@ struct TilePlan {
   /// Loops along the depth axis leave no loop behind.
   bool holdsRows = false;
 
+  uint32_t countLanes() const { return shape[AxisX] * shape[AxisY] * shape[AxisZ]; }
   uint32_t countMerged() const { return mergedThreads * mergedRows; }
 };
 
@@ -69,6 +70,9 @@ void dropDuplicateThreads(Kernel kernel);
 
 /// Gives an untiled kernel a `simt.thread_space`. On failure the kernel is fit for nothing.
 bool tryToRecoverAxes(Kernel kernel);
+
+/// Whether the tile is at most twice as wide and as high as a space whose size is known.
+bool fitsInSpace(Kernel kernel, const TilePlan &plan);
 
 /// One tile for each block, and on a GPU one hardware thread for each lane. Always legal.
 TilePlan choosePlainTile(Kernel kernel);

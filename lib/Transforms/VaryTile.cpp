@@ -57,7 +57,7 @@ std::optional<TilePlan> vary(Kernel kernel, TilePlan plan, Step step) {
   plan.warps = scale(plan.warps, step.warps);
   plan.stages += step.stages;
   uint32_t threads = plan.warps * (kernel.getTarget().kind == Target::Kind::Amd ? 64 : warpSize);
-  uint32_t lanes = plan.shape[AxisX] * plan.shape[AxisY] * plan.shape[AxisZ];
+  uint32_t lanes = plan.countLanes();
   // Triton unrolls a thread's lanes, which are sums in registers if there is a product.
   uint32_t maxLanesPerThread = plan.shape[AxisDepth] > 1 ? 128 : 32;
   if (!threads || threads > 1024 || lanes < threads * plan.countMerged() ||
