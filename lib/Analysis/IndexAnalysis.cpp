@@ -236,6 +236,15 @@ LinearForm IndexAnalysis::getForm(Value value, bool exact) {
   return forms[exact][value] = form;
 }
 
+LinearForm IndexAnalysis::getLikelyForm(Value value) {
+  LinearForm known = getModularForm(value);
+  LinearForm likely = known;
+  for (const LinearForm::Term &term : known.terms)
+    if (auto widened = term.atom.getDefiningOp<arith::ExtUIOp>())
+      likely = likely.minus({{term}}).plus(getModularForm(widened.getIn()), term.coefficient);
+  return likely;
+}
+
 LinearForm IndexAnalysis::computeForm(Value value, bool exact) {
   if (std::optional<int64_t> constant = getConstant(value))
     return {{}, *constant};

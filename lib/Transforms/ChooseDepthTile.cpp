@@ -87,6 +87,12 @@ std::optional<TilePlan> chooseWalkTile(Kernel kernel, const Walks &walks) {
       walks.bodySize > (walks.bytesPerTrip ? maxBodySize : maxBodySize / 8))
     return std::nullopt;
 
+  // Many threads with one short, aligned run each do better by MergeAccesses' whole cache lines.
+  constexpr uint64_t maxShortRun = 256;
+  if (threads >= mediumLaunch && walks.isOrdered && walks.trips <= maxShortRun && !walks.rereads &&
+      !walks.hasOddRows && !walks.isNested)
+    return std::nullopt;
+
   TilePlan plan = {.ignoresBlocks = findFreedom(kernel).ignoresBlocks};
   uint64_t bytes = std::max<uint64_t>(llvm::bit_ceil(walks.bytesPerTrip), 4);
   uint64_t length = llvm::bit_ceil(std::min<uint64_t>(walks.trips, 1 << 20));
@@ -103,8 +109,8 @@ std::optional<TilePlan> chooseWalkTile(Kernel kernel, const Walks &walks) {
       plan.warps = std::min(lanes * length * bytes * 4 / warpBytes, maxWarps * 2);
   } else if (walks.isOrdered) {
     // Triton keeps the other stages in flight on their way into shared memory.
-    depth = std::clamp<uint64_t>(256 / bytes, 16, length);
-    plan.stages = kernel.getTarget().kind == Target::Kind::Amd ? 2 : 4;
+    depth = std::clamp<uint64_t>((walks.isNested ? 256 : 512) / bytes, 16, length);
+    plan.stages = kernel.getTarget().kind == Target::Kind::Amd ? 2 : 3;
   } else {
     depth =
         std::min<uint64_t>(length, (walks.alongRows ? 2048 : 512) / std::min<uint64_t>(bytes, 16));

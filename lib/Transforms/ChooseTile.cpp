@@ -101,7 +101,8 @@ bool choosePatch(Kernel kernel, const KernelProfile &profile, TilePlan &plan) {
   TilePlan patched = plan;
   patched.ignoresBlocks = freedom.ignoresBlocks;
   patched.mergedThreads = profile.sharesRows || profile.broadcastsInLoop ? 4 : 1;
-  patched.mergedRows = 4;
+  // A wide stencil spends much of its time in boundary tiles, so it wants them small.
+  patched.mergedRows = profile.stencilTaps > 25 ? 2 : 4;
   uint32_t columns = patched.mergedThreads > 1 ? 16 : warpSize;
   patched.shape[AxisX] = columns * patched.mergedThreads;
   patched.shape[AxisY] = std::max(128 / columns / plan.shape[AxisZ], 1U) * patched.mergedRows;
@@ -167,7 +168,9 @@ TilePlan chooseForGpu(Kernel kernel, const KernelProfile &profile, TilePlan plan
   if (kernel.get(Property::MinThreads) && affordable < 512) {
     perThread = 1;
     if (profile.hasLoop)
-      resize(kernel, plan, freedom, affordable);
+      resize(kernel, plan, freedom,
+             std::max(affordable,
+                      plan.countLanes() / plan.shape[AxisX] * std::min(plan.shape[AxisX], 16U)));
   } else if (freedom.ignoresBlocks[0]) {
     resize(kernel, plan, freedom,
            std::max(std::min(affordable, 256 * perThread), plan.countLanes()));

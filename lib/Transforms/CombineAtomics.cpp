@@ -6,7 +6,7 @@
 // independent: those that cooperate have usually chosen one of their number already.
 //
 // Atomic sums have no order to keep, so floats are combined too, except under `--fp-order=strict`.
-// The kernel is predicated.
+// The kernel is predicated, and its lanes are final: no threads are merged after this.
 //
 //===----------------------------------------------------------------------===//
 

@@ -102,7 +102,7 @@ void runLoweringPipeline(Kernel kernel) {
     explainObstacles(kernel);
   run(kernel, {pairExchanges, predicateBranches});
   // After predication a loop's body is straight code, in which accesses can move and meet.
-  optimize(kernel, {combineAtomics, mergeThreads, forwardAccesses, carryLoads, unrollLoops,
+  optimize(kernel, {mergeThreads, combineAtomics, forwardAccesses, carryLoads, unrollLoops,
                     forwardAccesses, prefetchLoads, mergeAccesses, pipelineLoads});
   // Barriers come once accesses have their final places, and signs go once no range needs them.
   run(kernel, {insertBarriers});

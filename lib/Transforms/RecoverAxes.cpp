@@ -372,12 +372,7 @@ private:
     if (stores.empty())
       return;
     SmallVector<uint64_t> strides(countAxes(), UINT64_MAX);
-    IndexAnalysis indices(kernel);
-    LinearForm form = indices.getModularForm(stores.back().getOffset());
-    // An unsigned index may wrap, but hardly does.
-    for (const LinearForm::Term &term : indices.getModularForm(stores.back().getOffset()).terms)
-      if (auto widened = term.atom.getDefiningOp<arith::ExtUIOp>())
-        form = form.plus(indices.getModularForm(widened.getIn()), term.coefficient);
+    LinearForm form = IndexAnalysis(kernel).getLikelyForm(stores.back().getOffset());
     for (const LinearForm::Term &term : form.terms)
       if (auto id = term.atom.getDefiningOp<GlobalIdOp>())
         strides[id.getDim()] = llvm::AbsoluteValue(term.coefficient);

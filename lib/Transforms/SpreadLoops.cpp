@@ -50,7 +50,7 @@ void describeLoop(Walks &walks, Kernel kernel, AxisAnalysis &axes, scf::ForOp lo
       continue;
     int64_t bytes = access.getElementBytes();
     int64_t perTrip =
-        axes.getIndices().getModularForm(access.getOffset()).getCoefficient(loop.getInductionVar());
+        axes.getIndices().getLikelyForm(access.getOffset()).getCoefficient(loop.getInductionVar());
     std::optional<int64_t> perThread = estimateStride(axes, access.getOffset(), AxisX);
     if (perThread == 0)
       continue;
@@ -59,6 +59,7 @@ void describeLoop(Walks &walks, Kernel kernel, AxisAnalysis &axes, scf::ForOp lo
     bool isRow = perTrip != 0 && std::abs(perTrip) <= 4 * bytes &&
                  std::abs(perThread.value_or(sectorBytes)) >= sectorBytes;
     walks.alongRows |= isRow;
+    walks.hasOddRows |= isRow && perThread.value_or(1) % 16 != 0;
     walks.alongColumns |= perThread == bytes;
     bytesPerTrip += isa<LoadOp>(*access) ? bytes : 0;
   }
@@ -103,7 +104,8 @@ bool spreadLoops(Kernel kernel, bool unrolled) {
         std::swap(sum.terms[0], sum.terms[1]);
     kernel.explain(loop.getLoc(), unrolled ? "this loop's whole row is held in registers"
                                            : "this loop's trips run side by side");
-    runAlongDepth(kernel, loop, *reductions, unrolled && getTripCount(loop));
+    bool hasConstantBounds = getConstant(loop.getLowerBound()) && getConstant(loop.getUpperBound());
+    runAlongDepth(kernel, loop, *reductions, unrolled && hasConstantBounds);
   }
   return true;
 }

@@ -45,6 +45,8 @@ struct Obstacle {
 struct Walks {
   /// A thread's trips read neighbouring elements, far from the next thread's.
   bool alongRows = false;
+  /// Some of those rows may not start at a multiple of 16 bytes.
+  bool hasOddRows = false;
   /// Neighbouring threads read neighbouring elements.
   bool alongColumns = false;
   /// Some sum must keep its order.

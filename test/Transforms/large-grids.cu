@@ -11,7 +11,7 @@
 // RUN: %{explain} %t.overlap --kernel blur 2>&1 | FileCheck %s --check-prefix=RELOADS
 // RUN: %{explain} %t.apart --kernel lowerTimes 2>&1 | FileCheck %s --check-prefix=BANDS
 
-// WINDOW: remark: 16 neighbouring threads share their loads
+// WINDOW: remark: 8 neighbouring threads share their loads
 // WINDOW: remark: this loop keeps its window of elements in registers
 // RELOADS-NOT: keeps its window
 // RELOADS: remark: this kernel runs as a tile

@@ -16,7 +16,7 @@
 #define ROW(matrix) (matrix + (blockIdx.x * blockDim.x + threadIdx.x) * 256L)
 
 // SPREAD: remark: this loop's trips run side by side
-// ORDERED: tt.dot {{.+}} tensor<1x64xf32> * tensor<64x32xf32>
+// ORDERED: tt.dot {{.+}} tensor<1x128xf32> * tensor<128x32xf32>
 // FREE-NOT: tt.dot
 // FREE: tt.reduce
 __global__ void timesVector(const float *a, const float *x, float *y) {

@@ -59,6 +59,8 @@ public:
   LinearForm getExactForm(mlir::Value value) { return getForm(value, /*exact=*/true); }
   /// Equal to the value modulo its width. It sees through arithmetic that may wrap.
   LinearForm getModularForm(mlir::Value value) { return getForm(value, /*exact=*/false); }
+  /// Equal to the value if no unsigned index in it wraps. It may guide speed, and nothing else.
+  LinearForm getLikelyForm(mlir::Value value);
 
 private:
   llvm::ConstantRange computeRange(mlir::Value value);

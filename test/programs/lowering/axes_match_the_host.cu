@@ -71,6 +71,14 @@ PROGRAM(FlatStencil) {
   out[t.x()] = sum;
 }
 
+PROGRAM(StencilAddsToOneWord) {
+  int at = t.y() * 512 + t.x();
+  if (t.x() > 0 && t.x() < 500 && t.y() > 0 && t.y() < 520) {
+    fetchAdd(out, in[at - 512] + in[at - 1] + in[at] + in[at + 1] + in[at + 512]);
+    fetchAdd(out + 1, 1);
+  }
+}
+
 PROGRAM(DistancesOfAllPairs) {
   int sum = 0;
   if (t.x() < 509)
@@ -87,6 +95,6 @@ int main() {
   expectSameAsHost<BlockForEachRow>(70, 32, 45);
   expectAllSameAsHost<UpperTriangle, RowsAlongX>({4, 9}, {16, 8}, 77);
   expectSameAsHost<FlatStencil>(1100, 256, 400);
-  expectSameAsHost<DistancesOfAllPairs>({32, 33}, {16, 16}, 12);
+  expectAllSameAsHost<StencilAddsToOneWord, DistancesOfAllPairs>({32, 33}, {16, 16}, 12);
   return pass();
 }

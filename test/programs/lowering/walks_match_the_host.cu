@@ -28,6 +28,39 @@ PROGRAM(RowSumsKeepTheirOrder) {
   out[t.x()] = mix(mix(bits(dot), bits(squares)), bits(negative));
 }
 
+PROGRAM(DoubleSumsKeepTheirOrder) {
+  if (t.x() >= rows)
+    return;
+  auto at = [&](unsigned i) { return 1 / (in[t.x() * unsigned(n) + i] + 3.0); };
+  double dot = 0.5, squares = 0;
+  for (int i = 0; i < n; ++i) {
+    dot = fma(at(i), 1 / (in[i] + 7.0), dot);
+    squares = fma(at(i), at(i), squares);
+  }
+  out[t.x()] = mix(mix(0, (long long)(dot * 0x1p56)), (long long)(squares * 0x1p56));
+}
+
+PROGRAM(WindowStartsAnywhere) {
+  if (t.x() >= rows)
+    return;
+  const int *row = in + t.x() * 200;
+  int first = in[0], total = 0;
+  for (int k = first; k < first + 64; ++k)
+    total += row[k];
+  for (int k = first; k < first + 64; ++k)
+    out[t.x() * 200 + k] = total - row[k];
+}
+
+PROGRAM(LastRunIsShort) {
+  for (int run = t.x(); run < rows; run += t.width()) {
+    int begin = run * n, end = begin + n < 50 * n - 9 ? begin + n : 50 * n - 9;
+    float sum = 0;
+    for (int i = begin; i < end; ++i)
+      sum += real(in[i]);
+    out[run] = bits(sum);
+  }
+}
+
 PROGRAM(RowIsRewrittenInPlace) {
   if (t.x() >= rows)
     return;
@@ -172,7 +205,7 @@ int main() {
                         FirstLargestWinsAndNaNsDoNot, RunningSums, ColumnsUnrolledByHand>(32, 128,
                                                                                           n);
   expectAllSameAsHost<ChoiceThatTakesNaNs, EachTripReadsTheLast, CompensatedSum, LeftLookingSolve,
-                      RightLookingSolve, SweepReadsWhatItWrote, NearestOfMany, AllAddToOneWord>(
-      32, 128, 53);
+                      RightLookingSolve, SweepReadsWhatItWrote, NearestOfMany, AllAddToOneWord,
+                      DoubleSumsKeepTheirOrder, WindowStartsAnywhere, LastRunIsShort>(32, 128, 53);
   return pass();
 }
