@@ -11,8 +11,9 @@ from .programs import Program
 from .tally import Verdict, judge, report
 from .workspace import Workspace
 
-# Inline PTX is read only for NVIDIA's target; it does no harm to files that have none.
-CLANG = ["clang-22", "-cl-std=CL1.2", "--target=nvptx64-nvidia-nvcl", "-nogpulib", "-fsyntax-only"]
+CLANG = ["clang-22", "-cl-std=CL1.2", "-fsyntax-only", "-w"]
+# Clang reads inline PTX only for NVIDIA's target, and does not know that it has 64-bit atomics.
+FOR_NVIDIA = ["--target=nvptx64-nvidia-nvcl", "-nogpulib", "-Xclang", "-cl-ext=+all"]
 # Each variant's target, and whether it assumes what the runtime does at a typical launch.
 VARIANTS = {
     "portable": ("opencl", False),
@@ -56,4 +57,6 @@ def _translate(workspace: Workspace, kernels: Sequence[Kernel]) -> list[Path]:
 
 
 def _compile(workspace: Workspace, files: Sequence[Path]) -> None:
-    workspace.run([*CLANG, "-w", *files], {})
+    for file in files:
+        has_ptx = "ptx=" in file.read_text(errors="replace")
+        workspace.run([*CLANG, *(FOR_NVIDIA if has_ptx else []), file], {})
