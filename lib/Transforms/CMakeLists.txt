@@ -34,6 +34,7 @@ weft_library(WeftTransforms
     RecoverAxes.cpp
     Reductions/Evaluate.cpp
     Reductions/FormReductions.cpp
+    Reductions/Idioms.cpp
     Reductions/Term.cpp
     Reductions/Trace.cpp
     RemoveIdleBarriers.cpp

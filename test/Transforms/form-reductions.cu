@@ -51,6 +51,14 @@ __global__ void ladder_of_products(const float *a, const float *b, float *out) {
   out[rank()] = butterfly(a[rank()] * b[rank()], Add());
 }
 
+// CHECK-LABEL: @minimum_by_conditional_stores
+// CHECK-NOT:   simt.buffer
+// CHECK:       simt.reduce umin block
+__global__ void minimum_by_conditional_stores(const unsigned *in, unsigned *out) {
+  __shared__ unsigned s[128];
+  out[rank()] = conditionalTree(s, in[rank()]);
+}
+
 // CHECK-LABEL: @integer_scan
 // CHECK:       simt.reduce add block %{{.+}} over [0, 1, 2, 3, 4, 5, 6] prefix
 __global__ void integer_scan(const int *in, int *out) {

@@ -8,6 +8,8 @@
 
 #include "Trace.h"
 
+#include "Idioms.h"
+
 #include "weft/Analysis/Cost.h"
 #include "weft/Analysis/KernelProfile.h"
 
@@ -31,30 +33,6 @@ struct Word {
   Operation *store = nullptr;
 };
 constexpr int64_t wordBytes = 4;
-
-/// CUDA's headers shuffle 64 bits as two halves. If `op` joins them again, finds the low half.
-ShuffleOp findWideShuffle(Operation *op) {
-  auto shuffled = [](Value wide) -> std::pair<ShuffleOp, Value> {
-    auto extension = wide.getDefiningOp<arith::ExtUIOp>();
-    auto shuffle = extension ? extension.getIn().getDefiningOp<ShuffleOp>() : nullptr;
-    auto half = shuffle ? shuffle.getValue().getDefiningOp<arith::TruncIOp>() : nullptr;
-    if (!half || !half.getType().isInteger(32) || half.getIn().getType() != wide.getType())
-      return {};
-    return {shuffle, half.getIn()};
-  };
-  constexpr int64_t shift = int64_t{1} << 32;
-  if (!isa<arith::AddIOp>(op) || !op->getResult(0).getType().isInteger(64))
-    return nullptr;
-  auto scaled = op->getOperand(0).getDefiningOp<arith::MulIOp>();
-  if (!scaled || getConstant(scaled.getRhs()) != shift)
-    return nullptr;
-  auto [low, whole] = shuffled(op->getOperand(1));
-  auto [high, upper] = shuffled(scaled.getLhs());
-  auto quotient = low && high ? upper.getDefiningOp<arith::DivUIOp>() : nullptr;
-  bool isPair = quotient && quotient.getLhs() == whole && getConstant(quotient.getRhs()) == shift &&
-                low.getLane() == high.getLane() && low->getBlock() == high->getBlock();
-  return isPair ? low : nullptr;
-}
 
 bool synchronizes(Region &region) {
   return llvm::any_of(region.getOps(),
@@ -202,14 +180,22 @@ private:
     if (!areNumbers &&
         !((combiner || isa<arith::SubIOp>(op)) && (isExchanged(a) || isExchanged(b))))
       return {};
+    if (combiner && !areNumbers)
+      return combine(*combiner, a, b);
     Terms left = read(a);
     Terms right = read(b);
     return compute([&](unsigned thread) {
-      if (!areNumbers && !combiner)
-        return trace.algebra.subtract(a.getType(), left[thread], right[thread]);
       if (!areNumbers)
-        return trace.algebra.combine(*combiner, a.getType(), left[thread], right[thread]);
+        return trace.algebra.subtract(a.getType(), left[thread], right[thread]);
       return Term{evaluate(op, *left[thread].number, *right[thread].number), {}};
+    });
+  }
+
+  Terms combine(Combiner combiner, Value a, Value b) {
+    Terms left = read(a);
+    Terms right = read(b);
+    return compute([&](unsigned thread) {
+      return trace.algebra.combine(combiner, a.getType(), left[thread], right[thread]);
     });
   }
 
@@ -277,7 +263,8 @@ private:
     return isWhole ? &first->second : nullptr;
   }
 
-  void visitShared(Access access) {
+  /// A store with an `update` leaves the combination of its value and the old one.
+  void visitShared(Access access, const ConditionalUpdate *update = nullptr) {
     int64_t bytes = access.getElementBytes();
     bool isLoad = isa<LoadOp>(*access);
     auto isAligned = [](const Term &term) { return term.number && *term.number % wordBytes == 0; };
@@ -294,7 +281,7 @@ private:
       auto addressOf = [&](unsigned thread) {
         return static_cast<int64_t>(start + *offsets[thread].number);
       };
-      Terms terms = read(element);
+      Terms terms = update ? combine(update->combiner, update->old, element) : read(element);
       for (unsigned thread : activeThreads())
         if (isLoad)
           terms[thread] = load(access, addressOf(thread), terms[thread]);
@@ -341,6 +328,11 @@ private:
 
   void visitIf(scf::IfOp branch) {
     Value condition = branch.getCondition();
+    if (std::optional<ConditionalUpdate> update = findConditionalUpdate(branch);
+        update && followsShared) {
+      trace.activity[&branch.getThenRegion()] = active;
+      return visitShared(update->store, &*update);
+    }
     // Threads on different sides may meet, and then neither side runs first.
     bool mayMeet = !uniform.contains(condition) && llvm::all_of(branch->getRegions(), synchronizes);
     llvm::SaveAndRestore pairing(shufflesMayPair, shufflesMayPair || mayMeet);

@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <numeric>
 
-constexpr int threads = 96, kinds = 10;
+constexpr int threads = 96, kinds = 11;
 
 __global__ void combine(const int *in, int *out, int rounds) {
-  __shared__ int tree[threads], warps[32], halves[2 * threads], partial[64], again[threads];
+  __shared__ int tree[threads], warps[32], halves[2 * threads], partial[64], again[threads],
+      least[threads];
   int t = threadIdx.x, value = in[t];
   auto result = [&](int kind) -> int & { return out[kind * threads + t]; };
 
@@ -45,6 +46,8 @@ __global__ void combine(const int *in, int *out, int rounds) {
   }
   result(8) = carried;
 
+  result(10) = conditionalTree(least, value);
+
   // Threads that have left take no part in the steps.
   tree[t] = value;
   __syncthreads();
@@ -77,12 +80,17 @@ std::vector<int> expected(const std::vector<int> &in, int rounds) {
   auto sum = [&](int begin, int end) { return std::accumulate(&in[begin], in.data() + end, 0); };
   int highest = *std::max_element(in.begin(), in.end());
   for (int t = 0; t < threads; ++t) {
-    int quad = t & ~3,
-        results[kinds] = {highest,       t ? 0 : std::max(highest, -5),
-                          sum(0, t + 1), sum(t & ~31, t),
-                          ladder[t],     sum(quad, quad + 4) + sum(quad ^ 16, (quad ^ 16) + 4),
-                          sum(0, 64),    stepsOf64(in, 64)[t % 64],
-                          carried[t],    t < rounds * 8 ? stepsOf64(in, rounds * 8)[0] : 0};
+    int quad = t & ~3, results[kinds] = {highest,
+                                         t ? 0 : std::max(highest, -5),
+                                         sum(0, t + 1),
+                                         sum(t & ~31, t),
+                                         ladder[t],
+                                         sum(quad, quad + 4) + sum(quad ^ 16, (quad ^ 16) + 4),
+                                         sum(0, 64),
+                                         stepsOf64(in, 64)[t % 64],
+                                         carried[t],
+                                         t < rounds * 8 ? stepsOf64(in, rounds * 8)[0] : 0,
+                                         *std::min_element(in.begin(), in.end())};
     for (int kind = 0; kind < kinds; ++kind)
       out[kind * threads + t] = results[kind];
   }
