@@ -54,7 +54,8 @@ TilePlan chooseForCpu(Kernel kernel, const KernelProfile &profile, TilePlan plan
   uint32_t lanes = std::clamp(getAffordableLanes(kernel), 256U, 1024U);
   if (profile.hasLoop || kernel.get(Property::LocalBytes))
     lanes = 64;
-  if (profile.hasRaggedLoop)
+  // More rows than this, walked at once, push each other out of the cache.
+  if (profile.hasRaggedLoop || (profile.hasLoop && profile.scatters))
     lanes = 32;
   // Gathers for a few remaining lanes cost more than a short body does in scalar code.
   constexpr uint64_t maxScalarSize = 100;

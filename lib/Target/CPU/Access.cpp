@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Emit.h"
+#include "Interleave.h"
 #include "Streaming.h"
 
 using namespace mlir;
@@ -40,9 +41,10 @@ struct Piece {
       lanes[element] = static_cast<int64_t>(lane);
     return lanes;
   }
-  bool hasRepeats() const {
-    return llvm::count_if(owners(), [](int64_t lane) { return lane >= 0; }) < std::ssize(elements);
+  int64_t countTouched() const {
+    return llvm::count_if(owners(), [](int64_t lane) { return lane >= 0; });
   }
+  bool hasRepeats() const { return countTouched() < std::ssize(elements); }
 };
 
 /// A way to make the access, if `holds` is true at run time.
@@ -118,8 +120,10 @@ private:
         return std::nullopt;
       piece.elements.push_back(static_cast<int64_t>(distance) / bytes);
     }
-    if (!isLoad &&
-        (piece.hasRepeats() || (piece.span() != place.lanes() && !b.hasMaskedAccess(element))))
+    bool areTriples =
+        op->hasAttr(storesTriplesAttr) && 4 * piece.countTouched() == 3 * int64_t{place.lanes()};
+    if (!isLoad && ((piece.hasRepeats() && !areTriples) ||
+                    (piece.span() != place.lanes() && !b.hasMaskedAccess(element))))
       return std::nullopt;
     return piece;
   }
@@ -276,12 +280,12 @@ private:
       return nullptr;
     };
     auto streamed = [&] {
-      storeStreaming(b, values, piece.start);
+      storeStreaming(b, b.slice(values, 0, piece.span()), piece.start);
       return nullptr;
     };
-    bool isLines = piece.span() == piece.place.lanes() &&
-                   piece.span() * b.storedBytes(element) >= cacheLineBytes;
-    b.choose(isLines && isAllTrue(touched) ? isStreaming(b, op, piece.start) : b.getFalse(),
+    bool isLines = piece.span() == piece.countTouched() &&
+                   piece.span() * b.storedBytes(element) % cacheLineBytes == 0;
+    b.choose(isLines && isAllTrue(active) ? isStreaming(b, op, piece.start) : b.getFalse(),
              streamed, cached);
   }
 

@@ -14,7 +14,7 @@ weft_tablegen(WeftCpuOpsIncGen include/weft/Target/CPU/CpuOps.td
 
 weft_library(WeftTargetCPU
   SOURCES Access.cpp Arithmetic.cpp Atomic.cpp Compile.cpp CpuOps.cpp CrossLane.cpp Dot.cpp Emit.cpp
-          Evaluator.cpp FullTiles.cpp Linear.cpp Link.cpp Machine.cpp NarrowFloat.cpp Normalize.cpp
+          Evaluator.cpp FullTiles.cpp Interleave.cpp Linear.cpp Link.cpp Machine.cpp NarrowFloat.cpp Normalize.cpp
           Place.cpp Prefetch.cpp Reorient.cpp Schedule.cpp Streaming.cpp Stride.cpp Transpose.cpp
           VectorBuilder.cpp
           Check/Check.cpp Check/CheckerObject.cpp Check/Hints.cpp Check/Poison.cpp Check/Races.cpp

@@ -4,6 +4,7 @@
 
 #include "Check/Check.h"
 #include "Emit.h"
+#include "Interleave.h"
 #include "Link.h"
 #include "Machine.h"
 #include "Normalize.h"
@@ -44,6 +45,7 @@ FailureOr<std::string> compile(ModuleOp ttir, const CompileOptions &options) {
     instrument(function, options.warps, module);
   } else if (options.optimize) {
     reorientAccesses(function);
+    interleaveStores(function);
     markStreamingStores(function);
     insertPrefetches(function);
   }

@@ -124,6 +124,12 @@ llvm::Value *Evaluator::computeConstant(Attribute constant, Value value, const P
     return convertNumber(context, cast<TypedAttr>(constant));
   if (dense.isSplat())
     return convertNumber(context, dense.getSplatValue<TypedAttr>());
+  // Lanes that are constants can be analysed as addresses.
+  if (place.count(IndexBit::Source::Counter) == 0 && !place.isUniform())
+    return llvm::ConstantVector::get(llvm::map_to_vector(place.laneOffsets(), [&](int64_t offset) {
+      return cast<llvm::Constant>(
+          convertNumber(context, dense.getValues<TypedAttr>()[place.constantOffset() + offset]));
+    }));
 
   llvm::Value *&array = arrays[value];
   if (!array) {

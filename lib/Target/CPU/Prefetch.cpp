@@ -175,6 +175,7 @@ void emitPrefetch(Evaluator &evaluator, PrefetchOp op) {
   // A line that will be streamed must not be read, and the next tile is probably like this one.
   auto store = dyn_cast<tt::StoreOp>(op->getNextNode());
   bool isFullStore = store && (!store.getMask() || evaluator.trueMasks.contains(store.getMask()));
+  llvm::Value *isWanted = b.getTrue();
   Place strip = evaluator.stripOf(pointers);
   unsigned lineBits =
       std::min(llvm::Log2_64(cacheLineBytes / pointeeBytes(pointers)), strip.laneBits);
@@ -188,16 +189,14 @@ void emitPrefetch(Evaluator &evaluator, PrefetchOp op) {
     auto [least, most] = std::ranges::minmax(address->offsets);
     if (least < -4 * cacheLineBytes || most > 4 * cacheLineBytes)
       return;
-    bool isLine = most - least + pointeeBytes(pointers) == cacheLineBytes;
-    b.ifThen(isLine && isFullStore ? b.CreateNot(isStreaming(b, store, address->base))
-                                   : b.getTrue(),
-             [&] {
-               for (int64_t offset = least; offset <= most; offset += cacheLineBytes)
-                 b.CreateIntrinsic(llvm::Intrinsic::prefetch, {b.getPtrTy()},
-                                   {b.CreatePtrAdd(address->base, b.getInt64(offset)),
-                                    /*write=*/b.getInt32(0), b.getInt32(locality),
-                                    /*data=*/b.getInt32(1)});
-             });
+    if (line == 0 && isFullStore && most - least < cacheLineBytes)
+      isWanted = b.CreateNot(isStreaming(b, store, address->base));
+    b.ifThen(isWanted, [&] {
+      for (int64_t offset = least; offset <= most; offset += cacheLineBytes)
+        b.CreateIntrinsic(llvm::Intrinsic::prefetch, {b.getPtrTy()},
+                          {b.CreatePtrAdd(address->base, b.getInt64(offset)),
+                           /*write=*/b.getInt32(0), b.getInt32(locality), /*data=*/b.getInt32(1)});
+    });
   }
 }
 

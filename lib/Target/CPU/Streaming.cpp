@@ -74,10 +74,14 @@ llvm::Value *isStreaming(VectorBuilder &b, Operation *op, llvm::Value *address) 
 }
 
 void storeStreaming(VectorBuilder &b, llvm::Value *values, llvm::Value *address) {
-  b.CreateAlignedStore(values, address, llvm::Align(cacheLineBytes))
-      ->setMetadata(
-          llvm::LLVMContext::MD_nontemporal,
-          llvm::MDNode::get(b.getContext(), llvm::ConstantAsMetadata::get(b.getInt32(1))));
+  unsigned lanes = cacheLineBytes / b.storedBytes(values->getType()->getScalarType());
+  for (unsigned first = 0; first < laneCount(values); first += lanes)
+    b.CreateAlignedStore(b.slice(values, first, lanes),
+                         b.CreatePtrAdd(address, b.getInt64(first / lanes * cacheLineBytes)),
+                         llvm::Align(cacheLineBytes))
+        ->setMetadata(
+            llvm::LLVMContext::MD_nontemporal,
+            llvm::MDNode::get(b.getContext(), llvm::ConstantAsMetadata::get(b.getInt32(1))));
 }
 
 void finishStreaming(VectorBuilder &b, tt::FuncOp function) {

@@ -365,7 +365,8 @@ private:
 bool mayCombineThroughShared(Kernel kernel) {
   IndexAnalysis indices(kernel);
   auto mayCombine = [](Operation *user) {
-    return getCombiner(user) || isa<arith::BitcastOp, arith::SelectOp, scf::YieldOp>(user);
+    return getCombiner(user) ||
+           isa<arith::BitcastOp, arith::CmpIOp, arith::SelectOp, scf::YieldOp>(user);
   };
   return !AliasAnalysis(kernel, indices).hasEscaped(Space::Shared) &&
          llvm::any_of(collect<LoadOp>(kernel), [&](LoadOp load) {

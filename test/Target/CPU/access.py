@@ -38,6 +38,18 @@ def constant_strides(k):
 
 
 @check
+def stores_to_the_fields_of_a_struct(k):
+    lanes = k.indices(128)
+    mask = k.less(lanes, k.input("i32", [77]))
+    # The last two skip a field, and repeat one.
+    for fields in [(0, 1), (2, 0, 1), (0, 1, 2, 3), (0, 2, 4), (0, 1, 1)]:
+        array = k.array("i32", [-1] * (76 * len(fields) + max(fields) + 1))
+        values = [k.op("addi", lanes, 1000 * number) for number in range(len(fields))]
+        offsets = k.op("muli", lanes, len(fields))
+        k.store_fields(array, offsets, zip(fields, values, strict=True), mask)
+
+
+@check
 def lanes_share_elements(k):
     lanes = k.indices(128)
     mask = k.less(k.input("i32", noise(3), 128), 1)

@@ -15,6 +15,16 @@ __global__ void fill(int *out, int n) {
     out[id()] = id();
 }
 
+// CHECK-LABEL: ModuleID = 'fill_triples'
+// CHECK:       store {{.+}} align 64, !nontemporal
+__global__ void fill_triples(int *out, int n) {
+  if (3 * id() < n) {
+    out[3 * id() + 2] = 3 * id() + 2;
+    out[3 * id()] = 3 * id();
+    out[3 * id() + 1] = 3 * id() + 1;
+  }
+}
+
 // The lines are in the cache already.
 // CHECK-LABEL: ModuleID = 'update'
 // CHECK-NOT:   nontemporal
@@ -41,15 +51,16 @@ __global__ void sum_rows(const int *in, int *out, int n) {
 
 // RESULT: 0 wrong
 int main() {
-  const int n = 9'000'001;
+  const int n = 9'000'003;
   int *out, wrong = 0;
   cudaMallocManaged(&out, (n + 8) * sizeof(int));
   // The second start is not that of a line.
-  for (int *start : {out, out + 4}) {
-    fill<<<n / 256 + 1, 256>>>(start, n);
-    cudaDeviceSynchronize();
-    for (int i = 0; i < n; ++i)
-      wrong += start[i] != i;
-  }
+  for (int *start : {out, out + 4})
+    for (auto kernel : {fill, fill_triples}) {
+      cudaMemset(out, 0, (n + 8) * sizeof(int));
+      kernel<<<n / 256 + 1, 256>>>(start, n);
+      cudaDeviceSynchronize();
+      for (int i = 0; i <= n; ++i) wrong += start[i] != i % n;
+    }
   std::printf("%d wrong\n", wrong);
 }

@@ -272,6 +272,17 @@ class Kernel:
             if not mask or mask.at[i]:
                 array.after[offset] = x.at[i]
 
+    def store_fields(self, array, offsets, fields, mask):
+        """Stores each value a constant number of elements past one tensor of pointers."""
+        base, pointers = self.point(array, offsets)
+        for number, (field, x) in enumerate(fields):
+            step, name = self.like(field, offsets), f"{base}_{number}"
+            self.lines.append(f"{name} = tt.addptr {base}, {step.name} : {pointers}, {step.type}")
+            self.lines.append(f"tt.store {name}, {x.name}, {mask.name} : {pointers}")
+            for i, offset in offsets.at.items():
+                if mask.at[i]:
+                    array.after[offset + field] = x.at[i]
+
     def atomic(self, kind, name, scope, array, offsets, x, mask):
         pointer, pointers = self.point(array, offsets)
 
