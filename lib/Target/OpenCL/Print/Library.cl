@@ -4,6 +4,9 @@
 // the copy and $1 a type; for atomics, $1 is the space, $2 the type, $3 the new value, $4 the
 // integer of that width and $5 its compare-and-swap.
 
+// A function that takes a `__local` pointer is always inlined. If an array's address were
+// propagated into it instead, PoCL would leave that array as one variable for all work-groups.
+
 //--- any
 // The source may reach the same bytes at several types.
 typedef $1 __attribute__((may_alias)) $0;
@@ -112,6 +115,7 @@ static int weft_shuffle(int value, int lane) {
 
 //--- weft_shuffle
 // The value that another lane of the warp holds. The whole group calls this.
+__attribute__((always_inline))
 static int weft_shuffle(int value, int lane, __local int *exchange) {
   exchange[weft_rank()] = value;
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
@@ -134,6 +138,7 @@ static int weft_warp_or(int bit) { return weft_ballot(bit); }
 
 //--- weft_warp_or
 // The union of the bits of a warp's lanes. The whole group calls this.
+__attribute__((always_inline))
 static int weft_warp_or(int bits, __local int *exchange) {
   int first = weft_rank() & ~31;
   int end = min(first + 32, (int)(get_local_size(0) * get_local_size(1) * get_local_size(2)));
@@ -155,6 +160,7 @@ static int weft_group_count(int vote) {
 
 //--- weft_group_count
 // How many work-items of the group vote true. The whole group calls this.
+__attribute__((always_inline))
 static int weft_group_count(int vote, __local int *exchange) {
   if (weft_rank() == 0)
     exchange[0] = 0;
