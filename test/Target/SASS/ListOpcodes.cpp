@@ -44,9 +44,10 @@ std::vector<Operand> samplesFor(const Architecture &architecture, const Slot &sl
 } // namespace
 
 int main(int argc, char **argv) {
-  const Architecture *architecture = argc == 2 ? findArchitecture(std::atoi(argv[1])) : nullptr;
-  if (!architecture)
+  unsigned sm = 0;
+  if (argc != 2 || llvm::StringRef(argv[1]).getAsInteger(10, sm) || !findArchitecture(sm))
     return 1;
+  const Architecture *architecture = findArchitecture(sm);
   InstructionSet set(*architecture);
   Kernel kernel;
   kernel.name = "everything";

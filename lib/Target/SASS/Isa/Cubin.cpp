@@ -7,6 +7,7 @@
 
 #include "Isa/Binary.h"
 
+#include "llvm/ADT/Twine.h"
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/Support/MathExtras.h"
 

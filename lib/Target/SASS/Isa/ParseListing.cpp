@@ -9,6 +9,7 @@
 
 #include "weft/Support/SourceError.h"
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 

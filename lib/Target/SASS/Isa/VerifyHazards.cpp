@@ -112,7 +112,9 @@ private:
       return;
     forEachUnawaited(start, 1 << code[start].control.writeScoreboard, [&](size_t index) {
       const Operand *early = findOverlap(results, code[index].operands);
-      if (early || (early = findOverlap(results, code[index].guard)))
+      if (!early)
+        early = findOverlap(results, code[index].guard);
+      if (early)
         report(
             index,
             formatv("{0} is used with no wait on a scoreboard that the '{1}' which writes it sets",

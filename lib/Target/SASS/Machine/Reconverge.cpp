@@ -13,7 +13,7 @@
 #include "Machine/Passes.h"
 
 #include "llvm/ADT/BitVector.h"
-#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace llvm;
 

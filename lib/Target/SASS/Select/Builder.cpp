@@ -150,8 +150,10 @@ Operand Builder::copyToRegisters(ArrayRef<Operand> words) {
     return found->second.results.front();
 
   const BasicBlock *place = current;
-  if (preheader && (hoistedWords[block.loop] += words.size()) <= maxHoistedWords)
+  if (preheader && hoistedWords[block.loop] + words.size() <= maxHoistedWords) {
+    hoistedWords[block.loop] += words.size();
     place = preheader;
+  }
   Operand registers = function.newRegisters(words.size());
   Block &destination = machineBlock(place);
   for (auto [index, word] : enumerate(words))

@@ -10,6 +10,7 @@
 #include "Select/Builder.h"
 
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Support/Error.h"
 
 namespace weft::sass {
