@@ -35,6 +35,20 @@ __global__ void evenLoop(const int *__restrict__ next, unsigned *out, int at) {
   *out = __ballot_sync(~0u, at + threadIdx.x);
 }
 
+// The other path writes the same register, so it may not start while the load is in flight.
+// RUN: %{kernel} loadsInOnePath | FileCheck %s --check-prefix=DRAINED
+// DRAINED: W[[LOAD:[0-4]]]:{{.*}} LDS
+// DRAINED: [B{{[-0-4]*}}[[LOAD]]{{.*}} BSYNC
+__global__ void loadsInOnePath(volatile int *x) {
+  __shared__ volatile int shared[128];
+  int value = -1;
+  if (threadIdx.x % 2) {
+    __syncwarp(0xaaaaaaaa);
+    value = shared[threadIdx.x];
+  }
+  x[0] = value;
+}
+
 // Threads that leave the loop must not be waited for at the join inside it.
 // RUN: %{kernel} leavesPastJoin | FileCheck %s --check-prefix=LEAVES
 // LEAVES: BREAK [[B:B[0-9]+]]

@@ -110,7 +110,16 @@ private:
     ArrayRef<Operand> results = code[start].results();
     if (results.empty())
       return;
+    unsigned laterBarriers = 0;
     forEachUnawaited(start, 1 << code[start].control.writeScoreboard, [&](size_t index) {
+      const Instruction &next = code[index];
+      if (next.is("BSSY"))
+        laterBarriers |= 1 << next.operands[0].value;
+      if (next.is("EXIT") || (next.is("BSYNC") && !(laterBarriers >> next.operands[0].value & 1)))
+        report(index,
+               formatv("other threads may run from here, with no wait for {0}",
+                       registerName(results[0])),
+               start);
       const Operand *early = findOverlap(results, code[index].operands);
       if (!early)
         early = findOverlap(results, code[index].guard);

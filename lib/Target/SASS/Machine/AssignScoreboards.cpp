@@ -77,6 +77,13 @@ void chooseScoreboards(const Architecture &architecture, MutableArrayRef<Instruc
 /// done.
 struct InFlight {
   std::array<uint8_t, firstUniform> writers = {}, readers = {};
+  /// For each convergence barrier, the scoreboards of the results that were started since its
+  /// `BSSY`.
+  std::array<uint8_t, convergenceBarrierCount> sinceParting = {};
+  /// The scoreboards of all results.
+  uint8_t results = 0;
+
+  bool operator==(const InFlight &) const = default;
 
   /// Returns whether anything was new.
   bool merge(const InFlight &other) {
@@ -85,7 +92,10 @@ struct InFlight {
       writers[reg] |= other.writers[reg];
       readers[reg] |= other.readers[reg];
     }
-    return writers != before.writers || readers != before.readers;
+    for (auto [own, others] : zip_equal(sinceParting, other.sinceParting))
+      own |= others;
+    results |= other.results;
+    return *this != before;
   }
 
   /// Adds the waits that `instruction` needs, and then steps over it.
@@ -97,6 +107,18 @@ struct InFlight {
       if (reg < firstUniform && (readers[reg] & ~control.waitMask))
         control.waitMask |= 1 << readScoreboard;
     });
+    if (instruction.is("BSSY"))
+      sinceParting[instruction.operands[0].value] = 0;
+    else if (instruction.is("BSYNC"))
+      control.waitMask |= sinceParting[instruction.operands[0].value];
+    else if (instruction.is("EXIT"))
+      control.waitMask |= results;
+    uint8_t started =
+        instruction.results().empty() ? 0 : (1 << control.writeScoreboard) & allScoreboards;
+    for (uint8_t &mask : sinceParting)
+      mask = (mask & ~control.waitMask) | started;
+    results = (results & ~control.waitMask) | started;
+
     if (control.waitMask != 0) {
       uint8_t keptWriters = ~control.waitMask,
               keptReaders = control.waitMask >> readScoreboard ? 0 : keptWriters;

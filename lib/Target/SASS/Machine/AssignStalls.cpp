@@ -2,7 +2,7 @@
 //
 // Each instruction gets the least stall count that lets the next one issue safely. A branch stalls
 // until everything before it is complete, so that its target needs no knowledge of where it was
-// reached from. Assumes that scoreboards are assigned.
+// reached from, and nor do the threads of another path. Assumes that scoreboards are assigned.
 //
 //===----------------------------------------------------------------------===//
 
@@ -38,7 +38,7 @@ public:
       if (elapsed >= static_cast<int>(maxDistanceCycles))
         break;
     }
-    if (instruction.is("BRA")) {
+    if (instruction.opcode->unit == Unit::Branch) {
       missing = std::max(missing, unfinished - static_cast<int>(Control::maxStall));
       own = std::max(static_cast<int>(own), unfinished - missing);
     }
