@@ -43,6 +43,10 @@ public:
       reload(instruction.guard);
       for_each(drop_begin(instruction.operands, instruction.opcode->results), reload);
 
+      // Predicates are allocated first, so a carry may have been given the guard's register.
+      bool losesGuard = any_of(instruction.results(), [&](const Operand &result) {
+        return result.overlaps(instruction.guard);
+      });
       SmallVector<Instruction, 2> saves;
       unsigned word = 0;
       for (Operand &result :
@@ -51,6 +55,11 @@ public:
         word += result.width;
         if (std::optional<Operand> home = moveToTemporary(result)) {
           Instruction &save = saves.emplace_back(makeSave(result, *home));
+          if (losesGuard) {
+            code.push_back(makeReload(result, *home));
+            instruction.keptWords |= mask;
+            continue;
+          }
           save.guard = instruction.guard;
           save.keptWords = !save.results().empty() && (instruction.keptWords & mask);
           instruction.keptWords &= ~mask;
