@@ -9,7 +9,7 @@
 // RUN: %{explain} blur --assume %t.large 2>&1 | FileCheck %s --check-prefix=BLUR
 // RUN: %{explain} blurThroughShuffles --assume %t.large 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=KEPT --implicit-check-not="{{share their|without bounds|each trip}}"
-// RUN: %{explain} sumColumns --assume %t.small 2>&1 | FileCheck %s --check-prefix=COLUMNS
+// RUN: %{explain} decayColumns --assume %t.small 2>&1 | FileCheck %s --check-prefix=COLUMNS
 // RUN: %{explain} scanColumns --assume %t.small 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=KEPT --implicit-check-not="{{share their|without bounds|each trip}}"
 
@@ -30,11 +30,11 @@ __global__ void blurThroughShuffles(const float *in, float *out, int n) {
 }
 
 // COLUMNS: remark: each trip of this loop loads the data of the next
-__global__ void sumColumns(const float *in, float *out, int n) {
+__global__ void decayColumns(const float *in, float *out, int n) {
   int column = blockIdx.x * blockDim.x + threadIdx.x;
   float sum = 0;
   for (int row = 0; row < n; ++row)
-    sum += in[row * n + column];
+    sum = sum / 2 + in[row * n + column];
   out[column] = sum;
 }
 
