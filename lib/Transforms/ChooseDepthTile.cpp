@@ -87,9 +87,9 @@ std::optional<TilePlan> chooseWalkTile(Kernel kernel, const Walks &walks) {
       walks.bodySize > (walks.bytesPerTrip ? maxBodySize : maxBodySize / 8))
     return std::nullopt;
 
-  // Many threads with one short, aligned run each do better by MergeAccesses' whole cache lines.
-  constexpr uint64_t maxShortRun = 256;
-  if (threads >= mediumLaunch && walks.isOrdered && walks.trips <= maxShortRun && !walks.rereads &&
+  // Many threads with one aligned run each do better by MergeAccesses' whole cache lines.
+  bool mayBeShort = walks.trips <= 256 || walks.trips == UINT64_MAX;
+  if (threads >= mediumLaunch && walks.isOrdered && mayBeShort && !walks.rereads &&
       !walks.hasOddRows && !walks.isNested)
     return std::nullopt;
 

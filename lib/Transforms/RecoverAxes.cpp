@@ -178,7 +178,7 @@ private:
     return GlobalIdOp::create(builder, countAxes() - 1);
   }
 
-  static void replace(auto positions, Value value) {
+  static void replace(const auto &positions, Value value) {
     for (Operation *op : positions)
       op->getResult(0).replaceAllUsesWith(value);
   }
@@ -226,9 +226,12 @@ private:
         digits.push_back({dim, 1, block[dim], std::nullopt});
       }
     }
-    for (Digit &digit : digits)
-      if (!digit.gridAxis && (digit.gridAxis = findPartner(digit, taken)))
+    for (Digit &digit : digits) {
+      if (!digit.gridAxis)
+        digit.gridAxis = findPartner(digit, taken);
+      if (digit.gridAxis)
         taken |= 1U << *digit.gridAxis;
+    }
   }
 
   /// Makes an axis of each digit of the thread id, with its block id if it has one.

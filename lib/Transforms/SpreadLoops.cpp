@@ -38,6 +38,13 @@ std::optional<StringLiteral> findObstacle(Kernel kernel, AxisAnalysis &axes, scf
   if (llvm::any_of(*reductions,
                    [&](const Reduction &own) { return own.isPrefix && isOrdered(kernel, own); }))
     return StringLiteral("its running sum keeps its order; '--fp-order=fast' would free it");
+  // Triton 3.6 gets a batch of `double` products wrong.
+  if (llvm::any_of(*reductions, [&](const Reduction &own) {
+        return isOrdered(kernel, own) && own.terms.size() == 2 && own.terms[0].getType().isF64() &&
+               !axes.isUniform(own.terms[0]) && !axes.isUniform(own.terms[1]);
+      }))
+    return StringLiteral(
+        "its sum of 'double' products keeps its order; '--fp-order=fast' would free it");
   if (!AliasAnalysis(kernel, axes.getIndices()).hasIndependentTrips(loop))
     return StringLiteral("one trip may touch what another writes");
   return std::nullopt;
@@ -59,7 +66,11 @@ void describeLoop(Walks &walks, Kernel kernel, AxisAnalysis &axes, scf::ForOp lo
     bool isRow = perTrip != 0 && std::abs(perTrip) <= 4 * bytes &&
                  std::abs(perThread.value_or(sectorBytes)) >= sectorBytes;
     walks.alongRows |= isRow;
-    walks.hasOddRows |= isRow && perThread.value_or(1) % 16 != 0;
+    LinearForm start =
+        axes.getIndices().getModularForm(access.getOffset()).filter([&](const auto &term) {
+          return !axes.isUniform(term.atom);
+        });
+    walks.hasOddRows |= isRow && axes.getIndices().getDivisor(start) < 16;
     walks.alongColumns |= perThread == bytes;
     bytesPerTrip += isa<LoadOp>(*access) ? bytes : 0;
   }
