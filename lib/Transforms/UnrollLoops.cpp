@@ -25,7 +25,17 @@ uint64_t getLanesPerThread(Kernel kernel) {
   return std::max(kernel.countLanes(kernel.getThreadAxes()) / kernel.getHardwareThreads(), 1U);
 }
 
-uint64_t chooseFactor(Kernel kernel, scf::ForOp loop) {
+/// The most copies of a loop that streams. Triton's time grows at least with the square of a
+/// kernel's accesses, so all its loops share one budget.
+uint64_t chooseDeepestFactor(ArrayRef<Operation *> loops) {
+  constexpr uint64_t maxAccesses = 96;
+  uint64_t accesses = 0;
+  for (Operation *loop : loops)
+    accesses += collect<Access>(loop).size();
+  return std::clamp<uint64_t>(maxAccesses / std::max<uint64_t>(accesses, 1), 4, 32);
+}
+
+uint64_t chooseFactor(Kernel kernel, scf::ForOp loop, uint64_t deepest) {
   uint64_t perThread = getLanesPerThread(kernel);
   uint64_t size = std::max<uint64_t>(estimateSize(loop.getRegion()) * perThread, 1);
   constexpr uint64_t wholeBudget = 1024;
@@ -55,8 +65,8 @@ uint64_t chooseFactor(Kernel kernel, scf::ForOp loop) {
   bool isSparse = kernel.get(Kernel::Property::MinThreads) < largeLaunch;
   std::optional<int64_t> step = getConstant(loop.getStep());
   bool goesDeep = walksOwnRow || (isSparse && step == 1);
-  uint64_t maxFactor = goesDeep ? 32 : (step > 1 && perThread <= 2 ? 16 : 4);
-  // A tiny launch would spend longer in Triton, whose time is quadratic in accesses, than it saved.
+  uint64_t maxFactor = goesDeep ? deepest : (step > 1 && perThread <= 2 ? 16 : 4);
+  // A tiny launch would spend longer in Triton than it saved.
   if (kernel.get(Kernel::Property::MinThreads) < smallLaunch)
     maxFactor = 4;
   uint64_t wanted = (goesDeep ? 256 : 128) / bytesPerTrip;
@@ -137,11 +147,14 @@ void unrollDivergent(Kernel kernel, scf::WhileOp loop) {
 void unrollLoops(Kernel kernel) {
   if (kernel.isForCpu() || kernel.hasSpreadLoops())
     return;
-  for (Operation *op : llvm::filter_to_vector(collect<Operation *>(kernel), isInnermostLoop)) {
+  SmallVector<Operation *> loops =
+      llvm::filter_to_vector(collect<Operation *>(kernel), isInnermostLoop);
+  uint64_t deepest = chooseDeepestFactor(loops);
+  for (Operation *op : loops) {
     if (op->hasAttr(mayOverrunAttr))
       unrollDivergent(kernel, cast<scf::WhileOp>(op));
     else if (auto loop = dyn_cast<scf::ForOp>(op); loop && !contains<DotOp>(loop))
-      if (uint64_t factor = chooseFactor(kernel, loop); factor > 1)
+      if (uint64_t factor = chooseFactor(kernel, loop, deepest); factor > 1)
         unrollCounted(kernel, loop, factor);
   }
 }
