@@ -243,6 +243,11 @@ Expression Expressions::translateMath(Operation *op, StringRef function) {
   if (function.consume_front("fast_"))
     return call("native_" + (function == "pow" ? "powr" : function), arguments);
   std::string helper = ("weft_" + function).str();
+  if (library.has(function)) {
+    std::string real = type.isF64() ? "double" : "float";
+    return fromFloat(call(library.instantiate(function, helper + "_" + real, real), arguments),
+                     type);
+  }
   if (!library.has(helper))
     return fromFloat(call(function, arguments), type);
   if (!device.hasDouble) {

@@ -235,6 +235,25 @@ static $1 $0(volatile $1 *address, $1 expected, $1 value) {
   return old;
 }
 
+//--- log1p
+// Some libraries lose the sign of a result that is zero.
+static $1 $0($1 x) { return copysign(log1p(x), x); }
+
+//--- sinpi
+// Some libraries lose the sign of a result that is zero.
+static $1 $0($1 x) { return x == rint(x) && isfinite(x) ? 0 * x : sinpi(x); }
+
+//--- cospi
+// Some libraries give a result that is zero a sign.
+static $1 $0($1 x) { return cospi(x) + 0; }
+
+//--- tgamma
+// Some libraries lose the sign of a result that is zero.
+static $1 $0($1 x) {
+  $1 value = tgamma(x);
+  return value == 0 && fmod(floor(x), ($1)2) != 0 ? -fabs(value) : value;
+}
+
 //--- weft_rcbrt
 static double weft_rcbrt(double x) {
   double y = 1 / cbrt(x);
@@ -333,7 +352,7 @@ static double weft_bessel_i(double x, int order) {
 static double weft_cyl_bessel_i0(double x) { return weft_bessel_i(x, 0); }
 
 //--- weft_cyl_bessel_i1
-static double weft_cyl_bessel_i1(double x) { return weft_bessel_i(x, 1); }
+static double weft_cyl_bessel_i1(double x) { return copysign(weft_bessel_i(x, 1), x); }
 
 //--- weft_bessel_far
 // Hankel's expansion of J and Y of order 0 or 1.
