@@ -98,7 +98,13 @@ private:
     LinearForm start = offset.minus({{{loop.getInductionVar(), bytes}}})
                            .plus(indices.getExactForm(loop.getLowerBound()), bytes);
     auto spreads = [&](const LinearForm::Term &term) {
-      return varies(term.atom) && (term.atom != ids[0] || std::abs(term.coefficient) >= 64);
+      // A row that comes from a division is shared by neighbours.
+      auto followsId = [&](Value factor) {
+        return indices.getModularForm(factor).getCoefficient(ids[0]) != 0;
+      };
+      auto product = term.atom.getDefiningOp<arith::MulIOp>();
+      return product ? llvm::any_of(product->getOperands(), followsId)
+                     : term.atom == ids[0] && std::abs(term.coefficient) >= 64;
     };
     auto isFixed = [&](const LinearForm::Term &term) { return isInvariantIn(term.atom, loop); };
     if (bytes == 4 &&
