@@ -244,9 +244,11 @@ Expression Expressions::translateMath(Operation *op, StringRef function) {
     return call("native_" + (function == "pow" ? "powr" : function), arguments);
   std::string helper = ("weft_" + function).str();
   if (library.has(function)) {
-    std::string real = type.isF64() ? "double" : "float";
-    return fromFloat(call(library.instantiate(function, helper + "_" + real, real), arguments),
-                     type);
+    // OpenCL allows `sinpi` and `cospi` four times CUDA's error, and PoCL uses some of that.
+    bool widens = !type.isF64() && function.ends_with("pi") && device.hasDouble && !device.ptx;
+    std::string real = type.isF64() || widens ? "double" : "float";
+    Expression value = call(library.instantiate(function, helper + "_" + real, real), arguments);
+    return fromFloat(widens ? unary("(float)", value, Signed) : value, type);
   }
   if (!library.has(helper))
     return fromFloat(call(function, arguments), type);
