@@ -89,8 +89,8 @@ std::optional<TilePlan> chooseWalkTile(Kernel kernel, const Walks &walks) {
 
   // Many threads with one aligned run each do better by MergeAccesses' whole cache lines.
   bool mayBeShort = walks.trips <= 256 || walks.trips == UINT64_MAX;
-  if (threads >= mediumLaunch && walks.isOrdered && mayBeShort && !walks.rereads &&
-      !walks.hasOddRows && !walks.isNested)
+  if (threads >= mediumLaunch && (walks.isOrdered || kernel.get(Property::FastSums)) &&
+      mayBeShort && !walks.rereads && !walks.hasOddRows && !walks.isNested)
     return std::nullopt;
 
   TilePlan plan = {.ignoresBlocks = findFreedom(kernel).ignoresBlocks};

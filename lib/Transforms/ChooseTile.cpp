@@ -103,7 +103,7 @@ bool choosePatch(Kernel kernel, const KernelProfile &profile, TilePlan &plan) {
   patched.ignoresBlocks = freedom.ignoresBlocks;
   patched.mergedThreads = profile.sharesRows || profile.broadcastsInLoop ? 4 : 1;
   // A wide stencil spends much of its time in boundary tiles, so it wants them small.
-  patched.mergedRows = profile.stencilTaps > 25 ? 2 : 4;
+  patched.mergedRows = profile.sharesRows && profile.stencilTaps > 25 ? 2 : 4;
   uint32_t columns = patched.mergedThreads > 1 ? 16 : warpSize;
   patched.shape[AxisX] = columns * patched.mergedThreads;
   patched.shape[AxisY] = std::max(128 / columns / plan.shape[AxisZ], 1U) * patched.mergedRows;

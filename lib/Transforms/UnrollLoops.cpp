@@ -29,6 +29,9 @@ uint64_t getLanesPerThread(Kernel kernel) {
 /// kernel's accesses, so all its loops share one budget.
 uint64_t chooseDeepestFactor(ArrayRef<Operation *> loops) {
   constexpr uint64_t maxAccesses = 96;
+  // A kernel that is one loop, with its copy for the boundary, has nothing else to spend it on.
+  if (loops.size() <= 2)
+    return 32;
   uint64_t accesses = 0;
   for (Operation *loop : loops)
     accesses += collect<Access>(loop).size();
