@@ -51,15 +51,16 @@ test: build .venv/installed
 	.venv/bin/pytest --quiet
 	$(HARNESS) conformance --sample benchmarks/variants/ $(ARGS)
 
+# PoCL takes over a minute to build a kernel with hundreds of shuffles.
 check-opencl: build
-	$(HARNESS) conformance --config opencl,opencl-buffers,opencl-plain $(ARGS)
+	$(HARNESS) conformance --config opencl,opencl-buffers,opencl-plain --timeout 600 $(ARGS)
 	$(HARNESS) opencl $(ARGS)
 
 # All of conformance/ runs one way, and samples the others.
 check-opencl-sample: build
-	$(HARNESS) conformance --config opencl --sample benchmarks/ conformance/ benchmarks/naive/
-	$(HARNESS) conformance --config opencl-buffers --sample / conformance/ /runtime/ /libraries/
-	$(HARNESS) conformance --config opencl-plain --sample / conformance/
+	$(HARNESS) conformance --config opencl --timeout 600 --sample benchmarks/ conformance/ benchmarks/naive/
+	$(HARNESS) conformance --config opencl-buffers --timeout 600 --sample / conformance/ /runtime/ /libraries/
+	$(HARNESS) conformance --config opencl-plain --timeout 600 --sample / conformance/
 	$(HARNESS) opencl --sample / conformance/ benchmarks/naive/
 
 # clang-tidy needs the headers that the build generates. The checker is built by a command of its

@@ -59,6 +59,10 @@ cudaError_t cuInit(unsigned) {
 }
 cudaError_t cuDeviceGetCount(int *count) { return answer(count, 2); }
 cudaError_t cuDeviceGet(int *device, int ordinal) { return answer(device, ordinal); }
+cudaError_t cuDeviceGetName(char *name, int bytes, int) {
+  std::snprintf(name, bytes, "Mock GPU");
+  return cudaSuccess;
+}
 
 cudaError_t cuDeviceGetAttribute(int *value, int attribute, int) {
   static const std::map<int, int> values = {

@@ -45,8 +45,11 @@ Expected<std::vector<std::string>> omitUnlaunchedFailures(CudaSource &source, Mo
   Expected<std::unique_ptr<Module>> host = source.compileHost(context);
   if (!host)
     return host.takeError();
-  // A fault that belongs to no kernel would otherwise be blamed on each.
+  // The kernels of a file with no `main` are there to be launched from others.
   std::vector<std::string> kernels;
+  if (const Function *entry = (*host)->getFunction("main"); !entry || entry->isDeclaration())
+    return kernels;
+  // A fault that belongs to no kernel would otherwise be blamed on each.
   if (!errorToBool(DeviceModule::finishKernel(device, "").takeError()))
     kernels = findUnlaunchedKernels(**host);
   erase_if(kernels, [&](const std::string &kernel) { return !warnIfUnsupported(device, kernel); });

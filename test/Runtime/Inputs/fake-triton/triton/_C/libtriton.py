@@ -1,0 +1,5 @@
+from types import SimpleNamespace
+
+passes = SimpleNamespace(
+    ttgpuir=SimpleNamespace(add_coalesce=print, add_remove_layout_conversions=print)
+)
