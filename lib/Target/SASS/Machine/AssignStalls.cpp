@@ -86,6 +86,7 @@ void setHints(MutableArrayRef<Instruction> code) {
 void assignStalls(const InstructionSet &set, Kernel &kernel, bool isCautious) {
   Staller staller(set, isCautious);
   std::vector<uint32_t> newIndices;
+  newIndices.reserve(kernel.code.size());
   for (Instruction &instruction : kernel.code)
     newIndices.push_back(staller.append(std::move(instruction)));
   kernel.code = std::move(staller.code);

@@ -176,6 +176,7 @@ void Builder::finish() {
   if (uint32_t offsetBytes = function.set.architecture.descriptorOffset)
     uniformPairs[offsetBytes] = descriptorRegister;
   std::vector<Instruction> loads;
+  loads.reserve(uniformPairs.size());
   for (auto [offsetBytes, first] : uniformPairs)
     loads.push_back(
         function.make("ULDC.64", {{.kind = Operand::Uniform, .width = 2, .value = first},
