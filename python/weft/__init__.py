@@ -1,0 +1,1 @@
+"""Run CUDA kernels from Python."""
