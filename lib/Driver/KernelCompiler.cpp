@@ -56,7 +56,7 @@ Expected<CompiledKernel> finishTriton(mlir::ModuleOp ttir, std::optional<Manifes
     return CompiledKernel{print(ttir, /*withLocations=*/true), std::move(manifest)};
   }
   cpu::CompileOptions cpuOptions;
-  cpuOptions.target = options.processor;
+  cpuOptions.processor = options.processor;
   cpuOptions.output = cpuOutput(options.stage);
   cpuOptions.optimize = options.lowering.optimize;
   cpuOptions.check = options.check;

@@ -11,9 +11,16 @@
 
 namespace weft {
 
+/// `riscv64` and `riscv64:spacemit-x60` are kept whole, as the architecture of a CPU.
+static bool startsWithInstructionSet(llvm::StringRef text) {
+  return llvm::is_contained({"x86_64", "aarch64", "riscv64"}, text.split(':').first);
+}
+
 std::optional<Target> Target::parse(std::string_view text) {
   if (text == "cpu")
     return Target{Kind::Cpu, ""};
+  if (startsWithInstructionSet(text) && !text.ends_with(':'))
+    return Target{Kind::Cpu, std::string(text)};
   if (text == "opencl")
     return Target{Kind::OpenCl, ""};
   auto [family, architecture] = llvm::StringRef(text).split(':');
@@ -38,6 +45,8 @@ std::string Target::str() const {
   case Kind::Amd:
     return "hip:" + architecture;
   case Kind::Cpu:
+    if (startsWithInstructionSet(architecture))
+      return architecture;
     return architecture.empty() ? "cpu" : "cpu:" + architecture;
   case Kind::OpenCl:
     return architecture.empty() ? "opencl" : "opencl:" + architecture;

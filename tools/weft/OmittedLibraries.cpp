@@ -1,7 +1,7 @@
 //===- OmittedLibraries.cpp - Keep unused parts of LLVM out of the link ---===//
 //
-// Clang and lld refer to every plug-in and back end that LLVM was built with. Weft uses none but
-// the host's back end, and the others would double the size of the static program.
+// Clang and lld refer to every plug-in and back end that LLVM was built with. Weft uses three
+// of the back ends, and the others would double the size of the static program.
 //
 //===----------------------------------------------------------------------===//
 

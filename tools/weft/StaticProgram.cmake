@@ -14,9 +14,9 @@ target_link_libraries(weft-static PRIVATE WeftMain)
 target_link_options(weft-static PRIVATE -fuse-ld=lld -static-libstdc++ -static-libgcc -no-pie
   LINKER:--as-needed,--gc-sections,--icf=all,--strip-all)
 
-# lld starts every back end that LLVM was built with. All but the host's become an empty function.
+# lld starts every back end that LLVM was built with. Those that Weft does not use become an empty function.
 foreach(backEnd ${LLVM_TARGETS_TO_BUILD})
-  if(backEnd STREQUAL LLVM_NATIVE_ARCH)
+  if(backEnd MATCHES "^(AArch64|RISCV|X86)$")
     continue()
   endif()
   list(FILTER archives EXCLUDE REGEX "libLLVM${backEnd}(CodeGen|Desc|Info|AsmParser)\\.a")

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weft/Driver/DeviceModule.h"
+#include "weft/Target/CPU/Processor.h"
 #include "weft/Target/OpenCL/SourceNames.h"
 
 #include "weft/Target/SASS/Options.h"
@@ -27,7 +28,7 @@ struct KernelOptions {
   Stage stage = Stage::Ttir;
   LoweringOptions lowering;
   /// The processor for the CPU back end.
-  Target processor = {Target::Kind::Cpu, ""};
+  cpu::Processor processor;
   /// Instrument the CPU's code to check Triton IR that was made for a GPU.
   bool check = false;
   /// For the variables of OpenCL C.

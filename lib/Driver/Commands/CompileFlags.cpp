@@ -32,7 +32,7 @@ constexpr OutputKind outputKinds[] = {
 
 /// Names that are kept for back ends that this release lacks.
 constexpr StringLiteral reservedOutputKinds[] = {"triton-py"};
-constexpr StringLiteral reservedTargets[] = {"portable", "riscv64", "aarch64"};
+constexpr StringLiteral reservedTargets[] = {"portable"};
 
 Error refuseValue(StringRef flag, StringRef value, ArrayRef<StringLiteral> reserved,
                   StringRef choices) {
@@ -80,8 +80,8 @@ CompileFlags::CompileFlags(cl::SubCommand &command)
            cl::desc("llvm, simt, ttir (default), opencl, sass, cubin, module; for a CPU cpu-llvm, "
                     "asm, obj, so")),
       target("target", cl::sub(command), cl::value_desc("device"),
-             cl::desc(
-                 "cuda:90 (default for ttir), hip:gfx942, cpu, cpu:haswell, opencl and the like")),
+             cl::desc("cuda:90 (default for ttir), hip:gfx942, cpu, cpu:haswell, aarch64, riscv64, "
+                      "riscv64:spacemit-x60, opencl and the like")),
       block("block", cl::sub(command), cl::value_desc("x[,y[,z]]"),
             cl::desc("Assume this block shape, or 'open' for any (default: as launched)")),
       assume("assume", cl::sub(command), cl::value_desc("file.json"),
@@ -105,7 +105,11 @@ CompileFlags::CompileFlags(cl::SubCommand &command)
             cl::desc("Build a GPU's Triton IR for the CPU, with checks for missing barriers")),
       explain("explain", cl::sub(command),
               cl::desc("Print a remark for each optimisation that was made or blocked")),
-      source(command) {}
+      source(command) {
+  for (const cpu::ProcessorFlag &flag : cpu::processorFlags())
+    board.emplace_back(StringRef(flag.name), cl::sub(command), cl::value_desc(flag.valueName),
+                       cl::desc(flag.help));
+}
 
 Error CompileFlags::readOutputKind(CompileRequest &request) const {
   request.emitModule = emit == "module";
@@ -127,14 +131,15 @@ Error CompileFlags::readOutputKind(CompileRequest &request) const {
 
 Error CompileFlags::readTarget(KernelOptions &options) const {
   bool emitsCpuCode = options.stage > Stage::Ttir;
-  std::optional<Target> named = emitsCpuCode ? options.processor : Target();
+  std::optional<Target> named = emitsCpuCode ? Target{Target::Kind::Cpu, ""} : Target();
   if (options.stage == Stage::OpenCl)
     named = Target{Target::Kind::OpenCl, ""};
   if (target.getNumOccurrences() != 0)
     named = Target::parse(target);
   if (!named)
-    return refuseValue("--target", target, reservedTargets,
-                       "a name like cuda:90, hip:gfx942, cpu, cpu:haswell or opencl");
+    return refuseValue(
+        "--target", target, reservedTargets,
+        "a name like cuda:90, hip:gfx942, cpu, cpu:haswell, aarch64, riscv64 or opencl");
   bool isOpenCl = named->kind == Target::Kind::OpenCl;
   if (isOpenCl && !OpenClTarget::parse(named->str()))
     return refuseValue("--target", target, {},
@@ -154,9 +159,24 @@ Error CompileFlags::readTarget(KernelOptions &options) const {
     return createStringError("'--emit " + emit + "' is code for a CPU, but the target is '" +
                              target + "'");
   if (isCpu)
-    options.processor = *named;
+    options.processor.setTarget(*named);
   options.lowering.target = check && isCpu ? Target() : *named;
   return Error::success();
+}
+
+Error CompileFlags::readProcessor(KernelOptions &options) const {
+  bool isForCpu = options.check || options.lowering.target.kind == Target::Kind::Cpu;
+  for (auto [flag, given] : zip_equal(cpu::processorFlags(), board)) {
+    if (given.getNumOccurrences() == 0)
+      continue;
+    if (!isForCpu)
+      return createStringError("'--" + flag.name + "' needs a CPU as the target");
+    if (Error error = flag.apply(options.processor, given))
+      return createStringError("'--" + flag.name + "' " + toString(std::move(error)));
+  }
+  if (options.check && options.processor.architecture != cpu::hostArchitecture())
+    return createStringError("'--check' builds for this machine's architecture only");
+  return isForCpu ? options.processor.complete().moveInto(options.processor) : Error::success();
 }
 
 Error CompileFlags::readSassOptions(KernelOptions &options) const {
@@ -217,6 +237,8 @@ Expected<CompileRequest> CompileFlags::read() const {
   if (Error error = readOutputKind(request))
     return error;
   if (Error error = readTarget(request.options))
+    return error;
+  if (Error error = readProcessor(request.options))
     return error;
   if (Error error = readSassOptions(request.options))
     return error;

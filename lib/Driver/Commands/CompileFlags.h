@@ -4,6 +4,8 @@
 #include "Compile.h"
 #include "SourceFlags.h"
 
+#include <deque>
+
 namespace weft {
 
 /// Declares the flags while it lives. Call `read` once the command line has been parsed.
@@ -15,6 +17,7 @@ public:
 private:
   llvm::Error readOutputKind(CompileRequest &request) const;
   llvm::Error readTarget(KernelOptions &options) const;
+  llvm::Error readProcessor(KernelOptions &options) const;
   llvm::Error readSassOptions(KernelOptions &options) const;
   llvm::Error readAssumptions(AssumptionFlags &flags) const;
 
@@ -23,6 +26,8 @@ private:
   llvm::cl::opt<uint64_t> minThreads;
   llvm::cl::opt<bool> noAlias, smallGrid, noOpt, check, explain;
   SourceFlags source;
+  /// One for each of `cpu::processorFlags`.
+  std::deque<llvm::cl::opt<std::string>> board;
 };
 
 } // namespace weft

@@ -2,6 +2,7 @@
 
 #include "weft/Target/CPU/Compile.h"
 
+#include "AlignElements.h"
 #include "Check/Check.h"
 #include "Emit.h"
 #include "Interleave.h"
@@ -23,9 +24,10 @@ FailureOr<std::string> compile(ModuleOp ttir, const CompileOptions &options) {
   auto fail = [&](const Twine &message) -> LogicalResult {
     return emitError(ttir.getLoc(), message);
   };
-  auto machine = createMachine(options.target.architecture);
-  if (!machine)
-    return fail(toString(machine.takeError()));
+  llvm::Expected<Processor> processor = options.processor.complete();
+  if (!processor)
+    return fail(toString(processor.takeError()));
+  std::unique_ptr<llvm::TargetMachine> machine = createMachine(*processor);
 
   ttir.getContext()->loadDialect<CpuDialect>();
   OwningOpRef<ModuleOp> copy = ttir.clone();
@@ -39,8 +41,8 @@ FailureOr<std::string> compile(ModuleOp ttir, const CompileOptions &options) {
   llvm::LLVMContext context;
   context.setDiscardValueNames(options.output != Output::LlvmIr);
   llvm::Module module(function.getSymName(), context);
-  module.setTargetTriple((*machine)->getTargetTriple());
-  module.setDataLayout((*machine)->createDataLayout());
+  module.setTargetTriple(machine->getTargetTriple());
+  module.setDataLayout(machine->createDataLayout());
   if (options.check) {
     instrument(function, options.warps, module);
   } else if (options.optimize) {
@@ -50,11 +52,13 @@ FailureOr<std::string> compile(ModuleOp ttir, const CompileOptions &options) {
     insertPrefetches(function);
   }
   normalize(function);
-  if (failed(emitKernel(function, module, **machine)))
+  if (failed(emitKernel(function, module, *processor, *machine)))
     return failure();
   if (llvm::verifyModule(module, &llvm::errs()))
     llvm::reportFatalInternalError("the CPU back end made invalid LLVM IR");
-  optimize(module, **machine);
+  if (processor->architecture == Architecture::RiscV)
+    alignElements(module);
+  optimize(module, *machine);
 
   if (options.output == Output::LlvmIr) {
     std::string text;
@@ -62,7 +66,7 @@ FailureOr<std::string> compile(ModuleOp ttir, const CompileOptions &options) {
     return text;
   }
   std::string code =
-      generateCode(module, **machine,
+      generateCode(module, *machine,
                    options.output == Output::Assembly ? llvm::CodeGenFileType::AssemblyFile
                                                       : llvm::CodeGenFileType::ObjectFile);
   if (options.output != Output::SharedObject)

@@ -10,6 +10,7 @@
 #include "Arithmetic.h"
 #include "FullTiles.h"
 #include "Streaming.h"
+#include "StripWidth.h"
 
 #include "weft/Format/CpuKernel.h"
 
@@ -44,21 +45,6 @@ bool isLargeKernel(tt::FuncOp function) {
       ++cost;
   });
   return cost > largeKernelCost;
-}
-
-/// Several registers in a strip hide latency. A warp that shuffles stays within one strip.
-StripSizes chooseStripSizes(tt::FuncOp function, const VectorBuilder &builder, bool isLarge) {
-  constexpr unsigned warpBits = 5;
-  unsigned shuffleBits = 0;
-  function.walk([&](tt::GatherOp gather) {
-    AxisBits axis(gather.getSrc(), gather.getAxis());
-    if (axis.inner + axis.axis <= warpBits)
-      shuffleBits = std::max(shuffleBits, axis.inner + axis.axis);
-  });
-  unsigned registerLaneBits = llvm::Log2_32(builder.registerBits() / 32);
-
-  unsigned stripBits = std::max(registerLaneBits + (isLarge ? 0 : 1), shuffleBits);
-  return {stripBits, std::max(stripBits, registerLaneBits + (isLarge ? 0 : 2))};
 }
 
 class KernelEmitter {
@@ -400,12 +386,12 @@ llvm::Function *declareEntry(llvm::Module &module) {
 
 } // namespace
 
-LogicalResult emitKernel(tt::FuncOp function, llvm::Module &module,
+LogicalResult emitKernel(tt::FuncOp function, llvm::Module &module, const Processor &processor,
                          const llvm::TargetMachine &machine) {
   llvm::Function *entry = declareEntry(module);
-  VectorBuilder builder(*entry, machine);
+  VectorBuilder builder(*entry, processor, machine);
   bool isLarge = isLargeKernel(function);
-  Schedule schedule(function, chooseStripSizes(function, builder, isLarge));
+  Schedule schedule(function, chooseStripSizes(function, processor, isLarge));
   Evaluator evaluator(builder, schedule, entry->getArg(4));
   if (failed(KernelEmitter(evaluator, /*mayVersion=*/!isLarge).emit(function, *entry)))
     return failure();

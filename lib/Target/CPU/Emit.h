@@ -12,7 +12,7 @@ namespace weft::cpu {
 
 /// Adds what Format/CpuKernel.h describes to `module`. Changes `function`, which is normalised.
 mlir::LogicalResult emitKernel(tt::FuncOp function, llvm::Module &module,
-                               const llvm::TargetMachine &machine);
+                               const Processor &processor, const llvm::TargetMachine &machine);
 
 void emitLoad(Evaluator &evaluator, tt::LoadOp load);
 void emitPrefetch(Evaluator &evaluator, PrefetchOp op);

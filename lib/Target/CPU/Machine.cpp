@@ -12,35 +12,42 @@
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
-#include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/SubtargetFeature.h"
 
 using namespace llvm;
 
 namespace weft::cpu {
 
-Expected<std::unique_ptr<TargetMachine>> createMachine(StringRef processor) {
-  InitializeNativeTarget();
-  InitializeNativeTargetAsmPrinter();
-  Triple triple(sys::getProcessTriple());
-  std::string error;
-  const llvm::Target *target = TargetRegistry::lookupTarget(triple, error);
-  if (!target)
-    return createStringError(error);
+static Triple llvmTriple(const Processor &processor) {
+  return Triple(Triple::normalize(tripleOf(processor.architecture)));
+}
 
-  SubtargetFeatures features;
-  if (processor.empty()) {
-    processor = sys::getHostCPUName();
-    for (const auto &feature : sys::getHostCPUFeatures())
-      features.AddFeature(feature.first(), feature.second);
-  }
-  std::unique_ptr<MCSubtargetInfo> processors(target->createMCSubtargetInfo(triple, "", ""));
-  if (!processors->isCPUStringValid(processor))
-    return createStringError("unknown processor '" + processor + "'");
+static const llvm::Target &findBackEnd(const Processor &processor) {
+  InitializeAllTargetInfos();
+  InitializeAllTargets();
+  InitializeAllTargetMCs();
+  InitializeAllAsmPrinters();
+  InitializeAllAsmParsers();
+  std::string error;
+  return *TargetRegistry::lookupTarget(llvmTriple(processor), error);
+}
+
+std::unique_ptr<MCSubtargetInfo> describeInstructions(const Processor &processor) {
+  return std::unique_ptr<MCSubtargetInfo>(findBackEnd(processor).createMCSubtargetInfo(
+      llvmTriple(processor), processor.name, processor.features));
+}
+
+std::unique_ptr<TargetMachine> createMachine(const Processor &processor) {
   TargetOptions options;
   options.MCOptions.AsmVerbose = true;
-  return std::unique_ptr<TargetMachine>(
-      target->createTargetMachine(triple, processor, features.getString(), options, Reloc::PIC_));
+  SubtargetFeatures features(processor.features);
+  if (processor.architecture == Architecture::RiscV) {
+    options.MCOptions.ABIName = "lp64d";
+    if (describeInstructions(processor)->checkFeatures("+v"))
+      features.AddFeature("zvl" + std::to_string(processor.vectorBits) + "b");
+  }
+  return std::unique_ptr<TargetMachine>(findBackEnd(processor).createTargetMachine(
+      llvmTriple(processor), processor.name, features.getString(), options, Reloc::PIC_));
 }
 
 void optimize(Module &module, TargetMachine &machine) {

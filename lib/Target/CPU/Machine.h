@@ -1,8 +1,9 @@
 //===- Machine.h - LLVM's optimiser and code generator for a processor ----===//
 #pragma once
 
+#include "weft/Target/CPU/Processor.h"
+
 #include "llvm/IR/Module.h"
-#include "llvm/Support/Error.h"
 #include "llvm/Target/TargetMachine.h"
 
 #include <memory>
@@ -10,8 +11,11 @@
 
 namespace weft::cpu {
 
-/// `processor` is LLVM's name for one of the host's architecture, or empty for the host itself.
-llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createMachine(llvm::StringRef processor);
+/// LLVM's view of the processor's name and features, which it must know.
+std::unique_ptr<llvm::MCSubtargetInfo> describeInstructions(const Processor &processor);
+
+/// `processor` is complete.
+std::unique_ptr<llvm::TargetMachine> createMachine(const Processor &processor);
 
 void optimize(llvm::Module &module, llvm::TargetMachine &machine);
 

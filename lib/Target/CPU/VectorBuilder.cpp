@@ -30,9 +30,11 @@ bool isAllTrue(Value *mask) {
   return constant && constant->isAllOnesValue();
 }
 
-VectorBuilder::VectorBuilder(Function &function, const TargetMachine &machine)
+VectorBuilder::VectorBuilder(Function &function, const Processor &processor,
+                             const TargetMachine &machine)
     : IRBuilder(function.getContext(), InstSimplifyFolder(function.getDataLayout())),
-      function(function), machine(machine), target(machine.getTargetTransformInfo(function)) {
+      processor(processor), function(function), machine(machine),
+      target(machine.getTargetTransformInfo(function)) {
   SetInsertPoint(newBlock("entry"));
 }
 
@@ -40,30 +42,25 @@ VectorBuilder::VectorBuilder(Function &function, const TargetMachine &machine)
 // The processor
 //===----------------------------------------------------------------------===//
 
-unsigned VectorBuilder::registerBits() const {
-  return std::max<unsigned>(
-      128, target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector).getFixedValue());
-}
-
-unsigned VectorBuilder::registerCount() const {
-  return target.getNumberOfRegisters(target.getRegisterClassForType(/*Vector=*/true));
-}
-
 bool VectorBuilder::hasMaskRegisters() const {
   return target.isTypeLegal(vectorOf(Type::getInt1Ty(Context), registerBits() / 32));
 }
 
 bool VectorBuilder::hasMaskedAccess(Type *element) const {
   Type *type = vectorOf(element, registerBits() / 32);
-  return target.isLegalMaskedLoad(type, Align(), 0) && target.isLegalMaskedStore(type, Align(), 0);
+  Align alignment = function.getDataLayout().getABITypeAlign(element);
+  return target.isLegalMaskedLoad(type, alignment, 0) &&
+         target.isLegalMaskedStore(type, alignment, 0);
 }
 
 bool VectorBuilder::hasGather(Type *element) const {
-  return target.isLegalMaskedGather(vectorOf(element, registerBits() / 32), Align());
+  return target.isLegalMaskedGather(vectorOf(element, registerBits() / 32),
+                                    function.getDataLayout().getABITypeAlign(element));
 }
 
 bool VectorBuilder::hasScatter(Type *element) const {
-  return target.isLegalMaskedScatter(vectorOf(element, registerBits() / 32), Align());
+  return target.isLegalMaskedScatter(vectorOf(element, registerBits() / 32),
+                                     function.getDataLayout().getABITypeAlign(element));
 }
 
 bool VectorBuilder::hasX86Feature(StringRef feature) const {

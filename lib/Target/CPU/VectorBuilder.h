@@ -7,6 +7,8 @@
 //===----------------------------------------------------------------------===//
 #pragma once
 
+#include "weft/Target/CPU/Processor.h"
+
 #include "llvm/Analysis/InstSimplifyFolder.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/IRBuilder.h"
@@ -30,14 +32,16 @@ bool isAllTrue(llvm::Value *mask);
 
 class VectorBuilder : public llvm::IRBuilder<llvm::InstSimplifyFolder> {
 public:
-  VectorBuilder(llvm::Function &function, const llvm::TargetMachine &machine);
+  VectorBuilder(llvm::Function &function, const Processor &processor,
+                const llvm::TargetMachine &machine);
 
   llvm::Module &module() const { return *function.getParent(); }
 
   //===--- The processor --------------------------------------------------===//
 
-  unsigned registerBits() const;
-  unsigned registerCount() const;
+  const Processor &processor;
+  unsigned registerBits() const { return processor.vectorBits; }
+  unsigned registerCount() const { return processor.vectorRegisters; }
   /// Whether masks have their own registers, and so cost an access nothing.
   bool hasMaskRegisters() const;
   bool hasMaskedAccess(llvm::Type *element) const;

@@ -1,7 +1,7 @@
 //===- Compile.h - From Triton IR to code for a CPU -----------------------===//
 #pragma once
 
-#include "weft/Support/Target.h"
+#include "weft/Target/CPU/Processor.h"
 
 #include "mlir/IR/BuiltinOps.h"
 
@@ -13,8 +13,7 @@ namespace weft::cpu {
 enum class Output : uint8_t { LlvmIr, Assembly, Object, SharedObject };
 
 struct CompileOptions {
-  /// Its kind is `Cpu`.
-  Target target;
+  Processor processor;
   Output output = Output::SharedObject;
   /// Off keeps every access where and as the Triton IR has it.
   bool optimize = true;
