@@ -7,12 +7,13 @@ add_library(WeftRuntime OBJECT
   Api/Kernels.cpp Api/Memory.cpp Api/Pools.cpp Api/Properties.cpp Api/Streams.cpp Api/Symbols.cpp
   Api/TextureReferences.cpp Api/Textures.cpp Api/Transfers.cpp
   Compile/Cache.cpp Compile/Compiler.cpp Compile/Digest.cpp Compile/Files.cpp
+  Compile/CacheEntry.cpp Compile/Eviction.cpp Compile/LockedFile.cpp
   Compile/Subprocess.cpp Compile/TritonWorker.cpp
-  Core/ChildLaunches.cpp
+  Core/ChildLaunches.cpp Core/Fork.cpp
   Core/Allocations.cpp Core/Backend.cpp Core/Context.cpp Core/DataSegment.cpp Core/Error.cpp
   Core/Kernel.cpp Core/Launch.cpp Core/PrintfFormat.cpp Core/Registry.cpp Core/Reports.cpp
   Core/NominalAttributes.cpp Core/Settings.cpp Core/Specialisation.cpp Core/Timeline.cpp
-  Cpu/CpuInterprocess.cpp
+  Cpu/CpuInterprocess.cpp Cpu/KernelLibrary.cpp
   Cpu/CpuDevice.cpp Cpu/CpuProgram.cpp Cpu/Faults.cpp Cpu/Pages.cpp Cpu/Processor.cpp
   Cpu/ThreadPool.cpp
   Graph/Capture.cpp Graph/Graph.cpp Graph/Memory.cpp
@@ -21,7 +22,7 @@ add_library(WeftRuntime OBJECT
   OpenCL/Arenas.cpp OpenCL/Binaries.cpp OpenCL/Executable.cpp OpenCL/Hardware.cpp OpenCL/Images.cpp
   OpenCL/Loader.cpp OpenCL/Mirrors.cpp OpenCL/OpenClDevice.cpp OpenCL/OpenClProgram.cpp
   OpenCL/Session.cpp OpenCL/Streams.cpp OpenCL/Transfers.cpp
-  Tune/Rehearsal.cpp Tune/Tuner.cpp)
+  Tune/Record.cpp Tune/Rehearsal.cpp Tune/Tuner.cpp)
 target_include_directories(WeftRuntime PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(WeftRuntime SYSTEM PUBLIC ${PROJECT_SOURCE_DIR}/headers)
 target_compile_options(WeftRuntime PRIVATE -O2 -fvisibility=hidden "SHELL:-Xclang -fno-pch-timestamp")

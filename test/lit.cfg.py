@@ -1,6 +1,7 @@
 """Configures lit. Run one test with `lit -v build/test/<Area>/<name>`."""
 
 import os
+import subprocess
 from pathlib import Path
 
 import lit.formats
@@ -28,6 +29,10 @@ config.environment["WEFT_BACKEND"] = "cpu"
 
 config.substitutions.append(("%{build}", str(build_dir)))
 config.substitutions.append(("%{source}", str(source_dir.parent)))
+
+# Tests of full and read-only disks mount their own, where no other process sees them.
+if subprocess.run(["unshare", "-rm", "true"], capture_output=True, check=False).returncode == 0:
+    config.available_features.add("mount-namespaces")
 
 if Path("/dev/nvidiactl").exists():
     config.available_features.add("gpu")

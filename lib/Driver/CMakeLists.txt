@@ -5,12 +5,12 @@ weft_library(WeftLowering USES MLIR
 weft_library(WeftDriver USES MLIR
   SOURCES DeviceModule.cpp Diagnostics.cpp KernelCompiler.cpp KernelNames.cpp
     Commands/Check.cpp Commands/Compile.cpp Commands/CompileFlags.cpp
-    Commands/Devices.cpp Commands/ExplainFlags.cpp Commands/SourceFlags.cpp Commands/Weft.cpp
+    Commands/ExplainFlags.cpp Commands/Runtime.cpp Commands/SourceFlags.cpp Commands/Weft.cpp
     Nvcc/Build.cpp Nvcc/CommandLine.cpp Nvcc/DeviceLink.cpp Nvcc/FileImage.cpp Nvcc/HostArguments.cpp
     Nvcc/Options.cpp Nvcc/Weftcc.cpp
   LINKS WeftFormat WeftFrontend WeftLowering WeftPrepare WeftSupport WeftTargetCPU
         WeftTargetOpenCL WeftTargetSASS)
-set_source_files_properties(Commands/Devices.cpp
+set_source_files_properties(Commands/Runtime.cpp
   PROPERTIES COMPILE_OPTIONS -isystem${PROJECT_SOURCE_DIR}/headers)
 set_source_files_properties(Commands/Weft.cpp Nvcc/Weftcc.cpp
   PROPERTIES COMPILE_DEFINITIONS WEFT_VERSION="${PROJECT_VERSION}")

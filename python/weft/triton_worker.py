@@ -130,6 +130,8 @@ def start_triton() -> dict[str, Any]:
 
 
 def answer(request: dict[str, str]) -> dict[str, Any]:
+    # The runtime has made sure that there is room there.
+    tempfile.tempdir = str(Path(request["output"]).parent)
     try:
         binary = compile_ttir(Path(request["ttir"]), request["target"])
         Path(request["output"]).write_bytes(binary.code)

@@ -43,6 +43,8 @@ void __cudaAddVariable(void **module, const void *shadow, const char *name) {
 }
 
 void __cudaRemoveModule(void **module) {
+  if (!isUsableInThisProcess())
+    return;
   registry().remove(moduleOf(module));
   // The program is probably exiting, and what its kernels have printed would be lost.
   for (const std::unique_ptr<Context> &context : Context::started())

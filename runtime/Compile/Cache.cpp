@@ -1,143 +1,170 @@
 //===- Cache.cpp - Compiled kernels on disk -------------------------------===//
 #include "Compile/Cache.h"
 
-#include "Compile/Digest.h"
+#include "Compile/Eviction.h"
 #include "Compile/Files.h"
+#include "Compile/LockedFile.h"
 #include "Core/Error.h"
 #include "Core/Settings.h"
 
+#include <atomic>
 #include <cstring>
 #include <fcntl.h>
-#include <ranges>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 namespace fs = std::filesystem;
+using namespace std::chrono_literals;
 
 namespace weft::runtime {
 namespace {
 
-void appendNumber(std::string &bytes, uint64_t number) {
-  bytes.append(reinterpret_cast<const char *>(&number), sizeof number);
+/// More than the files of a typical compile.
+constexpr uint64_t workBytes = 1 << 20;
+
+bool isPrivate(const fs::path &directory) {
+  struct stat status{};
+  return lstat(directory.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+         status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH));
 }
 
-uint64_t takeLastNumber(std::string_view &bytes) {
-  uint64_t number = 0;
-  std::memcpy(&number, bytes.end() - sizeof number, sizeof number);
-  bytes.remove_suffix(sizeof number);
-  return number;
+/// Creates `directory` if it is missing. Returns zero, or why it cannot be used.
+int ensurePrivate(const fs::path &directory) {
+  std::error_code error;
+  fs::create_directories(directory.parent_path(), error);
+  if (error)
+    return error.value();
+  if (mkdir(directory.c_str(), 0700) != 0 && errno != EEXIST)
+    return errno;
+  return isPrivate(directory) ? 0 : EEXIST;
 }
 
-std::string pack(const Cache::Sections &sections) {
-  std::string bytes;
-  for (const std::string &section : sections)
-    bytes += section;
-  // Sizes are read from the end, so the first section's comes last.
-  for (const std::string &section : std::views::reverse(sections))
-    appendNumber(bytes, section.size());
-  appendNumber(bytes, sections.size());
-  return bytes + digestOf({bytes});
+/// Asks for the space, since a quota does not show in the file system's figures.
+bool hasRoom(const fs::path &work) {
+  int probe = open((work / "probe").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+  int error = probe < 0 ? errno : posix_fallocate(probe, 0, workBytes);
+  close(probe);
+  unlink((work / "probe").c_str());
+  errno = error;
+  return error == 0;
 }
 
-std::optional<Cache::Sections> unpack(std::string_view file) {
-  if (file.size() < digestLength + sizeof(uint64_t))
-    return std::nullopt;
-  std::string_view bytes = file.substr(0, file.size() - digestLength);
-  if (!file.ends_with(digestOf({bytes})))
-    return std::nullopt;
-  Cache::Sections sections(takeLastNumber(bytes));
-  for (std::string &section : sections) {
-    uint64_t size = takeLastNumber(bytes);
-    section = bytes.substr(0, size);
-    bytes.remove_prefix(size);
-  }
-  return sections;
+void removeQuietly(const fs::path &path) {
+  std::error_code ignored;
+  fs::remove_all(path, ignored);
 }
 
-/// Only saves work: where a file system has no locks, processes build the same entry side by side.
-class BuildLock {
-public:
-  explicit BuildLock(fs::path lockFile)
-      : file(std::move(lockFile)),
-        descriptor(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)) {
-    flock(descriptor, LOCK_EX);
-  }
-  BuildLock(const BuildLock &) = delete;
-  ~BuildLock() {
-    unlink(file.c_str());
-    flock(descriptor, LOCK_UN); // Closing is not enough if the program has forked meanwhile.
-    close(descriptor);
-  }
-
-private:
-  fs::path file;
-  int descriptor;
-};
+fs::path temporaryDirectory() {
+  std::string chosen = environmentVariable("TMPDIR");
+  return fs::absolute(chosen.empty() ? "/tmp" : chosen);
+}
 
 Cache openDefaultCache() {
+  const uint64_t limitBytes = uint64_t{settings().cacheMebibytes} << 20;
   if (!settings().cacheDirectory.empty())
-    return Cache(settings().cacheDirectory);
+    return Cache(settings().cacheDirectory, limitBytes);
   fs::path base = environmentVariable("XDG_CACHE_HOME");
   if (base.empty())
     base = environmentVariable("HOME") + "/.cache";
   try {
-    return Cache(base / "weft");
-  } catch (const Failure &) {
-    // Containers and batch jobs often have no home that they can write to.
-    return Cache(fs::temp_directory_path() / ("weft-" + std::to_string(geteuid())));
+    if (Cache cache(base / "weft", limitBytes); isPrivate(cache.directory))
+      return cache;
+  } catch (const Failure &failure) {
+    if (settings().log)
+      report(failure.message);
   }
+  // Containers and batch jobs often have no home that they can write to. Whoever owned this parent
+  // could swap the directory inside it.
+  fs::path parent = temporaryDirectory() / ("weft-" + std::to_string(geteuid()));
+  mkdir(parent.c_str(), 0700);
+  if (struct stat status{}; lstat(parent.c_str(), &status) == 0 && status.st_uid != geteuid())
+    fail(cudaErrorOperatingSystem, "cannot keep kernels in '" + parent.string() +
+                                       "': it is another user's; set WEFT_CACHE_DIR");
+  return Cache(parent, limitBytes);
 }
 
 } // namespace
 
-Cache::Cache(const fs::path &parent)
-    : directory(fs::absolute(parent) / ("kernels-" + std::to_string(geteuid()))) {
-  auto refuse = [&](const std::string &reason) {
-    fail(cudaErrorOperatingSystem, "cannot keep kernels in '" + directory.string() + "': " +
-                                       reason + "; set WEFT_CACHE_DIR to another directory");
-  };
-  std::error_code error;
-  fs::create_directories(parent, error);
-  if (error)
-    refuse(error.message());
-  struct stat status{};
-  if ((mkdir(directory.c_str(), 0700) != 0 && errno != EEXIST) ||
-      lstat(directory.c_str(), &status) != 0)
-    refuse(std::strerror(errno));
-  if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||
-      status.st_mode & (S_IWGRP | S_IWOTH))
-    refuse("it is not a directory that only this user can write to");
+Cache::Cache(const fs::path &parent, uint64_t limitBytes)
+    : directory(fs::absolute(parent) / ("kernels-" + std::to_string(geteuid()))),
+      limitBytes(limitBytes) {
+  // A full or read-only disk is not the user's mistake, and the program can do without it.
+  if (int error = ensurePrivate(directory); error == EEXIST || error == ENOTDIR)
+    fail(cudaErrorOperatingSystem,
+         "cannot keep kernels in '" + directory.string() +
+             "': it is not a directory that only this user can write to; set WEFT_CACHE_DIR to "
+             "another directory");
 }
 
-fs::path Cache::createWorkDirectory() const {
-  std::string name = directory / "work-XXXXXX";
-  if (!mkdtemp(name.data()))
-    fail(cudaErrorOperatingSystem, "cannot create '" + name + "': " + std::strerror(errno));
-  return name;
-}
-
-std::optional<Cache::Sections> Cache::find(const std::string &name) const {
-  return unpack(readFile(fileOf(name)).value_or(""));
+std::optional<Sections> Cache::find(const std::string &name) const {
+  if (!isPrivate(directory))
+    return std::nullopt;
+  std::optional<Sections> sections = unpackEntry(readFile(fileOf(name)).value_or(""));
+  if (sections)
+    utimensat(AT_FDCWD, fileOf(name).c_str(), nullptr, 0);
+  return sections;
 }
 
 void Cache::store(const std::string &name, const Sections &sections) const {
-  fs::path work = createWorkDirectory();
-  writeFile(work / name, pack(sections));
-  fs::rename(work / name, fileOf(name));
-  fs::remove(work);
+  storeText(name, packEntry(sections));
 }
 
-Cache::Sections Cache::findOrBuild(const std::string &name, const Builder &build) const {
+void Cache::storeText(const std::string &name, std::string_view text) const {
+  int error = ensurePrivate(directory);
+  if (!error) {
+    makeRoom(*this, text.size());
+    error = replaceFile(fileOf(name), text);
+  }
+  static std::atomic_flag hasWarned;
+  if (error && !hasWarned.test_and_set())
+    report("warning: cannot keep kernels in '" + directory.string() + "': " + std::strerror(error) +
+           "; the next run will compile them again");
+}
+
+Sections Cache::buildWhereThereIsRoom(const Builder &build) const {
+  // The last is in memory, so it has room when every disk is full.
+  std::vector<std::string> places = {temporaryDirectory() / "weft-work-XXXXXX",
+                                     "/dev/shm/weft-work-XXXXXX"};
+  if (isPrivate(directory)) {
+    places.insert(places.begin(), directory / "work-XXXXXX");
+    makeRoom(*this, workBytes);
+  }
+  int error = 0;
+  for (std::string &work : places) {
+    if (!mkdtemp(work.data())) {
+      error = errno;
+      continue;
+    }
+    try {
+      if (hasRoom(work)) {
+        Sections sections = build(work);
+        removeQuietly(work);
+        return sections;
+      }
+    } catch (...) {
+      if (hasRoom(work))
+        throw;
+    }
+    error = errno;
+    removeQuietly(work);
+  }
+  fail(cudaErrorOperatingSystem, "cannot compile in '" + directory.string() +
+                                     "' or in a temporary directory: " + std::strerror(error));
+}
+
+Sections Cache::findOrBuild(const std::string &name, const Builder &build) const {
   if (std::optional<Sections> sections = find(name))
     return *sections;
-  BuildLock lock(fileOf(name + ".lock"));
+  struct BuildLock {
+    fs::path file;
+    LockedFile lock{file, 60s};
+    ~BuildLock() { unlink(file.c_str()); }
+  };
+  const BuildLock lock{fileOf(name + ".lock")};
   if (std::optional<Sections> sections = find(name))
     return *sections;
-  fs::path work = createWorkDirectory();
-  Sections sections = build(work);
+  Sections sections = buildWhereThereIsRoom(build);
   store(name, sections);
-  fs::remove_all(work);
   return sections;
 }
 

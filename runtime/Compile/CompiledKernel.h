@@ -41,7 +41,7 @@ struct TritonMetadata {
 struct CompiledKernel {
   Manifest manifest;
   std::string code;
-  /// A file that starts with `code`.
+  /// The entry in the cache, which starts with `code` if it is there.
   std::filesystem::path file;
   /// Only for a GPU binary.
   TritonMetadata triton;

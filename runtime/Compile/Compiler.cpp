@@ -99,19 +99,25 @@ private:
                                         assumed,  "-o",      output};
     std::ranges::copy(options(), std::back_inserter(command));
 
-    std::optional<pid_t> child = spawn(command);
-    if (!child)
-      fail(cudaErrorNoKernelImageForDevice,
-           "cannot run '" + compiler.string() + "': " + std::strerror(errno));
-    std::optional<std::string> ending = awaitFailure(*child);
+    auto run = [&] {
+      std::optional<pid_t> child = spawn(command, {}, output.parent_path());
+      if (!child)
+        fail(cudaErrorNoKernelImageForDevice,
+             "cannot run '" + compiler.string() + "': " + std::strerror(errno));
+      return awaitFailure(*child);
+    };
+    std::optional<Ending> ending = run();
+    if (ending && ending->wasInterrupted)
+      ending = run();
     std::optional<std::string> code = readFile(output);
     std::optional<std::string> manifest = readFile(fs::path(output).replace_extension(".json"));
     if (ending || !code || !manifest) {
       std::string shown;
       for (const std::string &word : command)
         shown += " " + word;
-      fail(cudaErrorNoKernelImageForDevice,
-           "the compiler failed (" + ending.value_or("no output") + ")\n  it was run as" + shown);
+      fail(cudaErrorNoKernelImageForDevice, "the compiler failed (" +
+                                                (ending ? ending->description : "no output") +
+                                                ")\n  it was run as" + shown);
     }
     return {std::move(*code), std::move(*manifest)};
   }
@@ -122,7 +128,7 @@ private:
     Cache::Sections sections = runCompiler(ttir);
     sections.push_back(tritonWorker().compile(ttir, target.name, binary));
     // The IR is only for people to read.
-    fs::rename(ttir, kernelCache().fileOf(key() + ".ttir"));
+    kernelCache().storeText(key() + ".ttir", sections[Code]);
     sections[Code] = readFile(binary).value();
     return sections;
   }
@@ -130,7 +136,7 @@ private:
   Cache::Sections buildForOpenCl(const fs::path &work) const {
     Cache::Sections sections = runCompiler(work / "kernel.cl");
     // This copy is for people, who may meet its lines in a build log.
-    fs::rename(work / "kernel.cl", kernelCache().fileOf(key() + ".cl"));
+    kernelCache().storeText(key() + ".cl", sections[Code]);
     return sections;
   }
 

@@ -5,9 +5,11 @@
 
 #include <cstring>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <fstream>
 #include <sstream>
 #include <sys/stat.h>
+#include <unistd.h>
 
 namespace fs = std::filesystem;
 
@@ -41,6 +43,23 @@ void writeFile(const fs::path &file, std::string_view contents) {
   stream.close();
   if (!stream)
     fail(cudaErrorOperatingSystem, "cannot write '" + file.string() + "': " + std::strerror(errno));
+}
+
+int replaceFile(const fs::path &file, std::string_view contents) {
+  std::string part = file.parent_path() / "part-XXXXXX";
+  const int descriptor = mkostemp(part.data(), O_CLOEXEC);
+  if (descriptor < 0)
+    return errno;
+  ssize_t written = 0;
+  while (!contents.empty() && written >= 0) {
+    written = TEMP_FAILURE_RETRY(write(descriptor, contents.data(), contents.size()));
+    contents.remove_prefix(std::max<ssize_t>(written, 0));
+  }
+  if (close(descriptor) == 0 && written >= 0 && std::rename(part.c_str(), file.c_str()) == 0)
+    return 0;
+  const int error = errno;
+  unlink(part.c_str());
+  return error;
 }
 
 std::string fileStamp(const fs::path &file) {

@@ -11,6 +11,8 @@ namespace weft::runtime {
 std::optional<std::string> readFile(const std::filesystem::path &file);
 /// Fails if the file could not be written in full.
 void writeFile(const std::filesystem::path &file, std::string_view contents);
+/// Others see the old contents or the new, and never a part. Returns zero, or the `errno`.
+int replaceFile(const std::filesystem::path &file, std::string_view contents);
 
 /// Changes whenever the file is replaced or edited. Empty if there is no such file.
 std::string fileStamp(const std::filesystem::path &file);

@@ -11,10 +11,20 @@
 
 namespace weft::runtime {
 
-std::optional<pid_t> spawn(std::vector<std::string> command, std::optional<int> input) {
+std::optional<pid_t> spawn(std::vector<std::string> command, std::optional<int> input,
+                           const std::string &temporaryDirectory) {
   std::vector<char *> arguments(command.size() + 1);
   for (size_t index = 0; index < command.size(); ++index)
     arguments[index] = command[index].data();
+
+  std::string setting = "TMPDIR=" + temporaryDirectory;
+  std::vector<char *> environment;
+  for (char **variable = environ; variable && *variable; ++variable)
+    if (temporaryDirectory.empty() || !std::string_view(*variable).starts_with("TMPDIR="))
+      environment.push_back(*variable);
+  if (!temporaryDirectory.empty())
+    environment.push_back(setting.data());
+  environment.push_back(nullptr);
 
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
@@ -35,20 +45,23 @@ std::optional<pid_t> spawn(std::vector<std::string> command, std::optional<int> 
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
 
   pid_t child = 0;
-  int error = posix_spawnp(&child, arguments[0], &files, &attributes, arguments.data(), environ);
+  int error =
+      posix_spawnp(&child, arguments[0], &files, &attributes, arguments.data(), environment.data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   errno = error;
   return error ? std::nullopt : std::optional(child);
 }
 
-std::optional<std::string> awaitFailure(pid_t child) {
+std::optional<Ending> awaitFailure(pid_t child) {
   int status = 0;
   if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0 || status == 0)
     return std::nullopt;
-  if (WIFSIGNALED(status))
-    return strsignal(WTERMSIG(status));
-  return "exit status " + std::to_string(WEXITSTATUS(status));
+  if (!WIFSIGNALED(status))
+    return Ending{"exit status " + std::to_string(WEXITSTATUS(status)), false};
+  const int signal = WTERMSIG(status);
+  return Ending{strsignal(signal),
+                signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP};
 }
 
 } // namespace weft::runtime

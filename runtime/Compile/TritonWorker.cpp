@@ -72,10 +72,18 @@ void TritonWorker::start() {
 
 void TritonWorker::abandon(cudaError_t code, const std::string &problem) {
   close(channel);
-  std::optional<std::string> ending = child ? awaitFailure(*child) : std::nullopt;
+  std::optional<Ending> ending = child ? awaitFailure(*child) : std::nullopt;
   child.reset();
   greeted = false;
-  fail(code, problem + (ending ? "\n  Python ended with: " + *ending : ""));
+  wasInterrupted = ending && ending->wasInterrupted;
+  fail(code, problem + (ending ? "\n  Python ended with: " + ending->description : ""));
+}
+
+void TritonWorker::leaveToParent() {
+  if (child)
+    close(channel);
+  child.reset();
+  greeted = false;
 }
 
 std::string TritonWorker::readLine() {
@@ -107,15 +115,26 @@ void TritonWorker::awaitGreeting() {
   kernelCache().store(installationEntry(), {knownVersion, file, fileStamp(file)});
 }
 
+std::string TritonWorker::ask(const std::string &request) {
+  awaitGreeting();
+  // If the child has gone, the read says so.
+  TEMP_FAILURE_RETRY(send(channel, request.data(), request.size(), MSG_NOSIGNAL));
+  return readLine();
+}
+
 std::string TritonWorker::compile(const fs::path &ttir, const std::string &target,
                                   const fs::path &output) {
   std::lock_guard lock(mutex);
-  awaitGreeting();
   std::string request =
       json{{"ttir", ttir.string()}, {"target", target}, {"output", output.string()}}.dump() + "\n";
-  // If the child has gone, the read says so.
-  TEMP_FAILURE_RETRY(send(channel, request.data(), request.size(), MSG_NOSIGNAL));
-  std::string reply = readLine();
+  std::string reply;
+  try {
+    reply = ask(request);
+  } catch (const Failure &) {
+    if (!wasInterrupted)
+      throw;
+    reply = ask(request);
+  }
   if (json parsed = json::parse(reply); parsed.contains("error"))
     fail(cudaErrorNoKernelImageForDevice, "Triton says: " + parsed["error"].get<std::string>());
   return reply;

@@ -27,7 +27,11 @@ public:
   std::string compile(const std::filesystem::path &ttir, const std::string &target,
                       const std::filesystem::path &output);
 
+  /// In a forked child, forgets the parent's Python.
+  void leaveToParent();
+
 private:
+  std::string ask(const std::string &request);
   void awaitGreeting();
   std::string readLine();
   /// Ends the conversation, so that the next request starts a new child, and fails.
@@ -37,6 +41,8 @@ private:
   std::optional<pid_t> child;
   int channel = -1;
   bool greeted = false;
+  /// Whether something outside stopped the last child.
+  bool wasInterrupted = false;
   std::string knownVersion;
 };
 

@@ -123,6 +123,8 @@ public:
   virtual void synchronize() = 0;
   /// Forgets a fault, where the device can.
   virtual void reset() = 0;
+  /// Called in a forked child. Returns whether the device works there, which no driver's does.
+  virtual bool continueAfterFork() { return false; }
   virtual void setPeerAccess(Device &peer, bool enabled) = 0;
 
   virtual size_t freeMemoryBytes() = 0;

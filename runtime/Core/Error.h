@@ -43,9 +43,20 @@ cudaError_t &lastError();
 /// Reports the exception being handled, and makes it this thread's last error.
 cudaError_t recordFailure();
 
+/// False in a forked child that cannot go on with its parent's state; see Fork.cpp.
+bool isUsableInThisProcess();
+
+/// Lets a forked child know whether a lock may be held. Fails if the runtime is not usable.
+struct CallInProgress {
+  CallInProgress();
+  CallInProgress(const CallInProgress &) = delete;
+  ~CallInProgress();
+};
+
 template <typename Body>
 cudaError_t apiCall(Body body) {
   try {
+    const CallInProgress call;
     body();
     return cudaSuccess;
   } catch (...) {

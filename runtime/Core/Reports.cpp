@@ -62,6 +62,13 @@ void Reports::collectAll() {
   watching = false;
 }
 
+void Reports::leaveToParent() {
+  for (DataSegment *segment : watchedSegments())
+    if (char *state = segment->outputState())
+      context.clear(state + offsetof(__weft_output_state, usedBytes),
+                    sizeof(__weft_output_state::usedBytes));
+}
+
 void Reports::printOutput(DataSegment &segment) {
   auto state = readState<__weft_output_state>(context, segment.outputState());
   if (state.usedBytes == 0)

@@ -28,6 +28,8 @@ public:
   void collectAll();
   /// The same, but only if there is something to report already.
   void collectIfAny();
+  /// In a forked child, drops the output that the parent will print.
+  void leaveToParent();
   bool anyWatched() const { return watching.load(); }
 
 private:

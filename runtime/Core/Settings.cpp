@@ -1,6 +1,7 @@
 //===- Settings.cpp - The environment variables that steer the runtime ----===//
 #include "Core/Settings.h"
 
+#include "Compile/Cache.h"
 #include "Core/Error.h"
 #include "Core/Immortal.h"
 #include "Core/Registry.h"
@@ -82,6 +83,7 @@ Settings::Settings()
       threads(readNumber("WEFT_NUM_THREADS", 1, maxThreads, usableProcessors())),
       cpuDevices(readNumber("WEFT_CPU_DEVICES", 1, maxDevices, 1)),
       cacheDirectory(environmentVariable("WEFT_CACHE_DIR")),
+      cacheMebibytes(readNumber("WEFT_CACHE_MIB", 1, 1 << 30, Cache::defaultLimitBytes >> 20)),
       python(environmentVariable("WEFT_PYTHON")), device(environmentVariable("WEFT_DEVICE")),
       usesFineSvm(readSwitch("WEFT_OPENCL_SVM", true)),
       usesCoarseSvm(readSwitch("WEFT_OPENCL_SVM", false)),

@@ -24,6 +24,7 @@ struct Settings {
   unsigned cpuDevices;
   /// Empty for the default place.
   std::string cacheDirectory;
+  unsigned cacheMebibytes;
   std::string python;
   /// The number, or part of the name, of an OpenCL device.
   std::string device;

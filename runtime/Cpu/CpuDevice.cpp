@@ -12,6 +12,7 @@
 #include "Core/Settings.h"
 #include "Cpu/CpuInterprocess.h"
 #include "Cpu/CpuProgram.h"
+#include "Cpu/KernelLibrary.h"
 #include "Cpu/Pages.h"
 #include "Cpu/Processor.h"
 
@@ -48,6 +49,11 @@ public:
       fail(reportedFault = fault);
   }
   void reset() override { reportedFault = engine.fault = cudaSuccess; }
+  bool continueAfterFork() override {
+    // The old pool's threads are not in this process, so it cannot be destroyed.
+    std::construct_at(&engine.pool, engine.pool.size());
+    return true;
+  }
   void setPeerAccess(Device &peer, bool enabled) override {
     std::lock_guard lock(peering);
     if (enabled)
@@ -161,7 +167,7 @@ public:
     return {engine.checking ? Product::CheckedCpuLibrary : Product::CpuLibrary, "cpu", identity};
   }
   std::unique_ptr<Program> load(const CompiledKernel &kernel) override {
-    void *library = dlopen(kernel.file.c_str(), RTLD_NOW | RTLD_LOCAL);
+    void *library = openKernelLibrary(kernel);
     void *entry = library ? dlsym(library, cpuEntrySymbol) : nullptr;
     void *workspaceBytes = entry ? dlsym(library, cpuWorkspaceSymbol) : nullptr;
     if (!workspaceBytes)

@@ -11,17 +11,14 @@
 #include "Compile/Compiler.h"
 #include "Compile/Digest.h"
 #include "Core/Settings.h"
+#include "Tune/Record.h"
 #include "Tune/Rehearsal.h"
-
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>
 
 namespace weft::runtime {
 namespace {
-
-constexpr unsigned recordVersion = 1;
 
 /// A smaller gain is as likely to be noise.
 constexpr float clearlyFaster = 0.97F;
@@ -77,24 +74,19 @@ private:
            ".tuning";
   }
 
-  /// Nothing if the record is missing, damaged or of another version.
   std::optional<unsigned> readRecord() const {
     std::optional<Cache::Sections> sections = kernelCache().find(recordName());
     if (!sections)
       return std::nullopt;
-    auto record = nlohmann::json::parse(sections->at(0), nullptr, /*allow_exceptions=*/false);
-    if (!record.is_object() || record["format_version"] != recordVersion)
-      return std::nullopt;
-    return record.at("candidate").get<unsigned>();
+    return parseTuningRecord(sections->front(), preferred.manifest.tuning.candidates);
   }
 
   void writeRecord(const std::vector<Candidate> &candidates, unsigned winner) const {
-    nlohmann::ordered_json record = {{"format_version", recordVersion},
-                                     {"kernel", kernel.signature.name},
-                                     {"candidate", winner}};
+    std::map<unsigned, float> milliseconds;
     for (const Candidate &candidate : candidates)
-      record["milliseconds"][std::to_string(candidate.number)] = candidate.milliseconds;
-    kernelCache().store(recordName(), {record.dump() + "\n"});
+      milliseconds[candidate.number] = candidate.milliseconds;
+    kernelCache().store(recordName(),
+                        {printTuningRecord(kernel.signature.name, winner, milliseconds)});
   }
 
   std::unique_ptr<Program> tryTuning(const Launch &launch) {

@@ -7,7 +7,7 @@
 
 #include "Check.h"
 #include "CompileFlags.h"
-#include "Devices.h"
+#include "Runtime.h"
 #include "weft/Driver/Diagnostics.h"
 #include "weft/Driver/Programs.h"
 
@@ -26,6 +26,7 @@ COMMANDS:
   compile    Compile the kernels of one file
   check      List which kernels of a project run on which back end
   devices    List the devices of each back end, or why it cannot start
+  cache      Show or clear the cache of compiled kernels
 
 Run 'weft <command> --help' for a command's options. To build a whole program, use 'weftcc' as you
 would use nvcc.
@@ -78,6 +79,16 @@ Error runDevices(ArrayRef<const char *> arguments) {
   return listDevices();
 }
 
+Error runCache(ArrayRef<const char *> arguments) {
+  static cl::SubCommand command("cache", "Show or clear the cache of compiled kernels");
+  static cl::opt<bool> clear("clear", cl::sub(command),
+                             cl::desc("Remove everything but the tuning records"));
+  static cl::opt<bool> clearTuning("clear-tuning", cl::sub(command),
+                                   cl::desc("Remove the records that WEFT_TUNE=1 made"));
+  parse(arguments);
+  return manageCache(clear, clearTuning);
+}
+
 Error run(ArrayRef<const char *> arguments) {
   if (arguments.size() < 2)
     return createStringError("no command; see 'weft --help'");
@@ -88,6 +99,8 @@ Error run(ArrayRef<const char *> arguments) {
     return runCheck(arguments);
   if (command == "devices")
     return runDevices(arguments);
+  if (command == "cache")
+    return runCache(arguments);
   if (is_contained({"--help", "-h", "help"}, command))
     outs() << overview;
   else if (command == "--version")

@@ -1,6 +1,7 @@
 """Stands in for Triton, in the ways that the FAKE_TRITON_* variables ask for."""
 
 import os
+import signal
 import sys
 from collections import namedtuple
 from contextlib import nullcontext
@@ -22,4 +23,7 @@ def compile(path, target, options):
         raise RuntimeError("no thanks")
     if os.environ.get("FAKE_TRITON_MODE") == "crash":
         os._exit(3)
+    if (marker := os.environ.get("FAKE_TRITON_KILL_ONCE")) and not os.path.exists(marker):
+        os.mkdir(marker)
+        signal.raise_signal(signal.SIGKILL)
     return SimpleNamespace(kernel=b"\x7fELF", metadata=Metadata("entry", 3, 0))

@@ -1,13 +1,14 @@
-//===- Devices.cpp - `weft devices` ---------------------------------------===//
+//===- Runtime.cpp - Commands that the runtime library carries out --------===//
 //
 // The runtime is asked just as a program would ask it, and says for itself why a back end cannot
 // start. It chooses its back end once in a process, so each is tried in a child.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Devices.h"
+#include "Runtime.h"
 
 #include "weft/Support/Installation.h"
+#include "weft/Support/ReportedError.h"
 
 #include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Support/Errno.h"
@@ -24,13 +25,18 @@ namespace {
 
 constexpr const char *backEnds[] = {"triton", "cpu", "opencl", "sass"};
 
+Error openRuntime(sys::DynamicLibrary &runtime) {
+  std::string reason;
+  runtime =
+      sys::DynamicLibrary::getPermanentLibrary(installedPath("lib/libweftrt.so").c_str(), &reason);
+  return runtime.isValid() ? Error::success() : createStringError(reason);
+}
+
 Error printDevices(const char *backEnd) {
   setenv("WEFT_BACKEND", backEnd, /*replace=*/1);
-  std::string reason;
-  auto runtime =
-      sys::DynamicLibrary::getPermanentLibrary(installedPath("lib/libweftrt.so").c_str(), &reason);
-  if (!runtime.isValid())
-    return createStringError(reason);
+  sys::DynamicLibrary runtime;
+  if (Error error = openRuntime(runtime))
+    return error;
   // A program is shown only one of OpenCL's devices.
   if (StringRef(backEnd) == "opencl") {
     auto *print =
@@ -73,6 +79,17 @@ Error listDevices() {
     if (status != 0)
       return createStringError(formatv("the {0} back end crashed as it started", backEnd));
   }
+  return Error::success();
+}
+
+Error manageCache(bool clearsCode, bool clearsTuning) {
+  sys::DynamicLibrary runtime;
+  if (Error error = openRuntime(runtime))
+    return error;
+  auto *manage =
+      reinterpret_cast<cudaError_t (*)(bool, bool)>(runtime.getAddressOfSymbol("weft_manageCache"));
+  if (manage(clearsCode, clearsTuning) != cudaSuccess)
+    return make_error<ReportedError>();
   return Error::success();
 }
 
