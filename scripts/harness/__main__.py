@@ -6,9 +6,10 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from .bench import DEFAULT_PEERS, PEERS, run_benchmarks
+from .bench import run_benchmarks
 from .cache_miss import measure_cache_misses
 from .conformance import CONFIGURATIONS, WEFT_CONFIGURATIONS, check_conformance
+from .contenders import DEFAULT_PEERS, PEERS
 from .opencl_check import check_opencl
 from .process import StepError
 from .programs import SAMPLE_ONE_IN, find_programs, sample
@@ -81,6 +82,12 @@ def make_parser(root: Path) -> argparse.ArgumentParser:
         default=",".join(DEFAULT_PEERS),
         help=f"any of {','.join(PEERS)}; those that this machine lacks are left out",
     )
+    add(
+        "--peer-python",
+        type=Path,
+        default=sys.executable,
+        help="has the packages of scripts/requirements/peers.txt",
+    )
     reports = root / "build/reports"
     add("--output", type=Path, default=reports, help="for Markdown, JSON and SVG")
 
@@ -116,7 +123,7 @@ def main(argv: Sequence[str], root: Path = ROOT) -> int:
         if options.command == "cache-miss":
             return measure_cache_misses(workspace, programs, options.output)
         return run_benchmarks(
-            workspace, programs, options.size, options.config, options.peers, options.output
+            workspace, programs, options.size, options.config, options.peers, options.output, options.peer_python
         )
     except StepError as error:
         print(f"error: {error}", file=sys.stderr)

@@ -5,39 +5,21 @@ Builds and kernel compilations run in parallel; timed runs go one at a time.
 
 import json
 import sys
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 from .bench_chart import draw_chart
 from .bench_table import Results, format_tables
-from .conformance import WEFT_CONFIGURATIONS
+from .contenders import Command, Contender, find_contenders, short_name
 from .process import StepError, in_parallel
-from .programs import PEERS_FOLDER, Program, read_measurement
+from .programs import Program, read_measurement
 from .tally import excerpt
-from .workspace import Compiler, Workspace, find_compiler
+from .workspace import Workspace
 
-PEERS = ["nvcc", "openmp", "cublas", "plain", "fast-order"]
-DEFAULT_PEERS = ["nvcc", "openmp", "cublas", "plain"]
 # The back end that runs each size, unless another is asked for.
 USUAL_CONFIGURATIONS = {"gpu": "triton", "cpu": "cpu"}
-
-
-@dataclass(frozen=True)
-class Contender:
-    name: str
-    compiler: Compiler
-    # Set only for Weft's own programs, which compile their kernels as they run.
-    variables: Mapping[str, str] = field(default_factory=dict)
-    # The folder of a peer that has programs of its own, laid out like `benchmarks`.
-    sources: Path | None = None
-
-    def version_of(self, benchmark: Program) -> Program | None:
-        if self.sources is None:
-            return benchmark
-        matches = self.sources.glob(short_name(benchmark) + ".*")
-        return next((Program(benchmark.name, source) for source in matches), None)
 
 
 @dataclass(frozen=True)
@@ -46,33 +28,7 @@ class Entry:
 
     benchmark: str
     contender: Contender
-    executable: Path
-
-
-def short_name(benchmark: Program) -> str:
-    return benchmark.name.removeprefix("benchmarks/")
-
-
-def find_contenders(
-    workspace: Workspace, size: str, configuration: str, peers: Sequence[str]
-) -> list[Contender]:
-    """Lists Weft, and then those of `peers` that can run at this size on this machine."""
-    backend = WEFT_CONFIGURATIONS[configuration]
-    sources = workspace.root / PEERS_FOLDER
-    weftcc = workspace.weftcc()
-    found = [
-        Contender("plain", weftcc, {**backend, "WEFT_OPT": "0"}),
-        Contender("fast-order", workspace.weftcc("fast-order", ["--fp-order=fast"]), backend),
-    ]
-    if size == "gpu":
-        if nvcc := workspace.nvcc():
-            found.append(Contender("nvcc", nvcc))
-        if cublas := workspace.nvcc("cublas", ["-lcublas"]):
-            found.append(Contender("cublas", cublas, sources=sources / "cublas"))
-    elif openmp := find_compiler("openmp", "g++", ["-O3", "-march=native", "-fopenmp"]):
-        found.append(Contender("openmp", openmp, sources=sources / "openmp"))
-    chosen = [contender for peer in peers for contender in found if contender.name == peer]
-    return [Contender("weft", weftcc, backend), *chosen]
+    command: Command
 
 
 def run_benchmarks(
@@ -82,12 +38,13 @@ def run_benchmarks(
     configuration: str | None,
     peers: Sequence[str],
     output: Path,
+    peer_python: Path = Path(sys.executable),
 ) -> int:
     benchmarks = [program for program in programs if program.is_benchmark]
     if not benchmarks:
         raise StepError("no benchmark matches")
     contenders = find_contenders(
-        workspace, size, configuration or USUAL_CONFIGURATIONS[size], peers
+        workspace, size, configuration or USUAL_CONFIGURATIONS[size], peers, peer_python
     )
     results: Results = {short_name(benchmark): {} for benchmark in benchmarks}
 
@@ -98,23 +55,17 @@ def run_benchmarks(
     def prepare(benchmark: Program) -> list[Entry]:
         entries = []
         for contender in contenders:
-            if program := contender.version_of(benchmark):
-                try:
-                    executable = workspace.build(contender.compiler, program)
-                    # Triton takes seconds to start. Kernels are specialised on their arguments,
-                    # so only a run at the same size fills the cache.
-                    if size == "gpu" and contender.variables:
-                        workspace.run([executable, size], contender.variables)
-                    entries.append(Entry(short_name(benchmark), contender, executable))
-                except StepError as error:
-                    fail(short_name(benchmark), contender, error)
+            try:
+                if command := contender.prepare(benchmark):
+                    entries.append(Entry(short_name(benchmark), contender, command))
+            except StepError as error:
+                fail(short_name(benchmark), contender, error)
         return entries
 
     entries = list(chain.from_iterable(in_parallel(prepare, benchmarks, workspace.jobs)))
     for entry in entries:
         try:
-            finished = workspace.run([entry.executable, size], entry.contender.variables)
-            measurement = read_measurement(finished)
+            measurement = read_measurement(workspace.run(entry.command, entry.contender.variables))
         except StepError as error:
             fail(entry.benchmark, entry.contender, error)
             continue

@@ -8,6 +8,7 @@ Row = dict[str, dict[str, float] | None]
 # By benchmark, such as `naive/matmul`.
 Results = dict[str, Row]
 
+EVERY_GROUP = "all"
 RATE_UNITS = {"gb_per_s": "GB/s", "gflop_per_s": "GFLOP/s"}
 
 
@@ -27,7 +28,9 @@ def format_tables(results: Results, peers: Sequence[str]) -> str:
         [name, _time(row, "weft"), _rate(row), *(_comparison(row, peer) for peer in peers)]
         for name, row in results.items()
     ]
-    groups = dict.fromkeys(name.split("/")[0] for name in results)
+    groups = list(dict.fromkeys(name.split("/")[0] for name in results))
+    if len(groups) > 1:
+        groups.append(EVERY_GROUP)
     summaries = [
         summary
         for peer in peers
@@ -60,7 +63,7 @@ def _comparison(row: Row, peer: str) -> str:
 
 def _summarise(results: Results, group: str, peer: str) -> list[str] | None:
     """The count shows when a mean leaves out a benchmark that failed or that the peer lacks."""
-    members = {name: row for name, row in results.items() if name.startswith(group + "/")}
+    members = {name: row for name, row in results.items() if group in (name.split("/")[0], EVERY_GROUP)}
     ratios = {name: ratio for name, row in members.items() if (ratio := speed_up(row, peer))}
     if not ratios:
         return None

@@ -24,6 +24,7 @@ def test_speed_ups_are_summarised_by_group(checkout):
     assert "| naive | nvcc | 2 of 2 | 2.00x | 0.50x (naive/slow) |" in lines
     assert "| naive | cublas | 1 of 2 | 0.50x | 0.50x (naive/fast) |" in lines
     assert "| ml | nvcc | 1 of 1 | 1.00x | 1.00x (ml/even) |" in lines
+    assert "| all | nvcc | 3 of 3 | 1.59x | 0.50x (naive/slow) |" in lines
 
     reports = checkout.root / "build/reports"
     results = json.loads((reports / "gpu.json").read_text())["benchmarks"]
@@ -51,3 +52,15 @@ def test_the_cpu_size_runs_on_the_cpu_beside_the_plain_lowering(checkout):
     status, lines = checkout.run("bench", "--size=cpu")
     assert status == 0
     assert "| ml/a | 1 |  | 10 (10.00x) |" in lines
+
+
+def test_a_script_peer_is_timed_on_the_benchmarks_that_it_lists(checkout):
+    add_benchmark(checkout, "ml/listed", 2, 0)
+    add_benchmark(checkout, "ml/other", 2, 0)
+    checkout.write(
+        "benchmarks/peers/pytorch_peer.py",
+        """import sys; print('{"ms": 6}' if sys.argv[1:] == ["ml/listed"] else "ml/listed")""",
+    )
+    status, lines = checkout.run("bench", "--size=cpu", "--peers=pytorch")
+    assert status == 0
+    assert "| ml | pytorch | 1 of 2 | 3.00x | 3.00x (ml/listed) |" in lines
