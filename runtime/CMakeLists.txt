@@ -3,7 +3,7 @@
 # The tests link these objects directly.
 add_library(WeftRuntime OBJECT
   Api/Arrays.cpp Api/Devices.cpp Api/Errors.cpp Api/GraphNodes.cpp Api/Graphs.cpp Api/Hooks.cpp
-  Api/Interprocess.cpp
+  Api/Guest.cpp Api/Interprocess.cpp
   Api/Kernels.cpp Api/Memory.cpp Api/Pools.cpp Api/Properties.cpp Api/Streams.cpp Api/Symbols.cpp
   Api/TextureReferences.cpp Api/Textures.cpp Api/Transfers.cpp
   Compile/Cache.cpp Compile/Compiler.cpp Compile/Digest.cpp Compile/Files.cpp

@@ -11,6 +11,7 @@
 #include "ExecutionSpaces.h"
 #include "HiddenToolkit.h"
 #include "HostPasses.h"
+#include "Interface.h"
 #include "NvccSpelling.h"
 #include "SecondParse.h"
 #include "SharedObjects.h"
@@ -104,9 +105,27 @@ Error run(clang::CompilerInstance &compiler, clang::FrontendAction &action) {
   return compiler.ExecuteAction(action) ? Error::success() : make_error<ReportedError>();
 }
 
+class EmitModuleAction : public AsNvcc<clang::EmitLLVMOnlyAction> {
+public:
+  EmitModuleAction(LLVMContext &context, json::Object *interface)
+      : AsNvcc(&context), interface(interface) {}
+
+  void ExecuteAction() override {
+    if (interface)
+      getCompilerInstance().getCodeGenOpts().ClearASTBeforeBackend = false;
+    AsNvcc::ExecuteAction();
+    if (interface && !getCompilerInstance().getDiagnostics().hasErrorOccurred())
+      *interface = describeInterface(*getCodeGenerator());
+  }
+
+private:
+  json::Object *interface;
+};
+
 Expected<std::unique_ptr<Module>> emitModule(clang::CompilerInstance &compiler,
-                                             LLVMContext &context) {
-  AsNvcc<clang::EmitLLVMOnlyAction> action(&context);
+                                             LLVMContext &context,
+                                             json::Object *interface = nullptr) {
+  EmitModuleAction action(context, interface);
   if (Error error = run(compiler, action))
     return error;
   return action.takeModule();
@@ -170,21 +189,26 @@ Expected<CudaSource> CudaSource::open(StringRef path, const FrontendOptions &opt
   return source;
 }
 
-Expected<std::unique_ptr<Module>> CudaSource::compileDevice(LLVMContext &context) {
+Expected<std::unique_ptr<Module>> CudaSource::compileDevice(LLVMContext &context, std::string *interface) {
   Expected<Compiler> compiler = createCompiler(deviceCommand);
   if (!compiler)
     return compiler.takeError();
   (*compiler)->addDependencyCollector(std::make_shared<IncludeRecorder>(deviceIncludes));
   StringRef remedy;
   watchForRemedies(**compiler, remedy);
-  Expected<std::unique_ptr<Module>> module = emitModule(**compiler, context);
+  json::Object description;
+  auto module = emitModule(**compiler, context, interface ? &description : nullptr);
+  if (interface) {
+    description["includes"] = json::Array(map_range(deviceIncludes, json::fixUTF8));
+    *interface = formatv("{0}", json::Value(std::move(description)));
+  }
   if (remedy.empty())
     return module;
 
   consumeError(module.takeError());
   deviceCommand.push_back(remedy.str());
   hostCommand.push_back(remedy.str());
-  return compileDevice(context);
+  return compileDevice(context, interface);
 }
 
 Expected<std::unique_ptr<Module>> CudaSource::compileHost(LLVMContext &context) {

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 #include "Compile/TritonWorker.h"
 #include "Core/Context.h"
-#include "Core/Immortal.h"
+#include "Core/Guest.h"
 #include "Core/Settings.h"
 #include "Cpu/CpuDevice.h"
 #include "Nvidia/NvidiaDevice.h"
@@ -22,6 +22,8 @@ Devices openDevices() {
   if (settings().backend == Settings::Backend::Sass)
     return openNvidiaDevices(CompileTarget::Product::Cubin);
   bool named = settings().backend == Settings::Backend::Triton;
+  if (!named && guest().usesHostMemory)
+    return openCpuDevices();
   Devices gpus;
   try {
     gpus = openNvidiaDevices();
@@ -70,11 +72,16 @@ const std::vector<std::unique_ptr<Context>> &contexts() {
 int Context::count() { return static_cast<int>(contexts().size()); }
 
 Context &Context::at(int ordinal) {
+  if (ordinal == cudaCpuDeviceId && guest().usesHostMemory)
+    ordinal = 0;
   require(ordinal >= 0 && ordinal < count(), cudaErrorInvalidDevice);
   return *contexts()[ordinal];
 }
 
-Context &Context::selected() { return *contexts()[selectedOrdinal]; }
+Context &Context::selected() {
+  int (*currentGpu)() = guest().currentGpu;
+  return currentGpu ? at(currentGpu()) : *contexts()[selectedOrdinal];
+}
 
 Context &Context::current() {
   Context &context = selected();
@@ -85,7 +92,7 @@ Context &Context::current() {
 
 void Context::select(int ordinal) {
   at(ordinal).device.activate();
-  selectedOrdinal = ordinal;
+  selectedOrdinal = at(ordinal).ordinal;
 }
 
 std::span<const std::unique_ptr<Context>> Context::started() {

@@ -40,6 +40,11 @@ void Context::poison(cudaError_t error) {
 
 void Context::checkHealth() const { check(stickyError); }
 
+void Context::forgive() {
+  device.reset();
+  stickyError = cudaSuccess;
+}
+
 void Context::reset() {
   device.reset();
   device.activate();

@@ -38,6 +38,9 @@ public:
   /// Makes every later call fail with `error`, until `reset`.
   void poison(cudaError_t error);
   void checkHealth() const;
+  bool isPoisoned() const { return stickyError != cudaSuccess; }
+  /// Lets work go on after a failure, and keeps the memory. A GPU's own fault remains.
+  void forgive();
   /// Frees the program's memory and gives its variables their initial values.
   void reset();
 

@@ -9,6 +9,7 @@
 #include "driver_types.h"
 
 #include <string>
+#include <utility>
 
 namespace weft::runtime {
 
@@ -36,6 +37,27 @@ T &checked(T *pointer) {
 
 /// Writes one line to stderr.
 void report(const std::string &message);
+
+/// Writes whole lines to stderr, unless this thread is capturing them.
+void writeMessages(std::string_view text);
+
+/// While it lives, it holds back what this thread would write to stderr. What is not taken by its
+/// end is written then.
+class MessageCapture {
+public:
+  MessageCapture();
+  MessageCapture(const MessageCapture &) = delete;
+  ~MessageCapture();
+
+  static bool isActive();
+  std::string take() { return std::exchange(text, {}); }
+
+private:
+  friend void writeMessages(std::string_view text);
+
+  MessageCapture *outer;
+  std::string text;
+};
 
 /// What `cudaGetLastError` returns to this thread.
 cudaError_t &lastError();

@@ -3,8 +3,10 @@
 
 #include "driver_types.h"
 #include "weft/Format/Manifest.h"
+#include "weft/embed.h"
 
 #include <cstring>
+#include <span>
 
 namespace weft::runtime {
 
@@ -18,6 +20,8 @@ struct Launch {
   bool cooperative = false;
   /// Such launches come in great variety, so they are not specialised on their arguments.
   bool fromDevice = false;
+  /// The caller's arrays, if it vouches that each pointer argument reaches only the one it starts.
+  std::span<const __weft_extent> arrays = {};
 
   uint64_t blockThreads() const { return uint64_t{block.x} * block.y * block.z; }
 

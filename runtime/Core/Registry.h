@@ -19,6 +19,8 @@
 namespace weft::runtime {
 
 constexpr int maxDevices = 32;
+/// The device for an interpreter's own arrays, which is none of the back end's.
+constexpr int hostOrdinal = maxDevices;
 
 class Kernel;
 
@@ -59,7 +61,7 @@ public:
     Module &module;
     const char *name;
     /// For a kernel, its state on each device that has used it.
-    std::array<std::atomic<Kernel *>, maxDevices> kernels = {};
+    std::array<std::atomic<Kernel *>, hostOrdinal + 1> kernels = {};
   };
 
   Module &addModule(const void *serializedImage);

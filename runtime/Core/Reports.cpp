@@ -101,17 +101,23 @@ void Reports::printFailures(DataSegment &segment) {
   if (!state.trapped)
     return;
   size_t recorded = std::min<size_t>(state.assertionCount, std::size(state.assertions));
+  auto triple = [](const auto &index) {
+    return "[" + std::to_string(index[0]) + "," + std::to_string(index[1]) + "," +
+           std::to_string(index[2]) + "]";
+  };
   for (const __weft_failed_assertion &failure : std::span(state.assertions, recorded))
-    std::fprintf(
-        stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
-        readString(failure.file).c_str(), failure.line, readString(failure.function).c_str(),
-        failure.block[0], failure.block[1], failure.block[2], failure.thread[0], failure.thread[1],
-        failure.thread[2], readString(failure.condition).c_str());
+    writeMessages(readString(failure.file) + ":" + std::to_string(failure.line) + ": " +
+                  readString(failure.function) + ": block: " + triple(failure.block) +
+                  ", thread: " + triple(failure.thread) + " Assertion `" +
+                  readString(failure.condition) + "` failed.\n");
   if (readState<__weft_grid_launch_state>(context, segment.gridLaunchState()).wasMisused)
     report("a kernel called grid.sync(), but was not launched with cudaLaunchCooperativeKernel");
   if (state.assertionCount > recorded)
     report(std::to_string(state.assertionCount - recorded) + " more threads failed an assertion");
   context.poison(state.assertionCount ? cudaErrorAssert : cudaErrorLaunchFailure);
+  context.clear(segment.failureState(), sizeof state);
+  if (segment.gridLaunchState())
+    context.clear(segment.gridLaunchState(), sizeof(__weft_grid_launch_state));
 }
 
 std::string Reports::readString(const char *onDevice) {

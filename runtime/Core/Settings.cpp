@@ -3,7 +3,7 @@
 
 #include "Compile/Cache.h"
 #include "Core/Error.h"
-#include "Core/Immortal.h"
+#include "Core/Guest.h"
 #include "Core/Registry.h"
 
 #include <algorithm>
@@ -89,7 +89,7 @@ Settings::Settings()
       usesCoarseSvm(readSwitch("WEFT_OPENCL_SVM", false)),
       schedule(environmentVariable("WEFT_SASS_SCHEDULE")) {
   if (python.empty())
-    python = "python3";
+    python = guest().python;
   if (!check)
     return;
   if (backend != Backend::Automatic && backend != Backend::Cpu)

@@ -50,22 +50,40 @@ LaunchKey describeShape(const Launch &launch) {
 /// Numbers the allocations of one launch in order of first appearance.
 class AliasClasses {
 public:
-  explicit AliasClasses(const Allocations &allocations) : reader(allocations) {}
+  AliasClasses(const Allocations &allocations, std::span<const __weft_extent> arrays)
+      : reader(allocations), arrays(arrays) {}
 
   /// One more than the class of `pointer`, or zero if it may overlap anything.
   uint8_t of(const void *pointer) {
     const Allocation *allocation = reader.find(pointer);
-    if (pointer && !(allocation && allocation->isIsolated()))
+    const void *owner = allocation ? allocation->start : startOfOverlapping(pointer);
+    if (pointer && (!owner || (allocation && !allocation->isIsolated())))
       return 0;
-    unsigned index = std::find(seen.begin(), seen.begin() + count, allocation) - seen.begin();
+    unsigned index = std::find(seen.begin(), seen.begin() + count, owner) - seen.begin();
     if (index == count)
-      seen[count++] = allocation;
+      seen[count++] = owner;
     return index + 1;
   }
 
 private:
+  /// The lowest address in the chain of overlapping arrays that holds `pointer`, if an array starts
+  /// there.
+  const char *startOfOverlapping(const void *pointer) const {
+    if (std::ranges::find(arrays, pointer, &__weft_extent::start) == arrays.end())
+      return nullptr;
+    const char *start = static_cast<const char *>(pointer);
+    for (const char *previous = nullptr; previous != start;) {
+      previous = start;
+      for (const __weft_extent &array : arrays)
+        if (array.start < start && start < array.start + array.bytes)
+          start = array.start;
+    }
+    return start;
+  }
+
   Allocations::Reader reader;
-  std::array<const Allocation *, LaunchKey::maxSlots> seen;
+  std::span<const __weft_extent> arrays;
+  std::array<const void *, LaunchKey::maxSlots> seen;
   unsigned count = 0;
 };
 
@@ -77,7 +95,7 @@ Specialiser::Specialiser(const KernelSignature &signature, const Allocations &al
 
 LaunchKey Specialiser::keyFor(const Launch &launch) {
   LaunchKey key = describeShape(launch);
-  AliasClasses aliasClasses(allocations);
+  AliasClasses aliasClasses(allocations, launch.arrays);
   std::array<int64_t, LaunchKey::maxSlots> pinnable;
   size_t pinnableCount = 0;
   for (size_t index = 0; index < slots.size(); ++index) {

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 #include "Cpu/CpuDevice.h"
 
+#include "Core/Guest.h"
 #include "Core/Handles.h"
 #include "Core/Immortal.h"
 #include "Core/Settings.h"
@@ -90,7 +91,7 @@ public:
   }
   void setPoolThreshold(uint64_t) override {} // It keeps none.
   Interprocess *interprocess() override { return &sharing; }
-  bool isShared() override { return false; }
+  bool isShared() override { return guest().usesHostMemory; }
   // All memory is in one place already.
   void advise(const void *, size_t, cudaMemoryAdvise, int) override {}
   void prefetch(const void *, size_t, int, cudaStream_t stream) override { checkStream(stream); }
@@ -209,6 +210,8 @@ private:
 };
 
 } // namespace
+
+std::unique_ptr<Device> openWholeCpu() { return std::make_unique<CpuDevice>(settings().threads); }
 
 Devices openCpuDevices() {
   Devices devices;

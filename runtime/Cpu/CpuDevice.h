@@ -7,5 +7,7 @@ namespace weft::runtime {
 
 /// All of this machine's processors are one device.
 Devices openCpuDevices();
+/// One device with all the threads.
+std::unique_ptr<Device> openWholeCpu();
 
 } // namespace weft::runtime

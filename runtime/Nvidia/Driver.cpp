@@ -2,7 +2,6 @@
 #include "Nvidia/Driver.h"
 
 #include "Core/Immortal.h"
-#include "cuda_runtime_api.h"
 
 #include <dlfcn.h>
 
@@ -40,5 +39,11 @@ Driver::Driver() {
 }
 
 const Driver &driver() { return immortal<Driver>(); }
+
+bool isCapturedByDriver(cudaStream_t stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  check(driver().cuStreamIsCapturing(stream, &status));
+  return status != cudaStreamCaptureStatusNone;
+}
 
 } // namespace weft::runtime

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "Core/Error.h"
+#include "cuda_runtime_api.h"
 
 #include <cstdint>
 
@@ -43,6 +44,9 @@ struct Driver {
 };
 
 const Driver &driver();
+
+/// Whether another library is recording the stream into one of the driver's own graphs.
+bool isCapturedByDriver(cudaStream_t stream);
 
 /// Calls a function that returns its result through its first parameter.
 template <typename Result, typename... Parameters, typename... Arguments>

@@ -15,6 +15,12 @@ public:
   /// Calls `launch(buffer)` with a buffer that no launch in flight on another stream is using.
   template <typename Launcher>
   void lend(cudaStream_t stream, size_t bytes, Launcher launch) {
+    // A graph outlives any buffer kept here, and may be replayed on any stream.
+    if (isCapturedByDriver(stream)) {
+      void *buffer = query(driver().cuMemAllocAsync, bytes, stream);
+      launch(static_cast<char *>(buffer));
+      return check(driver().cuMemFreeAsync(buffer, stream));
+    }
     std::lock_guard lock(mutex);
     launch(reserve(stream, bytes));
   }

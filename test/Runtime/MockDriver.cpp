@@ -96,6 +96,14 @@ cudaError_t cuMemFree(void *pointer) {
   std::free(pointer);
   return inContext();
 }
+cudaError_t cuMemAllocAsync(void **pointer, size_t bytes, cudaStream_t) {
+  *pointer = state().pooled.emplace_back(std::malloc(bytes));
+  return inContext();
+}
+cudaError_t cuMemFreeAsync(void *pointer, cudaStream_t) {
+  std::erase(state().pooled, pointer);
+  return cuMemFree(pointer);
+}
 cudaError_t cuMemcpy(void *to, const void *from, size_t bytes) {
   std::memcpy(to, from, bytes);
   return inContext();
@@ -114,6 +122,10 @@ cudaError_t cuStreamCreateWithPriority(cudaStream_t *stream, unsigned, int) {
 }
 cudaError_t cuStreamDestroy(cudaStream_t) { return inContext(); }
 cudaError_t cuStreamQuery(cudaStream_t) { return cudaErrorNotReady; }
+cudaError_t cuStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus *status) {
+  bool isCaptured = stream && stream == state().capturedStream;
+  return answer(status, isCaptured ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusNone);
+}
 cudaError_t cuStreamSynchronize(cudaStream_t stream) {
   state().synchronizedStreams.push_back(stream);
   return inContext();

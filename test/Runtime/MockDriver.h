@@ -30,6 +30,9 @@ struct State {
   std::vector<RecordedLaunch> launches;
   std::vector<size_t> allocationSizes;
   std::vector<cudaStream_t> synchronizedStreams;
+  /// What was allocated in a stream and is not yet freed.
+  std::vector<void *> pooled;
+  cudaStream_t capturedStream = nullptr;
   int maxDynamicSharedBytes = 48 << 10;
   DriverCopy lastCopy;
 };

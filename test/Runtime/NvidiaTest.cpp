@@ -120,6 +120,13 @@ TEST_F(Persistent, EachStreamHasItsOwnScratch) {
   EXPECT_EQ(mock::state().synchronizedStreams, std::vector{first});
 }
 
+TEST_F(Persistent, CapturedLaunchOwnsItsScratch) {
+  cudaStream_t stream = mock::state().capturedStream = device.createStream({});
+  EXPECT_NE(run({4, 32, nullptr, 0, stream}).arguments[0], 0U);
+  EXPECT_TRUE(mock::state().allocationSizes.empty());
+  EXPECT_TRUE(mock::state().pooled.empty());
+}
+
 TEST_F(Persistent, TritonsScratchFollowsWefts) {
   kernel.triton.hiddenScratchBytes = {128, 0};
   Words arguments = run({4, 32}).arguments;

@@ -33,7 +33,9 @@ protected:
       specialiser.emplace(signature, table);
     std::vector<void *> parameters(values.size());
     std::ranges::transform(values, parameters.begin(), [](int64_t &value) { return &value; });
-    return specialiser->keyFor({grid, block, parameters.data()});
+    Launch launch = {grid, block, parameters.data()};
+    launch.arrays = arrays;
+    return specialiser->keyFor(launch);
   }
 
   Assumptions assume(std::vector<int64_t> values, dim3 grid = 1, dim3 block = 32) {
@@ -50,6 +52,7 @@ protected:
 
   KernelSignature signature;
   Allocations table;
+  std::vector<__weft_extent> arrays;
   std::optional<Specialiser> specialiser;
 };
 
@@ -62,6 +65,13 @@ TEST_F(Specialisation, ShapeAndSizeOfTheLaunch) {
   EXPECT_EQ(assume({}, 1024, 32).minThreads, 1U << 15);
   EXPECT_EQ(assume({}, 1000, 1024).minThreads, 1U << 18);
   EXPECT_EQ(assume({}, {1U << 30, 1U << 15, 1U << 15}, 1024).minThreads, 1U << 21);
+}
+
+TEST_F(Specialisation, CallersArraysAreApartUnlessAChainOfOverlapsJoinsThem) {
+  declare(5, Slot::Kind::Pointer, 8);
+  for (uintptr_t start : {0x1200, 0x1000, 0x1100, 0x1380})
+    arrays.push_back({reinterpret_cast<char *>(start), 0x180});
+  EXPECT_EQ(classesOf({0x1200, 0x1000, 0x1100, 0x1380, 0x1010}), (Classes{0, 0, 0, 1, none}));
 }
 
 TEST_F(Specialisation, GridIsSmallUpToTheLimitOnEveryAxis) {

@@ -47,8 +47,10 @@ public:
   static llvm::Expected<CudaSource> open(llvm::StringRef path, const FrontendOptions &options);
 
   /// The device side as unoptimised IR, with line tables and the source's names. Compile it before
-  /// the host side, which uses what is learnt here.
-  llvm::Expected<std::unique_ptr<llvm::Module>> compileDevice(llvm::LLVMContext &context);
+  /// the host side, which uses what is learnt here. `interface` receives JSON for callers in other
+  /// languages: the C++ types of kernels and variables, and the files that were included.
+  llvm::Expected<std::unique_ptr<llvm::Module>> compileDevice(llvm::LLVMContext &context,
+                                                              std::string *interface = nullptr);
 
   /// The host side as unoptimised IR, to be analysed. It registers kernels but carries no image.
   llvm::Expected<std::unique_ptr<llvm::Module>> compileHost(llvm::LLVMContext &context);

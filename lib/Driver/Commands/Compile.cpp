@@ -25,6 +25,7 @@ struct Input {
   StringMap<BlockShape> launchShapes;
   bool isSource = false;
   opencl::SourceNames names;
+  std::string interface = {};
 };
 
 Expected<Input> readStoredModule(const CompileRequest &request, LLVMContext &context) {
@@ -49,7 +50,8 @@ Expected<Input> readSource(const CompileRequest &request, LLVMContext &context) 
   Expected<CudaSource> source = CudaSource::open(request.input, request.frontend);
   if (!source)
     return source.takeError();
-  auto device = source->compileDevice(context);
+  std::string interface;
+  auto device = source->compileDevice(context, request.interfaceOutput.empty() ? nullptr : &interface);
   if (!device)
     return device.takeError();
   setFpOrder(**device, request.fpOrder.value_or(FpOrder::Default));
@@ -60,7 +62,7 @@ Expected<Input> readSource(const CompileRequest &request, LLVMContext &context) 
   if (!module)
     return module.takeError();
 
-  Input input{std::move(*module), {}, true, std::move(names)};
+  Input input{std::move(*module), {}, true, std::move(names), std::move(interface)};
   if (request.assumptions.inferBlock && !request.emitModule) {
     LLVMContext hostContext;
     auto host = source->compileHost(hostContext);
@@ -169,6 +171,8 @@ private:
         isStored ? readStoredModule(request, context) : readSource(request, context);
     if (!input)
       return input.takeError();
+    if (!request.interfaceOutput.empty())
+      files.push_back({request.interfaceOutput, input->interface});
     if (request.emitModule) {
       files.push_back({request.output, serialize(input->module.image)});
       return Error::success();

@@ -26,6 +26,8 @@ struct CompileRequest {
   std::vector<std::string> otherInputs;
   /// Write the file's stored module instead of compiling its kernels.
   bool emitModule = false;
+  /// Where to describe the source's kernels for the Python package, if anywhere.
+  std::string interfaceOutput;
   /// For files in a folder.
   std::string extension;
   FrontendOptions frontend;

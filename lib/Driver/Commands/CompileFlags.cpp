@@ -74,6 +74,7 @@ CompileFlags::CompileFlags(cl::SubCommand &command)
             cl::desc("<file.cu|file.weftmod|file.ttir|file.sass>")),
       output("o", cl::sub(command), cl::value_desc("path"), cl::init("-"),
              cl::desc("The output file or, without --kernel, folder (default: standard output)")),
+      interface("python-interface", cl::sub(command), cl::ReallyHidden),
       kernel("kernel", cl::sub(command), cl::value_desc("name"),
              cl::desc("A plain, qualified or mangled name (default: every kernel)")),
       emit("emit", cl::sub(command), cl::value_desc("kind"), cl::init("ttir"),
@@ -227,6 +228,7 @@ Expected<CompileRequest> CompileFlags::read() const {
   CompileRequest request;
   request.input = input;
   request.output = output;
+  request.interfaceOutput = interface;
   request.kernel = kernel;
   request.otherInputs = {assume};
   request.options.lowering.optimize = !noOpt && sys::Process::GetEnv("WEFT_OPT") != "0";

@@ -1,0 +1,26 @@
+//===- Guest.h - What changes when an interpreter hosts the runtime -------===//
+//
+// weft/embed.h sets these. A CUDA program leaves them alone.
+//
+//===----------------------------------------------------------------------===//
+#pragma once
+
+#include "Core/Immortal.h"
+
+#include <atomic>
+#include <string>
+
+namespace weft::runtime {
+
+struct Guest {
+  /// The default for `WEFT_PYTHON`.
+  std::string python = "python3";
+  /// The CUDA API is given the host's own arrays, whose device PyTorch numbers -1.
+  std::atomic<bool> usesHostMemory = false;
+  /// Replaces `cudaSetDevice`'s choice, since the host has its own notion of the current GPU.
+  std::atomic<int (*)()> currentGpu = nullptr;
+};
+
+inline Guest &guest() { return immortal<Guest>(); }
+
+} // namespace weft::runtime
