@@ -28,4 +28,5 @@ add_subdirectory(libraries)
 add_subdirectory(test)
 
 include(cmake/Toolkit.cmake)
+include(cmake/Package.cmake)
 include(cmake/Archive.cmake)

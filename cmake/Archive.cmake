@@ -14,6 +14,10 @@ endforeach()
 install(FILES /usr/share/common-licenses/Apache-2.0 /usr/share/common-licenses/GPL-3
         DESTINATION share/doc/weft/third-party)
 
+# All that `cmake --install` needs.
+add_custom_target(installable)
+add_dependencies(installable weft-static weftrt weftblas weftrand WeftCccl WeftHeaders)
+
 set(staging ${PROJECT_BINARY_DIR}/staging)
 add_custom_target(archive
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${staging}
@@ -24,4 +28,4 @@ add_custom_target(archive
   COMMAND xz --force ${WEFT_XZ_OPTIONS} weft.tar
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${staging}
   BYPRODUCTS weft.tar.xz WORKING_DIRECTORY ${PROJECT_BINARY_DIR} VERBATIM)
-add_dependencies(archive weft-static weftrt weftblas weftrand WeftCccl WeftHeaders)
+add_dependencies(archive installable)

@@ -51,10 +51,10 @@ __WEFT_FUNCTION(__weft_outcome, __cudaGuestFindVariable, void *module, const cha
 __WEFT_FUNCTION(__weft_outcome, __cudaGuestLaunch, const void *kernel,
                 const __weft_guest_launch *launch);
 
-/* Makes the CUDA API work on the host's own memory, or else on the GPU that `currentGpu` names
- * at each call. */
+/* Makes the CUDA API work on the host's own memory, or else on whichever GPU the host has
+ * made current in the driver. */
 __WEFT_FUNCTION(__weft_outcome, __cudaGuestUseCpu, void);
-__WEFT_FUNCTION(__weft_outcome, __cudaGuestUseGpus, int (*currentGpu)(void));
+__WEFT_FUNCTION(__weft_outcome, __cudaGuestUseGpus, void);
 /* Calls `launch(state)`, which launches on `stream` through the CUDA API, and delivers reports. The
  * outcome has a message only for a failure after which a CUDA program could not go on. */
 __WEFT_FUNCTION(__weft_outcome, __cudaGuestSupervise, cudaError_t (*launch)(void *), void *state,

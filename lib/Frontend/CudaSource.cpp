@@ -189,7 +189,8 @@ Expected<CudaSource> CudaSource::open(StringRef path, const FrontendOptions &opt
   return source;
 }
 
-Expected<std::unique_ptr<Module>> CudaSource::compileDevice(LLVMContext &context, std::string *interface) {
+Expected<std::unique_ptr<Module>> CudaSource::compileDevice(LLVMContext &context,
+                                                            std::string *interface) {
   Expected<Compiler> compiler = createCompiler(deviceCommand);
   if (!compiler)
     return compiler.takeError();

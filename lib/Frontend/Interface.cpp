@@ -129,11 +129,13 @@ json::Array findInstances(const clang::FunctionDecl &kernel) {
   json::Array numbers;
   for (unsigned number = 0;; ++number) {
     clang::IdentifierInfo &name = context.Idents.get("__weft_instance_" + std::to_string(number));
-    const auto *variable = context.getTranslationUnitDecl()->lookup(&name).find_first<clang::VarDecl>();
+    const auto *variable =
+        context.getTranslationUnitDecl()->lookup(&name).find_first<clang::VarDecl>();
     if (!variable || !variable->hasInit())
       return numbers;
     const auto *address = dyn_cast<clang::UnaryOperator>(variable->getInit()->IgnoreParenCasts());
-    const clang::Decl *named = address ? address->getSubExpr()->getReferencedDeclOfCallee() : nullptr;
+    const clang::Decl *named =
+        address ? address->getSubExpr()->getReferencedDeclOfCallee() : nullptr;
     if (named && named->getCanonicalDecl() == kernel.getCanonicalDecl())
       numbers.push_back(number);
   }
@@ -155,7 +157,8 @@ json::Object describeKernel(const clang::FunctionDecl &kernel, StringRef symbol)
 bool isReachableFromHost(const clang::VarDecl &variable) {
   const clang::SourceManager &sources = variable.getASTContext().getSourceManager();
   return !variable.hasAttr<clang::CUDASharedAttr>() && !variable.isStaticLocal() &&
-         !variable.getType().isConstant(variable.getASTContext()) && !sources.isInSystemHeader(variable.getLocation());
+         !variable.getType().isConstant(variable.getASTContext()) &&
+         !sources.isInSystemHeader(variable.getLocation());
 }
 
 } // namespace
@@ -175,10 +178,10 @@ json::Object describeInterface(clang::CodeGenerator &generator) {
       global.setLinkage(GlobalValue::ExternalLinkage);
       cast<GlobalVariable>(global).setExternallyInitialized(true);
       TypeDescriber types(variable->getASTContext());
-      variables.push_back(json::Object{
-          {"symbol", text(global.getName())},
-          {"name", qualifiedName(*variable)},
-          {"type", types.describe(variable->getType(), /*followsPointers=*/false)}});
+      variables.push_back(
+          json::Object{{"symbol", text(global.getName())},
+                       {"name", qualifiedName(*variable)},
+                       {"type", types.describe(variable->getType(), /*followsPointers=*/false)}});
     }
   }
   return json::Object{{"kernels", std::move(kernels)}, {"variables", std::move(variables)}};

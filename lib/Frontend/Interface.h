@@ -9,7 +9,8 @@ class CodeGenerator;
 
 namespace weft {
 
-/// Describes what `generator` has emitted, and makes the variables visible to the host. Its syntax tree must still be there.
+/// Describes what `generator` has emitted, and makes the variables visible to the host. Its syntax
+/// tree must still be there.
 llvm::json::Object describeInterface(clang::CodeGenerator &generator);
 
 } // namespace weft

@@ -1,7 +1,8 @@
 //===- Guest.cpp - The calls of weft/embed.h ------------------------------===//
 //
 // The host's arrays run on a CPU device of their own, beside the back end that `WEFT_BACKEND`
-// chooses, so using them starts no driver. Each call turns a failure into text and then forgives it.
+// chooses, so using them starts no driver. Each call turns a failure into text and then forgives
+// it.
 //
 //===----------------------------------------------------------------------===//
 #include "Core/Guest.h"
@@ -189,11 +190,13 @@ __weft_outcome __cudaGuestUseCpu() {
   });
 }
 
-__weft_outcome __cudaGuestUseGpus(int (*currentGpu)()) {
+__weft_outcome __cudaGuestUseGpus() {
   return guestCall([&] {
     requireGpus();
     if (Context::count() > 1)
-      guest().currentGpu = currentGpu;
+      guest().currentGpu = [] {
+        return query(driver().cuCtxGetCurrent) ? query(driver().cuCtxGetDevice) : 0;
+      };
   });
 }
 

@@ -84,6 +84,9 @@ cudaError_t cuDevicePrimaryCtxRetain(DriverContext *context, int device) {
   return answer(context, reinterpret_cast<DriverContext>(uintptr_t{1} + device));
 }
 cudaError_t cuCtxGetCurrent(DriverContext *context) { return answer(context, currentContext); }
+cudaError_t cuCtxGetDevice(int *device) {
+  return answer(device, static_cast<int>(reinterpret_cast<uintptr_t>(currentContext)) - 1);
+}
 cudaError_t cuCtxSetCurrent(DriverContext context) { return answer(&currentContext, context); }
 cudaError_t cuCtxSynchronize() { return inContext(); }
 

@@ -51,7 +51,8 @@ Expected<Input> readSource(const CompileRequest &request, LLVMContext &context) 
   if (!source)
     return source.takeError();
   std::string interface;
-  auto device = source->compileDevice(context, request.interfaceOutput.empty() ? nullptr : &interface);
+  auto device =
+      source->compileDevice(context, request.interfaceOutput.empty() ? nullptr : &interface);
   if (!device)
     return device.takeError();
   setFpOrder(**device, request.fpOrder.value_or(FpOrder::Default));

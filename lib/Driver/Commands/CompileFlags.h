@@ -21,7 +21,8 @@ private:
   llvm::Error readSassOptions(KernelOptions &options) const;
   llvm::Error readAssumptions(AssumptionFlags &flags) const;
 
-  llvm::cl::opt<std::string> input, output, interface, kernel, emit, target, block, assume, fpOrder, schedule;
+  llvm::cl::opt<std::string> input, output, interface, kernel, emit, target, block, assume, fpOrder,
+      schedule;
   llvm::cl::opt<unsigned> align, candidate;
   llvm::cl::opt<uint64_t> minThreads;
   llvm::cl::opt<bool> noAlias, smallGrid, noOpt, check, explain;

@@ -1,0 +1,27 @@
+//===- Arguments.h - Python values as a kernel's arguments ----------------===//
+#pragma once
+
+#include "Arrays.h"
+
+namespace weft::python {
+
+/// As PyTorch spells it: `cpu` or `cuda:0`.
+std::string deviceName(int device);
+
+class Arguments {
+public:
+  explicit Arguments(std::optional<int> device) : device(device) {}
+
+  /// Writes `value` to `bytes`, which are zero. Throws a `Refusal` if it is no `type`.
+  void pack(const Type &type, nb::handle value, char *bytes);
+
+  /// That of every array so far, and the one that was asked for.
+  std::optional<int> device;
+  std::vector<Array> arrays;
+
+private:
+  void packPointer(const Type &pointee, nb::handle value, char *bytes);
+  void packAggregate(const Type &type, nb::handle value, char *bytes);
+};
+
+} // namespace weft::python

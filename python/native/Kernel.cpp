@@ -1,0 +1,200 @@
+//===- Kernel.cpp - Launching a kernel from Python ------------------------===//
+//
+// A warm launch on NumPy arrays or PyTorch tensors runs no Python code.
+//
+//===----------------------------------------------------------------------===//
+#include "Kernel.h"
+
+#include "Arguments.h"
+
+#include <nanobind/stl/string.h>
+
+#include <algorithm>
+
+namespace weft::python {
+namespace {
+
+uint32_t readCount(nb::handle value, uint32_t least) {
+  if (!PyIndex_Check(value.ptr()))
+    refuseType("an integer", value);
+  Py_ssize_t count = PyNumber_AsSsize_t(value.ptr(), nullptr);
+  if (PyErr_Occurred())
+    throw nb::python_error();
+  if (count < least || count > INT32_MAX)
+    throw Refusal{PyExc_ValueError, "needs a number from " + std::to_string(least) +
+                                        " to 2^31 - 1, but got " + nb::repr(value).c_str()};
+  return count;
+}
+
+dim3 readExtent(nb::handle value, uint32_t least) {
+  if (!PyTuple_Check(value.ptr()) && !PyList_Check(value.ptr()))
+    return readCount(value, least);
+  size_t rank = nb::len(value);
+  if (rank < 1 || rank > 3)
+    throw Refusal{PyExc_ValueError, "needs one to three numbers, but got " + std::to_string(rank)};
+  auto axis = [&](size_t index) { return index < rank ? readCount(value[index], least) : 1; };
+  return {axis(0), axis(1), axis(2)};
+}
+
+void *readStream(nb::handle stream) {
+  nb::object handle = nb::module_::import_("weft._arrays").attr("stream_handle")(stream);
+  if (handle.is_none())
+    refuseType("a stream of PyTorch, CuPy or another library with __cuda_stream__", stream);
+  return reinterpret_cast<void *>(nb::cast<uintptr_t>(handle));
+}
+
+std::string declaration(const Type::Field &parameter) {
+  const std::string &type = parameter.type.spelling;
+  return type + (type.ends_with('*') || parameter.name.empty() ? "" : " ") + parameter.name;
+}
+
+std::string describeParameter(const Kernel &kernel, size_t index, const std::string &path = {}) {
+  const Type::Field &parameter = kernel.parameters[index];
+  return "parameter " +
+         (parameter.name.empty() ? std::to_string(index + 1) + path
+                                 : "'" + parameter.name + path + "'") +
+         (path.empty() ? " (" + parameter.type.spelling + ")" : "");
+}
+
+} // namespace
+
+thread_local bool skipsLaunches = false;
+
+void check(const __weft_outcome &outcome, const std::string &subject) {
+  if (outcome.code == cudaSuccess)
+    return;
+  std::string message = outcome.message;
+  nb::module_::import_("weft._errors")
+      .attr("raise_failure")(cudaGetErrorName(outcome.code), subject,
+                             nb::bytes(message.data(), message.size()));
+}
+
+Kernel::Kernel(void *module, nb::handle description)
+    : name(nb::cast<std::string>(description["name"])),
+      stub(__cudaGuestAddKernel(module, nb::cast<std::string>(description["symbol"]).c_str())) {
+  for (nb::handle parameter : description["parameters"]) {
+    parameters.push_back(
+        {nb::cast<std::string>(parameter["name"]), parameterBytes, Type(parameter["type"])});
+    parameterBytes += parameters.back().type.bytes;
+  }
+}
+
+std::string Kernel::signature() const {
+  std::string list;
+  for (const Type::Field &parameter : parameters)
+    list += (list.empty() ? "" : ", ") + declaration(parameter);
+  return name + "(" + list + ")";
+}
+
+Launcher::Launcher(const Kernel &kernel, nb::handle grid, nb::handle block, nb::handle sharedBytes,
+                   nb::handle givenStream, std::optional<int> device, bool cooperative)
+    : kernel(kernel), device(device) {
+  if (skipsLaunches)
+    return;
+  const char *subject = "'grid'";
+  try {
+    configuration.grid = readExtent(grid, 0);
+    subject = "'block'";
+    configuration.block = readExtent(block, 1);
+    subject = "'shared_bytes'";
+    configuration.sharedBytes = sharedBytes.is_none() ? 0 : readCount(sharedBytes, 0);
+    subject = "'stream'";
+    if (!givenStream.is_none())
+      stream = readStream(givenStream);
+  } catch (const Refusal &refusal) {
+    raise(refusal, subject);
+  }
+  configuration.cooperative = cooperative;
+}
+
+void Launcher::raise(const Refusal &refusal, const std::string &subject) const {
+  PyErr_Format(refusal.exception, "%s: %s %s", kernel.name.c_str(), subject.c_str(),
+               refusal.reason.c_str());
+  throw nb::python_error();
+}
+
+std::vector<nb::handle> Launcher::bind(const nb::args &positional, const nb::kwargs &named) const {
+  const std::vector<Type::Field> &parameters = kernel.parameters;
+  auto refuse = [&](const std::string &subject, const std::string &reason) {
+    raise({PyExc_TypeError, reason + "; the kernel is " + kernel.signature()}, subject);
+  };
+  if (positional.size() > parameters.size())
+    refuse(std::to_string(positional.size()) + " arguments",
+           "were given for " + std::to_string(parameters.size()) + " parameters");
+  std::vector<nb::handle> values(parameters.size());
+  for (size_t index = 0; index < positional.size(); ++index)
+    values[index] = positional[index];
+  for (auto [key, value] : named) {
+    auto name = nb::cast<std::string>(key);
+    size_t index = std::ranges::find(parameters, name, &Type::Field::name) - parameters.begin();
+    if (index == parameters.size())
+      refuse("'" + name + "'", "is not a parameter");
+    if (values[index].is_valid())
+      refuse(describeParameter(kernel, index), "was given twice");
+    values[index] = value;
+  }
+  for (size_t index = positional.size(); index < values.size(); ++index)
+    if (!values[index].is_valid())
+      refuse(describeParameter(kernel, index), "is missing");
+  return values;
+}
+
+void Launcher::operator()(const nb::args &positional, const nb::kwargs &named) const {
+  std::vector<nb::handle> values = bind(positional, named);
+  if (skipsLaunches)
+    return;
+
+  Arguments arguments(device);
+  arguments.arrays.reserve(values.size());
+  std::vector<char> bytes(kernel.parameterBytes);
+  std::vector<void *> addresses(values.size());
+  for (size_t index = 0; index < values.size(); ++index) {
+    const Type::Field &parameter = kernel.parameters[index];
+    addresses[index] = bytes.data() + parameter.offsetBytes;
+    try {
+      arguments.pack(parameter.type, values[index], static_cast<char *>(addresses[index]));
+    } catch (const Refusal &refusal) {
+      raise(refusal, describeParameter(kernel, index, refusal.path));
+    }
+  }
+
+  __weft_guest_launch launch = configuration;
+  if (launch.grid.x == 0 || launch.grid.y == 0 || launch.grid.z == 0)
+    return;
+  launch.device = arguments.device.value_or(cudaCpuDeviceId);
+  launch.parameters = addresses.data();
+  std::vector<__weft_extent> extents(arguments.arrays.size());
+  std::ranges::transform(arguments.arrays, extents.begin(), [](const Array &array) {
+    return __weft_extent{array.start, array.bytes};
+  });
+  launch.arrays = extents.data();
+  launch.arrayCount = extents.size();
+  if (launch.device != cudaCpuDeviceId)
+    chooseStream(arguments.arrays, launch);
+  else if (stream)
+    raise({PyExc_ValueError, "is a GPU's, but the launch is on cpu"}, "'stream'");
+
+  __weft_outcome outcome;
+  {
+    nb::gil_scoped_release unlocked;
+    outcome = __cudaGuestLaunch(kernel.stub, &launch);
+  }
+  check(outcome, kernel.name);
+}
+
+void Launcher::chooseStream(const std::vector<Array> &arrays, __weft_guest_launch &launch) const {
+  std::optional<void *> chosen = stream;
+  if (auto first = std::ranges::find_if(arrays, &Array::hasStream);
+      !chosen && first != arrays.end())
+    chosen = first->currentStream();
+  // Nothing tells a library without streams of its own to wait for the kernel.
+  launch.waits = !chosen;
+  launch.stream = static_cast<cudaStream_t>(chosen.value_or(nullptr));
+  for (const Array &array : arrays)
+    if (!array.hasStream()) {
+      array.prepareFor(launch.stream);
+      launch.waits = true;
+    }
+}
+
+} // namespace weft::python

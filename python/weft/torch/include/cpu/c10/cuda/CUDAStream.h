@@ -1,0 +1,32 @@
+//===- CUDAStream.h - PyTorch's streams, on the CPU -----------------------===//
+//
+// Work has ended when its call returns, so every stream can be the default one.
+//
+//===----------------------------------------------------------------------===//
+#pragma once
+
+#include <c10/core/DeviceGuard.h>
+#include <c10/core/Stream.h>
+#include <c10/cuda/CUDAFunctions.h>
+
+namespace c10::cuda {
+inline namespace from_weft {
+
+class CUDAStream : public Stream {
+public:
+  explicit CUDAStream(Stream stream = Stream(Stream::DEFAULT, kCPU)) : Stream(stream) {}
+
+  cudaStream_t stream() const { return nullptr; }
+  operator cudaStream_t() const { return stream(); }
+  Stream unwrap() const { return *this; }
+  bool query() const { return true; }
+  void synchronize() const { stream_synchronize(stream()); }
+};
+
+inline CUDAStream getDefaultCUDAStream(DeviceIndex = -1) { return CUDAStream(); }
+inline CUDAStream getCurrentCUDAStream(DeviceIndex = -1) { return CUDAStream(); }
+inline CUDAStream getStreamFromPool(int /*priority*/ = 0, DeviceIndex = -1) { return CUDAStream(); }
+inline void setCurrentCUDAStream(CUDAStream) {}
+
+} // namespace from_weft
+} // namespace c10::cuda
