@@ -25,7 +25,7 @@ std::mutex &cpuTurn() {
 }
 
 Context &hostContext() {
-  static auto *context = new Context(hostOrdinal, openWholeCpu());
+  static Context *context = guest().hostContext = new Context(hostOrdinal, openWholeCpu());
   return *context;
 }
 

@@ -99,8 +99,9 @@ private:
                                         assumed,  "-o",      output};
     std::ranges::copy(options(), std::back_inserter(command));
 
+    fs::path messages = MessageCapture::isActive() ? output.parent_path() / "messages" : "";
     auto run = [&] {
-      std::optional<pid_t> child = spawn(command, {}, output.parent_path());
+      std::optional<pid_t> child = spawn(command, {}, output.parent_path(), messages);
       if (!child)
         fail(cudaErrorNoKernelImageForDevice,
              "cannot run '" + compiler.string() + "': " + std::strerror(errno));
@@ -109,6 +110,7 @@ private:
     std::optional<Ending> ending = run();
     if (ending && ending->wasInterrupted)
       ending = run();
+    writeMessages(readFile(messages).value_or(""));
     std::optional<std::string> code = readFile(output);
     std::optional<std::string> manifest = readFile(fs::path(output).replace_extension(".json"));
     if (ending || !code || !manifest) {

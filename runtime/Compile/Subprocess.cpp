@@ -12,7 +12,7 @@
 namespace weft::runtime {
 
 std::optional<pid_t> spawn(std::vector<std::string> command, std::optional<int> input,
-                           const std::string &temporaryDirectory) {
+                           const std::string &temporaryDirectory, const std::string &messagesFile) {
   std::vector<char *> arguments(command.size() + 1);
   for (size_t index = 0; index < command.size(); ++index)
     arguments[index] = command[index].data();
@@ -32,6 +32,9 @@ std::optional<pid_t> spawn(std::vector<std::string> command, std::optional<int> 
     posix_spawn_file_actions_adddup2(&files, *input, STDIN_FILENO);
   else
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  if (!messagesFile.empty())
+    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, messagesFile.c_str(),
+                                     O_WRONLY | O_CREAT | O_TRUNC, 0600);
   posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
   posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
 

@@ -8,11 +8,12 @@
 
 namespace weft::runtime {
 
-/// Starts `command`, with no shell. The child's output goes to stderr, and it holds none of the
-/// program's other files. It reads from `input`, if there is one, and keeps its temporary files in
-/// `temporaryDirectory`, if that is not empty. On failure, sets `errno`.
+/// Starts `command`, with no shell. The child's output goes to `messagesFile` or else stderr, and
+/// it holds none of the program's other files. It reads from `input`, if there is one, and keeps
+/// its temporary files in `temporaryDirectory`, if that is not empty. On failure, sets `errno`.
 std::optional<pid_t> spawn(std::vector<std::string> command, std::optional<int> input = {},
-                           const std::string &temporaryDirectory = {});
+                           const std::string &temporaryDirectory = {},
+                           const std::string &messagesFile = {});
 
 struct Ending {
   std::string description;

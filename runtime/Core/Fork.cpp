@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 #include "Compile/TritonWorker.h"
 #include "Core/Context.h"
+#include "Core/Guest.h"
 
 #include <pthread.h>
 #include <utility>
@@ -24,6 +25,8 @@ void afterForkInChild() {
   if (unusableBecause)
     return;
   tritonWorker().leaveToParent();
+  if (Context *host = guest().hostContext)
+    host->device.continueAfterFork();
   for (const std::unique_ptr<Context> &context : Context::started()) {
     if (context->device.continueAfterFork())
       context->reports.leaveToParent();

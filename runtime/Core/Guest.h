@@ -12,6 +12,8 @@
 
 namespace weft::runtime {
 
+class Context;
+
 struct Guest {
   /// The default for `WEFT_PYTHON`.
   std::string python = "python3";
@@ -19,6 +21,8 @@ struct Guest {
   std::atomic<bool> usesHostMemory = false;
   /// Replaces `cudaSetDevice`'s choice, since the host has its own notion of the current GPU.
   std::atomic<int (*)()> currentGpu = nullptr;
+  /// The device for the host's own arrays, once it has started.
+  std::atomic<Context *> hostContext = nullptr;
 };
 
 inline Guest &guest() { return immortal<Guest>(); }
