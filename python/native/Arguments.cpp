@@ -46,8 +46,9 @@ void packInteger(const Type &type, nb::handle value, char *bytes) {
 }
 
 void packReal(Element element, nb::handle value, char *bytes) {
-  double number = isNumber(value) ? PyFloat_AsDouble(value.ptr()) : -1;
-  if (number == -1 && (!isNumber(value) || PyErr_Occurred())) {
+  const bool converts = isNumber(value);
+  double number = converts ? PyFloat_AsDouble(value.ptr()) : 0;
+  if (!converts || PyErr_Occurred()) {
     PyErr_Clear();
     refuseType(element.code == dlpack::Bool ? "a bool" : "a real number", value);
   }

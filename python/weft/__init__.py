@@ -12,7 +12,16 @@ from typing import TYPE_CHECKING
 
 from weft._errors import CompileError, Error, LaunchError
 
-__all__ = ["CompileError", "Error", "Kernel", "LaunchError", "Launcher", "Module", "compile", "load"]
+__all__ = [
+    "CompileError",
+    "Error",
+    "Kernel",
+    "LaunchError",
+    "Launcher",
+    "Module",
+    "compile",
+    "load",
+]
 
 __version__: str
 

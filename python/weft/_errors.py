@@ -21,6 +21,13 @@ class LaunchError(Error):
     __module__ = "weft"
 
 
+class UnknownNameError(KeyError):
+    """A `KeyError` whose text is printed as it is, with its line breaks."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
 _BY_CODE: dict[str, type[Exception]] = {
     "cudaErrorNoKernelImageForDevice": CompileError,
     "cudaErrorInvalidConfiguration": ValueError,

@@ -10,6 +10,7 @@ from typing import Any
 
 from weft import _native
 from weft._arrays import device_ordinal
+from weft._errors import UnknownNameError
 from weft._native import Launcher
 from weft._source import Source
 
@@ -102,8 +103,8 @@ class Module:
         """
         found = [each for each in self._variables if _is_named(each["name"], name)]
         if len(found) != 1:
-            names = ", ".join(each["name"] for each in self._variables) or "none"
-            raise KeyError(f"{name!r} does not name one variable; the module has {names}")
+            names = ", ".join(sorted(each["name"] for each in self._variables)) or "none"
+            raise UnknownNameError(f"{name!r} does not name one variable; the module has {names}")
         return _native.view_variable(self._handle, found[0], device_ordinal(device))
 
     def __getitem__(self, name: str) -> Kernel:
@@ -138,15 +139,15 @@ class Module:
             return self._instantiate(name)
         choices = "".join(f"\n  {kernel.signature}" for kernel in found or self._kernels)
         if found:
-            raise KeyError(f"{name!r} could be any of{choices}")
-        raise KeyError(
+            raise UnknownNameError(f"{name!r} could be any of{choices}")
+        raise UnknownNameError(
             f'no kernel is named {name!r}; a template needs its arguments, as module["{name}<float>"].'
             f" The module has{choices or ' no other kernels'}"
         )
 
     def _instantiate(self, name: str) -> Kernel:
         if self._variables:
-            raise KeyError(
+            raise UnknownNameError(
                 f"{name!r} was not instantiated, and a second compile would not share the"
                 f" module's variables; pass instantiate=[{name!r}]"
             )

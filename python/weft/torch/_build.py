@@ -139,7 +139,10 @@ class Build:
 
     def _remove_all_but(self, stems: set[str]) -> None:
         for file in self.folder.iterdir():
-            if re.fullmatch(r".+-[0-9a-f]{16}\.(o|d|json|so)", file.name) and file.stem not in stems:
+            if (
+                re.fullmatch(r".+-[0-9a-f]{16}\.(o|d|json|so)", file.name)
+                and file.stem not in stems
+            ):
                 file.unlink()
 
     def _run(self, command: list[str]) -> None:

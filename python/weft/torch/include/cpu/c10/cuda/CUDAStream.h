@@ -12,13 +12,20 @@
 namespace c10::cuda {
 inline namespace from_weft {
 
-class CUDAStream : public Stream {
-public:
-  explicit CUDAStream(Stream stream = Stream(Stream::DEFAULT, kCPU)) : Stream(stream) {}
+struct CUDAStream {
+  CUDAStream() = default;
+  explicit CUDAStream(Stream) {}
+
+  bool operator==(const CUDAStream &) const { return true; }
+  bool operator!=(const CUDAStream &) const { return false; }
+  operator cudaStream_t() const { return stream(); }
+  operator Stream() const { return unwrap(); }
 
   cudaStream_t stream() const { return nullptr; }
-  operator cudaStream_t() const { return stream(); }
-  Stream unwrap() const { return *this; }
+  Stream unwrap() const { return Stream(Stream::DEFAULT, device()); }
+  StreamId id() const { return unwrap().id(); }
+  Device device() const { return kCPU; }
+  DeviceIndex device_index() const { return device().index(); }
   bool query() const { return true; }
   void synchronize() const { stream_synchronize(stream()); }
 };
