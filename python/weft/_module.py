@@ -141,8 +141,8 @@ class Module:
         if found:
             raise UnknownNameError(f"{name!r} could be any of{choices}")
         raise UnknownNameError(
-            f'no kernel is named {name!r}; a template needs its arguments, as module["{name}<float>"].'
-            f" The module has{choices or ' no other kernels'}"
+            f"no kernel is named {name!r}; a template needs its arguments, as in"
+            f' module["{name}<float>"]. The module has{choices or " no other kernels"}'
         )
 
     def _instantiate(self, name: str) -> Kernel:
