@@ -20,3 +20,15 @@ weft_library(WeftSimtToTriton
     SimtToTriton/TileBuilder.cpp
   USES MLIR
   LINKS WeftAnalysis WeftTritonDialect)
+
+weft_library(WeftImportTriton
+  SOURCES
+    ImportTriton/CarryOffsets.cpp
+    ImportTriton/ExpandFloatConversions.cpp
+    ImportTriton/ExpandFrontEndOps.cpp
+    ImportTriton/ExpandLibraryCalls.cpp
+    ImportTriton/FlattenControlFlow.cpp
+    ImportTriton/FuseProducts.cpp
+    ImportTriton/ImportTriton.cpp
+  USES MLIR
+  LINKS WeftTritonDialect)

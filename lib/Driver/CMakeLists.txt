@@ -8,7 +8,7 @@ weft_library(WeftDriver USES MLIR
     Commands/ExplainFlags.cpp Commands/Runtime.cpp Commands/SourceFlags.cpp Commands/Weft.cpp
     Nvcc/Build.cpp Nvcc/CommandLine.cpp Nvcc/DeviceLink.cpp Nvcc/FileImage.cpp Nvcc/HostArguments.cpp
     Nvcc/Options.cpp Nvcc/Weftcc.cpp
-  LINKS WeftFormat WeftFrontend WeftLowering WeftPrepare WeftSupport WeftTargetCPU
+  LINKS WeftFormat WeftFrontend WeftImportTriton WeftLowering WeftPrepare WeftSupport WeftTargetCPU
         WeftTargetOpenCL WeftTargetSASS)
 set_source_files_properties(Commands/Runtime.cpp
   PROPERTIES COMPILE_OPTIONS -isystem${PROJECT_SOURCE_DIR}/headers)

@@ -9,6 +9,7 @@
 
 #include "weft/Driver/KernelCompiler.h"
 
+#include "weft/Conversion/ImportTriton.h"
 #include "weft/Driver/Diagnostics.h"
 #include "weft/Format/OpenClTarget.h"
 #include "weft/Prepare/ExpandWarpProducts.h"
@@ -18,8 +19,7 @@
 
 #include "weft/Target/SASS/Compile.h"
 
-#include "mlir/Parser/Parser.h"
-#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 using llvm::Error;
 using llvm::Expected;
@@ -134,9 +134,7 @@ Expected<CompiledKernel> KernelCompiler::compileTritonFile(llvm::StringRef path,
   auto file = llvm::MemoryBuffer::getFile(path);
   if (!file)
     return llvm::createFileError(path, file.getError());
-  llvm::StringRef text = (*file)->getBuffer();
-  text.consume_front("\xEF\xBB\xBF");
-  auto ttir = mlir::parseSourceString<mlir::ModuleOp>(text, &context, path);
+  auto ttir = tt::importTriton((*file)->getBuffer(), path, context);
   if (!ttir)
     return reported();
   return finishTriton(*ttir, std::nullopt, options);

@@ -8,7 +8,14 @@ weft_tablegen(WeftTritonIncGen include/weft/Dialect/Triton/TritonDialect.td
   TritonEnums.h.inc=-gen-enum-decls TritonEnums.cpp.inc=-gen-enum-defs
   TritonOps.h.inc=-gen-op-decls TritonOps.cpp.inc=-gen-op-defs)
 
+weft_tablegen(WeftTritonFrontEndIncGen include/weft/Dialect/Triton/FrontEndOps.td
+  "GpuIrDialect.h.inc=-gen-dialect-decls -dialect=ttg"
+  "GpuIrDialect.cpp.inc=-gen-dialect-defs -dialect=ttg"
+  "AssumeDialect.h.inc=-gen-dialect-decls -dialect=llvm"
+  "AssumeDialect.cpp.inc=-gen-dialect-defs -dialect=llvm"
+  FrontEndOps.h.inc=-gen-op-decls FrontEndOps.cpp.inc=-gen-op-defs)
+
 weft_library(WeftTritonDialect
-  SOURCES NativeShared.cpp TritonDialect.cpp
+  SOURCES FrontEndOps.cpp NativeShared.cpp TensorBuilder.cpp TritonDialect.cpp
   USES MLIR
-  DEPENDS WeftTritonIncGen)
+  DEPENDS WeftTritonFrontEndIncGen WeftTritonIncGen)

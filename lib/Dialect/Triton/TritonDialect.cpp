@@ -15,6 +15,23 @@
 
 using namespace mlir;
 
+/// A pointer may name an address space, as `!tt.ptr<f32, "constant">` does. All are one to Weft.
+static ParseResult parseAddressSpace(AsmParser &parser, Type) {
+  Attribute space;
+  return failed(parser.parseOptionalComma()) ? success() : parser.parseAttribute(space);
+}
+static void printAddressSpace(AsmPrinter &, Type) {}
+
+/// Triton 3.6 spells an access's hints for a GPU's caches so. They are dropped.
+static ParseResult parseCacheHints(OpAsmParser &parser, OpAsmParser::UnresolvedOperand) {
+  for (StringRef hint;
+       succeeded(parser.parseOptionalKeyword(&hint, {"cacheModifier", "evictionPolicy"}));)
+    if (parser.parseEqual() || parser.parseKeyword(&hint))
+      return failure();
+  return success();
+}
+static void printCacheHints(OpAsmPrinter &, Operation *, Value) {}
+
 #include "weft/Dialect/Triton/BarrierDialect.cpp.inc"
 #include "weft/Dialect/Triton/TritonDialect.cpp.inc"
 #include "weft/Dialect/Triton/TritonEnums.cpp.inc"
@@ -28,13 +45,19 @@ namespace weft::tt {
 void BarrierDialect::initialize() { addOperations<BarrierOp>(); }
 
 void TritonDialect::initialize() {
-  addTypes<PointerType>();
+  addTypes<DescriptorType, PointerType>();
+  addFrontEndOps();
   addOperations<AddPtrOp, AtomicCASOp, AtomicRMWOp, BitcastOp, BroadcastOp, DotOp,
                 ElementwiseInlineAsmOp, ExpandDimsOp, ExternElementwiseOp, FuncOp, GatherOp,
                 GetNumProgramsOp, GetProgramIdOp, IntToPtrOp, JoinOp, LoadOp, MakeRangeOp,
                 MulhiUIOp, PreciseDivFOp, PreciseSqrtOp, PtrToIntOp, ReduceOp, ReduceReturnOp,
                 ReshapeOp, ReturnOp, ScanOp, ScanReturnOp, SplatOp, SplitOp, StoreOp, TransOp>();
   getContext()->loadDialect<arith::ArithDialect>();
+}
+
+/// Later releases put those hints in an attribute, of which nothing is kept either.
+Attribute TritonDialect::parseAttribute(DialectAsmParser &parser, Type) const {
+  return parser.parseKeyword("cache_policy") ? Attribute() : UnitAttr::get(getContext());
 }
 
 Operation *TritonDialect::materializeConstant(OpBuilder &builder, Attribute value, Type type,
@@ -47,10 +70,31 @@ Operation *TritonDialect::materializeConstant(OpBuilder &builder, Attribute valu
 //===----------------------------------------------------------------------===//
 
 LogicalResult PointerType::verify(function_ref<InFlightDiagnostic()> emitError, Type pointeeType) {
+  if (isa<TensorType>(pointeeType))
+    return emitError() << "block pointers are not supported; use the IR of Triton's 'ttir' stage, "
+                          "which has none";
   if (!pointeeType.isSignlessIntOrFloat() && !isa<PointerType>(pointeeType))
     return emitError() << "cannot point to " << pointeeType;
   return success();
 }
+
+/// Triton 3.6 writes `<tensor<8x8xf32>>`, and Triton 3.9 `<8x8xf32>`.
+Type DescriptorType::parse(AsmParser &parser) {
+  if (parser.parseLess())
+    return {};
+  bool isWrapped = succeeded(parser.parseOptionalKeyword("tensor"));
+  SmallVector<int64_t> shape;
+  Type element;
+  if ((isWrapped && parser.parseLess()) ||
+      parser.parseDimensionList(shape, /*allowDynamic=*/false) || parser.parseType(element) ||
+      (isWrapped && parser.parseGreater()) || parser.parseGreater())
+    return {};
+  auto tile = RankedTensorType::getChecked([&] { return parser.emitError(parser.getNameLoc()); },
+                                           ArrayRef(shape), element, Attribute());
+  return tile ? get(parser.getContext(), tile) : Type();
+}
+
+void DescriptorType::print(AsmPrinter &printer) const { printer << '<' << getTileType() << '>'; }
 
 ArrayRef<int64_t> getShape(Type type) {
   auto tensor = dyn_cast<RankedTensorType>(type);
@@ -107,6 +151,12 @@ void FuncOp::print(OpAsmPrinter &printer) {
   function_interface_impl::printFunctionOp(printer, *this, /*isVariadic=*/false,
                                            getFunctionTypeAttrName(), getArgAttrsAttrName(),
                                            getResAttrsAttrName());
+}
+
+LogicalResult ReturnOp::verify() {
+  if (!llvm::equal(getOperandTypes(), cast<FuncOp>((*this)->getParentOp()).getResultTypes()))
+    return emitOpError("must give the results that its function declares");
+  return success();
 }
 
 //===----------------------------------------------------------------------===//

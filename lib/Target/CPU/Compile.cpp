@@ -7,6 +7,7 @@
 #include "Emit.h"
 #include "Interleave.h"
 #include "Link.h"
+#include "LowerTritonOps.h"
 #include "Machine.h"
 #include "Normalize.h"
 #include "Prefetch.h"
@@ -37,6 +38,7 @@ FailureOr<std::string> compile(ModuleOp ttir, const CompileOptions &options) {
   tt::FuncOp function = *functions.begin();
   if (failed(verifySupported(function)))
     return failure();
+  lowerTritonOps(function);
 
   llvm::LLVMContext context;
   context.setDiscardValueNames(options.output != Output::LlvmIr);

@@ -9,6 +9,7 @@
 
 #include "Arithmetic.h"
 #include "FullTiles.h"
+#include "LowerTritonOps.h"
 #include "Streaming.h"
 #include "StripWidth.h"
 
@@ -294,9 +295,13 @@ private:
   void emitCall(CallOp call) {
     SmallVector<llvm::Value *> operands = evaluateOperands(call);
     llvm::Type *element = evaluator.elementType(call);
+    auto format = call->getAttrOfType<StringAttr>(formatAttr);
+    if (format)
+      operands.insert(operands.begin() + 2, b.CreateGlobalString(format.getValue()));
     auto callOnce = [&](ArrayRef<llvm::Value *> arguments) {
-      auto types = llvm::map_to_vector(arguments, [](llvm::Value *v) { return v->getType(); });
-      auto *type = llvm::FunctionType::get(element, types, /*isVarArg=*/false);
+      auto types = llvm::map_to_vector(format ? arguments.take_front(2) : arguments,
+                                       [](llvm::Value *v) { return v->getType(); });
+      auto *type = llvm::FunctionType::get(element, types, /*isVarArg=*/format != nullptr);
       return b.CreateCall(b.module().getOrInsertFunction(call.getCallee(), type), arguments);
     };
     llvm::Value *unused = call->use_empty() ? nullptr : llvm::Constant::getNullValue(element);

@@ -10,6 +10,8 @@
 #include "Arithmetic.h"
 #include "Emit.h"
 
+#include "weft/Dialect/Triton/FrontEndOps.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -55,7 +57,8 @@ static bool hasSupportedForm(Operation *op) {
     return factor.isInteger() == sum.isInteger() && !sum.isInteger(1) &&
            factor.getIntOrFloatBitWidth() <= sum.getIntOrFloatBitWidth();
   }
-  if (isa<tt::FuncOp, tt::StoreOp, tt::BarrierOp, scf::IfOp, scf::ForOp, scf::WhileOp>(op) ||
+  if (isa<tt::FuncOp, tt::StoreOp, tt::BarrierOp, tt::PrintOp, tt::AssertOp, scf::IfOp, scf::ForOp,
+          scf::WhileOp>(op) ||
       op->hasTrait<OpTrait::IsTerminator>())
     return true;
   return op->getNumRegions() == 0 && op->getNumResults() > 0 && !isa<CopyOp, ArrayOp, CallOp>(op);

@@ -5,97 +5,19 @@
 //
 //===----------------------------------------------------------------------===//
 
-include "mlir/IR/AttrTypeBase.td"
-include "mlir/IR/EnumAttr.td"
-include "mlir/IR/OpAsmInterface.td"
-include "mlir/IR/OpBase.td"
-include "mlir/Interfaces/ControlFlowInterfaces.td"
-include "mlir/Interfaces/FunctionInterfaces.td"
-include "mlir/Interfaces/InferTypeOpInterface.td"
-include "mlir/Interfaces/SideEffectInterfaces.td"
-
-def BarrierDialect : Dialect {
-  let name = "gpu";
-  let cppNamespace = "::weft::tt";
-  let summary = "Stands in for MLIR's large `gpu` dialect, of which Triton IR uses one op";
-}
-
-def TritonDialect : Dialect {
-  let name = "tt";
-  let cppNamespace = "::weft::tt";
-  let summary = "Triton IR";
-  let dependentDialects = ["BarrierDialect"];
-  let useDefaultTypePrinterParser = 1;
-  let hasConstantMaterializer = 1;
-}
-
-//===----------------------------------------------------------------------===//
-// Types and enumerations
-//===----------------------------------------------------------------------===//
-
-def Pointer : TypeDef<TritonDialect, "Pointer"> {
-  let mnemonic = "ptr";
-  let summary = "pointer";
-  let parameters = (ins "::mlir::Type":$pointeeType);
-  let assemblyFormat = "`<` $pointeeType `>`";
-  let builders = [TypeBuilderWithInferredContext<(ins "::mlir::Type":$pointeeType), [{
-    return $_get(pointeeType.getContext(), pointeeType);
-  }]>];
-  let skipDefaultBuilders = 1;
-  let genVerifyDecl = 1;
-}
-
-class TileOf<list<Type> elements>
-    : RankedTensorOf<elements, [HasStaticShapePred], "statically shaped tensor">;
-class ScalarOrTileOf<list<Type> elements> : AnyTypeOf<elements # [TileOf<elements>]>;
-
-def Scalar : AnyTypeOf<[AnySignlessInteger, AnyFloat, Pointer]>;
-def Tile : TileOf<[Scalar]>;
-def Any : ScalarOrTileOf<[Scalar]>;
-def Pointers : ScalarOrTileOf<[Pointer]>;
-def Integers : ScalarOrTileOf<[AnySignlessInteger]>;
-def Floats : ScalarOrTileOf<[AnyFloat]>;
-def Mask : ScalarOrTileOf<[I1]>;
-
-class Case<string symbol, int value, string text> : I32EnumAttrCase<symbol, value, text>;
-class Enumeration<string name, list<I32EnumAttrCase> cases> : I32EnumAttr<name, "", cases> {
-  let cppNamespace = "::weft::tt";
-}
-
-def ProgramAxis : Enumeration<"ProgramAxis", [Case<"X", 0, "x">, Case<"Y", 1, "y">, Case<"Z", 2, "z">]>;
-def AtomicKind : Enumeration<"AtomicKind", [
-  Case<"And", 1, "and">, Case<"Or", 2, "or">, Case<"Xor", 3, "xor">, Case<"Add", 4, "add">,
-  Case<"FAdd", 5, "fadd">, Case<"Max", 6, "max">, Case<"Min", 7, "min">, Case<"UMax", 8, "umax">,
-  Case<"UMin", 9, "umin">, Case<"Exchange", 10, "exch">]>;
-def MemoryOrder : Enumeration<"MemoryOrder", [
-  Case<"Relaxed", 1, "relaxed">, Case<"Acquire", 2, "acquire">, Case<"Release", 3, "release">,
-  Case<"AcquireRelease", 4, "acq_rel">]>;
-def MemoryScope : Enumeration<"MemoryScope", [
-  Case<"Gpu", 1, "gpu">, Case<"Cta", 2, "cta">, Case<"System", 3, "sys">]>;
-def InputPrecision : Enumeration<"InputPrecision", [
-  Case<"TF32", 0, "tf32">, Case<"TF32x3", 1, "tf32x3">, Case<"IEEE", 2, "ieee">]>;
-
-// An optional operand that is absent matches anything.
-class Pointee<string pointers, string values> : OptionalTypesMatchWith<
-    values # " has the type that " # pointers # " points to", pointers, values,
-    "::weft::tt::getPointeeType($_self)">;
-class MaskFor<string pointers> : OptionalTypesMatchWith<
-    "mask has the shape of " # pointers, pointers, "mask", "::weft::tt::getMaskType($_self)">;
-def SameShape : NativeOpTrait<"SameShape"> { let cppNamespace = "::weft::tt"; }
-
-class TritonOp<string mnemonic, list<Trait> traits = []> : Op<TritonDialect, mnemonic, traits>;
+include "weft/Dialect/Triton/TritonBase.td"
 
 //===----------------------------------------------------------------------===//
 // Functions and programs
 //===----------------------------------------------------------------------===//
 
 def FuncOp : TritonOp<"func", [FunctionOpInterface, IsolatedFromAbove]> {
-  let summary = "a kernel";
+  let summary = "a kernel or, until Triton IR is imported, a function that it calls";
   let arguments = (ins SymbolNameAttr:$sym_name, TypeAttrOf<FunctionType>:$function_type,
                        OptionalAttr<StrAttr>:$sym_visibility,
                        OptionalAttr<DictArrayAttr>:$arg_attrs,
                        OptionalAttr<DictArrayAttr>:$res_attrs);
-  let regions = (region SizedRegion<1>:$body);
+  let regions = (region MinSizedRegion<1>:$body);
   // Makes a public function with an empty entry block.
   let builders = [OpBuilder<(ins "::llvm::StringRef":$name, "::mlir::TypeRange":$arguments)>];
   let skipDefaultBuilders = 1;
@@ -108,8 +30,11 @@ def FuncOp : TritonOp<"func", [FunctionOpInterface, IsolatedFromAbove]> {
 }
 
 def ReturnOp : TritonOp<"return", [Pure, HasParent<"FuncOp">, ReturnLike, Terminator]> {
-  let summary = "ends the program";
-  let assemblyFormat = "attr-dict";
+  let summary = "ends the function";
+  let arguments = (ins Variadic<AnyType>:$srcs);
+  let assemblyFormat = "attr-dict ($srcs^ `:` type($srcs))?";
+  let builders = [OpBuilder<(ins), [{ build($_builder, $_state, ::mlir::ValueRange()); }]>];
+  let hasVerifier = 1;
 }
 
 class ProgramQuery<string mnemonic> : TritonOp<mnemonic, [Pure]> {
@@ -284,7 +209,9 @@ def LoadOp : TritonOp<"load", [
   let arguments = (ins Pointers:$ptr, Optional<Mask>:$mask, Optional<Any>:$other,
                        DefaultValuedAttr<BoolAttr, "false">:$isVolatile);
   let results = (outs Any:$result);
-  let assemblyFormat = "$ptr (`,` $mask^)? (`,` $other^)? attr-dict `:` type($ptr)";
+  let assemblyFormat = [{
+    $ptr (`,` $mask^)? (`,` $other^)? `` custom<CacheHints>(ref($ptr)) attr-dict `:` type($ptr)
+  }];
   let builders = [OpBuilder<(ins "::mlir::Value":$ptr), [{
     build($_builder, $_state, ptr, ::mlir::Value(), ::mlir::Value(), /*isVolatile=*/false);
   }]>];
@@ -293,7 +220,7 @@ def LoadOp : TritonOp<"load", [
 def StoreOp : TritonOp<"store", [Pointee<"ptr", "value">, MaskFor<"ptr">]> {
   let summary = "writes memory where the mask is true";
   let arguments = (ins Arg<Pointers, "", [MemWrite]>:$ptr, Any:$value, Optional<Mask>:$mask);
-  let assemblyFormat = "$ptr `,` $value (`,` $mask^)? attr-dict `:` type($ptr)";
+  let assemblyFormat = "$ptr `,` $value (`,` $mask^)? `` custom<CacheHints>(ref($ptr)) attr-dict `:` type($ptr)";
   let builders = [OpBuilder<(ins "::mlir::Value":$ptr, "::mlir::Value":$value), [{
     build($_builder, $_state, ptr, value, ::mlir::Value());
   }]>];
