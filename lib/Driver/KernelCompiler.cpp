@@ -90,8 +90,12 @@ KernelCompiler::KernelCompiler() : context(mlir::MLIRContext::Threading::DISABLE
 Expected<CompiledKernel> KernelCompiler::compile(const DeviceModule &module,
                                                  const KernelSignature &kernel,
                                                  const KernelOptions &options) {
+  const Assumptions &assumptions = options.lowering.assumptions;
   Expected<PreparedKernel> prepared =
-      prepareKernel(*module.code, kernel, options.lowering.assumptions);
+      options.stage == Stage::Sass
+          ? prepareKernel(*module.code, kernel, assumptions, ThreadModel::Independent,
+                          sass::replacedFunctions(options.sass.sm))
+          : prepareKernel(*module.code, kernel, assumptions);
   if (!prepared)
     return prepared.takeError();
   if (options.stage != Stage::Sass)

@@ -77,7 +77,7 @@ void markPure(CallInst &call) {
 
 void applyAssumptions(Function &kernel, const Assumptions &assumptions) {
   for (auto [argument, slot] : zip(kernel.args(), assumptions.slots))
-    if (slot.value && argument.getType()->isIntegerTy())
+    if (isKernel(kernel) && slot.value && argument.getType()->isIntegerTy())
       argument.replaceAllUsesWith(
           ConstantInt::get(argument.getType(),
                            APInt(64, *slot.value).trunc(argument.getType()->getIntegerBitWidth())));

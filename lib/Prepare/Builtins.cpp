@@ -39,8 +39,9 @@ bool isBlockBarrier(const Instruction &instruction) {
 bool isWarpOperation(const Instruction &instruction) {
   StringRef name = calleeName(instruction);
   name.consume_back(amongSuffix);
-  return is_contained<StringRef>(
-      {"__weft_shuffle", "__weft_ballot", "__weft_warp_barrier", "__weft_mma"}, name);
+  return name.starts_with("__weft_load_tiles") ||
+         is_contained<StringRef>(
+             {"__weft_shuffle", "__weft_ballot", "__weft_warp_barrier", "__weft_mma"}, name);
 }
 
 Value *getMembers(const Instruction &instruction) {
@@ -54,16 +55,19 @@ bool waitsForLanes(const Instruction *instruction) {
   return isWarpOperation(*instruction) && !(members && members->isNullValue());
 }
 
+void dropMembers(CallInst &call) {
+  if (!getMembers(call))
+    return;
+  IRBuilder<> builder(&call);
+  StringRef name = calleeName(call).drop_back(amongSuffix.size());
+  name.consume_front("__weft_");
+  SmallVector<Value *> operands(drop_end(call.args()));
+  replaceInstruction(call, emitBuiltin(builder, name, call.getType(), operands));
+}
+
 void dropMembers(Function &kernel) {
-  for (CallInst *call : instructionsOf<CallInst>(kernel)) {
-    if (!getMembers(*call))
-      continue;
-    IRBuilder<> builder(call);
-    StringRef name = calleeName(*call).drop_back(amongSuffix.size());
-    name.consume_front("__weft_");
-    SmallVector<Value *> operands(drop_end(call->args()));
-    replaceInstruction(*call, emitBuiltin(builder, name, call->getType(), operands));
-  }
+  for (CallInst *call : instructionsOf<CallInst>(kernel))
+    dropMembers(*call);
 }
 
 Value *emitBuiltin(IRBuilder<> &builder, const Twine &name, Type *result,

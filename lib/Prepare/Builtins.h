@@ -14,6 +14,7 @@ llvm::Value *getMembers(const llvm::Instruction &instruction);
 /// Whether it is a warp operation, other than one among no members.
 bool waitsForLanes(const llvm::Instruction *instruction);
 /// Turns the `_among` builtins into plain ones, once their members are sure to be together.
+void dropMembers(llvm::CallInst &call);
 void dropMembers(llvm::Function &kernel);
 
 /// Calls `__weft_<name>`, and declares it if the module has not.
@@ -32,6 +33,8 @@ llvm::Value *emitMathCall(llvm::IRBuilder<> &builder, llvm::StringRef name,
 /// A marker that ends the thread, which `exitThreads` turns into a return once all is inlined.
 constexpr llvm::StringLiteral threadExit = "__weft_exit_thread";
 void emitThreadExit(llvm::IRBuilder<> &builder);
+/// The device function that `emitFault` calls.
+constexpr llvm::StringLiteral trapFunction = "__weft_trap";
 /// Reports a fault to the runtime.
 void emitFault(llvm::IRBuilder<> &builder);
 /// Reports a fault and ends the thread.

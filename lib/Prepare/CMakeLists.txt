@@ -2,6 +2,7 @@ weft_library(WeftPrepare USES LLVM LINKS WeftFormat WeftSupport SOURCES
   AlignAccesses.cpp
   ApplyAssumptions.cpp
   AtomicScopes.cpp
+  AwaitLanes.cpp
   Builtins.cpp
   DataSegment.cpp
   DefineBehavior.cpp
@@ -17,8 +18,11 @@ weft_library(WeftPrepare USES LLVM LINKS WeftFormat WeftSupport SOURCES
   HostVisibleGlobals.cpp
   InlineCalls.cpp
   JoinBarriers.cpp
+  KeepCalls.cpp
   LowerIndirectCalls.cpp
   NormalizeControlFlow.cpp
+  PassRunner.cpp
+  PassWords.cpp
   PrepareKernel.cpp
   Ptx/BarrierInstructions.cpp
   Ptx/Emitter.cpp
@@ -31,6 +35,7 @@ weft_library(WeftPrepare USES LLVM LINKS WeftFormat WeftSupport SOURCES
   Ptx/TranslateInlinePtx.cpp
   Ptx/WarpInstructions.cpp
   Reachability.cpp
+  ReduceRecursion.cpp
   RemoveRecursion.cpp
   ResolveAddressSpaces.cpp
   ResumableRegion.cpp

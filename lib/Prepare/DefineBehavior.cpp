@@ -20,8 +20,7 @@ namespace {
 constexpr StringLiteral implicitZeroing = "auto-init";
 
 void dropAttributes(Function &function) {
-  for (Attribute::AttrKind kind :
-       {Attribute::NoReturn, Attribute::OptimizeNone, Attribute::NoInline})
+  for (Attribute::AttrKind kind : {Attribute::NoReturn, Attribute::OptimizeNone})
     function.removeFnAttr(kind);
   if (!isKernel(function))
     for (Argument &argument : function.args())

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Builtins.h"
 #include "HostVisibleGlobals.h"
 #include "Passes.h"
 #include "Simplifier.h"
@@ -38,23 +39,22 @@ void simplifyFunctions(Module &module, Simplifier &simplifier) {
   }
 }
 
-/// Leaves only direct calls, to functions that can be inlined and to builtins.
+/// Leaves only direct calls, to builtins and to functions, of which none recurses through another.
 Error lowerToPlainCode(Module &module, Simplifier &simplifier) {
   // First, since the functions that these calls need are otherwise unreached.
   if (Error error = lowerRuntimeCalls(module))
     return error;
   // Any of the later steps may add a trap.
-  constexpr StringLiteral trap = "__weft_trap";
-  dropUnreached(module, trap);
+  dropUnreached(module, trapFunction);
   if (Error error = translateInlinePtx(module))
     return error;
   // Before indirect calls are lowered, since inlining makes many of them direct.
   simplifyFunctions(module, simplifier);
-  dropUnreached(module, trap);
+  dropUnreached(module, trapFunction);
   lowerIndirectCalls(module);
-  if (Error error = removeRecursion(module, simplifier))
+  if (Error error = reduceRecursion(module, simplifier))
     return error;
-  dropUnreached(module);
+  dropUnreached(module, any_of(module, isRecursive) ? StringRef(trapFunction) : "");
   return Error::success();
 }
 

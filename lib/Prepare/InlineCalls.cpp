@@ -1,7 +1,7 @@
 //===- InlineCalls.cpp - Inline device functions --------------------------===//
 //
 // Small functions are inlined when the program is built. The rest are stored once, and inlined
-// into each variant, whether or not they are `__noinline__`. By then no recursion is left.
+// into each variant, but for those that a back end with real calls keeps.
 //
 //===----------------------------------------------------------------------===//
 
@@ -32,15 +32,16 @@ InlineResult inlineCall(CallBase &call, InlineFunctionInfo &info) {
 }
 
 /// Measures before anything is inlined, so that an exponential call tree is refused quickly.
-uint64_t inlinedSize(Function &kernel) {
+uint64_t inlinedSize(Function &caller, ArrayRef<Function *> kept) {
   DenseMap<const Function *, uint64_t> sizes;
-  for (Function *function : calleesFirst(*kernel.getParent())) {
+  for (Function *function : calleesFirst(*caller.getParent())) {
     uint64_t size = function->getInstructionCount();
     for (CallBase *call : instructionsOf<CallBase>(*function))
-      size += sizes.lookup(call->getCalledFunction());
+      if (!is_contained(kept, call->getCalledFunction()))
+        size += sizes.lookup(call->getCalledFunction());
     sizes[function] = std::min(size, maxKernelInstructions + 1);
   }
-  return sizes[&kernel];
+  return sizes[&caller];
 }
 
 } // namespace
@@ -61,22 +62,23 @@ void inlineSmallCalls(Function &function) {
     InlineFunctionInfo info;
     // A call that cannot be inlined stays, and `inlineAllCalls` reports it.
     if (callee && callee != &function && !callee->isVarArg() &&
+        !callee->hasFnAttribute(Attribute::NoInline) &&
         callee->getInstructionCount() <= maxSmallInstructions)
       inlineCall(*call, info);
   }
 }
 
-Error inlineAllCalls(Function &kernel) {
-  if (inlinedSize(kernel) > maxKernelInstructions)
-    return errorAt(kernel, "kernel has more than " + Twine(maxKernelInstructions) +
+Error inlineAllCalls(Function &caller, ArrayRef<Function *> kept) {
+  if (inlinedSize(caller, kept) > maxKernelInstructions)
+    return errorAt(caller, "kernel has more than " + Twine(maxKernelInstructions) +
                                " instructions once its calls are inlined");
 
   // Last call first, so that splitting a block at a call moves few instructions.
-  SmallVector<CallBase *> calls = instructionsOf<CallBase>(kernel);
+  SmallVector<CallBase *> calls = instructionsOf<CallBase>(caller);
   while (!calls.empty()) {
     CallBase *call = calls.pop_back_val();
     Function *callee = definedCallee(*call);
-    if (!callee)
+    if (!callee || is_contained(kept, callee))
       continue;
     InlineFunctionInfo info;
     if (InlineResult result = inlineCall(*call, info); !result.isSuccess())

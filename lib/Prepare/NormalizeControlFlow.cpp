@@ -48,8 +48,14 @@ void unifyReturns(Function &kernel) {
   if (ends.size() == 1 && isa<ReturnInst>(ends.front()))
     return;
   BasicBlock *exit = BasicBlock::Create(kernel.getContext(), "return", &kernel);
-  IRBuilder<>(exit).CreateRetVoid();
+  IRBuilder<> builder(exit);
+  Type *type = kernel.getReturnType();
+  PHINode *result = type->isVoidTy() ? nullptr : builder.CreatePHI(type, ends.size());
+  builder.CreateRet(result);
   for (Instruction *end : ends) {
+    if (result)
+      result->addIncoming(isa<ReturnInst>(end) ? end->getOperand(0) : Constant::getNullValue(type),
+                          end->getParent());
     IRBuilder<>(end).CreateBr(exit);
     end->eraseFromParent();
   }
@@ -64,7 +70,8 @@ void addMissingExits(Function &kernel) {
       continue;
     BasicBlock *latch = SplitEdge(loop->getLoopLatch(), loop->getHeader());
     BasicBlock *exit = BasicBlock::Create(kernel.getContext(), "never", &kernel);
-    IRBuilder<>(exit).CreateRetVoid();
+    Type *type = kernel.getReturnType();
+    IRBuilder<>(exit).CreateRet(type->isVoidTy() ? nullptr : Constant::getNullValue(type));
     ReplaceInstWithInst(latch->getTerminator(),
                         BranchInst::Create(latch->getSingleSuccessor(), exit,
                                            ConstantInt::getTrue(kernel.getContext())));

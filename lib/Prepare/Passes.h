@@ -51,8 +51,8 @@ inline bool isKernel(const llvm::Function &function) {
 // Reachability.cpp
 /// Erases aliases, and whatever no kernel, the host nor the function `alsoKept` can reach.
 void dropUnreached(llvm::Module &module, llvm::StringRef alsoKept = {});
-/// Copies a kernel and all that it reaches into a new module.
-PreparedKernel cloneKernel(const llvm::Function &kernel);
+/// Copies a kernel, the function `alsoKept` and all that they reach into a new module.
+PreparedKernel cloneKernel(const llvm::Function &kernel, llvm::StringRef alsoKept);
 
 // RuntimeCalls.cpp
 llvm::Error lowerRuntimeCalls(llvm::Module &module);
@@ -69,7 +69,11 @@ void zeroUndefinedValues(llvm::Function &kernel);
 // The rewrites of a whole module, each in the file of its name.
 llvm::Error translateInlinePtx(llvm::Module &module);
 void lowerIndirectCalls(llvm::Module &module);
-llvm::Error removeRecursion(llvm::Module &module, Simplifier &simplifier);
+void removeRecursion(llvm::Module &module, Simplifier &simplifier);
+// ReduceRecursion.cpp
+llvm::Error reduceRecursion(llvm::Module &module, Simplifier &simplifier);
+llvm::SmallVector<llvm::CallInst *> callsToItself(llvm::Function &function);
+inline bool isRecursive(llvm::Function &function) { return !callsToItself(function).empty(); }
 // AtomicScopes.cpp
 void applyAtomicScopes(llvm::Module &module);
 
@@ -103,7 +107,19 @@ void applyAssumptions(llvm::Function &kernel, const Assumptions &assumptions);
 /// The module's defined functions, each after those that it calls.
 llvm::SmallVector<llvm::Function *> calleesFirst(llvm::Module &module);
 void inlineSmallCalls(llvm::Function &function);
-llvm::Error inlineAllCalls(llvm::Function &kernel);
+/// Leaves the calls to the functions `kept`.
+llvm::Error inlineAllCalls(llvm::Function &caller, llvm::ArrayRef<llvm::Function *> kept = {});
+
+// KeepCalls.cpp
+/// The functions that are to stay functions, callees first. Any other recursion is removed.
+llvm::SmallVector<llvm::Function *> keepCalls(llvm::Module &module, Simplifier &simplifier);
+/// Whether `function`, or one that it calls, has such an instruction.
+bool reaches(llvm::Function &function, llvm::function_ref<bool(const llvm::Instruction &)> matches);
+
+// PassWords.cpp
+/// Returns a function with the signature that `PreparedKernel` promises of callees. Every call to
+/// `function` goes through it, and through functions that are to be inlined.
+llvm::Function *passWords(llvm::Function &function);
 
 // ExpandMemoryIntrinsics.cpp
 /// Expands the short copies whose element types can be told from their pointers.
@@ -165,8 +181,12 @@ llvm::SmallVector<Hazard> findHazards(llvm::Function &kernel, Among among,
 void joinBarriers(llvm::Function &kernel, const Assumptions &assumptions, Simplifier &simplifier);
 void scheduleLanes(llvm::Function &kernel, const Assumptions &assumptions, Simplifier &simplifier);
 
+// AwaitLanes.cpp
+/// Leaves members only on the warp operations at which they may be apart.
+void awaitLanes(llvm::Function &function, const Assumptions &assumptions, Simplifier &simplifier);
+
 // VerifyPrepared.cpp
 /// Checks the form that `PreparedKernel` promises, and words a violation for the user.
-llvm::Error verifyPrepared(const llvm::Function &kernel);
+llvm::Error verifyPrepared(const llvm::Function &kernel, ThreadModel model);
 
 } // namespace weft::prepare

@@ -24,10 +24,11 @@ using namespace weft::prepare;
 namespace weft {
 namespace {
 
-Error makeOneFunction(Function &kernel, Simplifier &simplifier) {
-  if (Error error = inlineAllCalls(kernel))
+Error makeOneFunction(Function &kernel, ArrayRef<Function *> callees, Simplifier &simplifier) {
+  if (Error error = inlineAllCalls(kernel, callees))
     return error;
-  exitThreads(kernel);
+  if (isKernel(kernel))
+    exitThreads(kernel);
   // Before SROA, which would move a `float2` as one 64-bit integer.
   simplifier.run(kernel, PromotePass());
   expandShortMemoryIntrinsics(kernel);
@@ -87,10 +88,36 @@ void expandConstantExpressions(Function &kernel) {
   expandConstantExpressions(kernel);
 }
 
-void eraseUnusedGlobals(Function &kernel) {
-  Module &module = *kernel.getParent();
+Error prepareFunction(Function &function, ArrayRef<Function *> callees,
+                      const Assumptions &assumptions, ThreadModel model, Simplifier &simplifier) {
+  if (Error error = makeOneFunction(function, callees, simplifier))
+    return error;
+  applyAssumptions(function, assumptions);
+  optimize(function, simplifier);
+  reduceToScalars(function, simplifier);
+  normalizeControlFlow(function, simplifier);
+  // Last, since any simplification of branches could move code back out of its loops.
+  if (model == ThreadModel::Independent) {
+    awaitLanes(function, assumptions, simplifier);
+  } else {
+    joinBarriers(function, assumptions, simplifier);
+    scheduleLanes(function, assumptions, simplifier);
+    dropMembers(function);
+  }
+  zeroUndefinedValues(function);
+  expandConstantExpressions(function);
+  return Error::success();
+}
+
+void eraseUnusedGlobals(PreparedKernel &prepared) {
+  Module &module = *prepared.module;
+  Function &kernel = *prepared.function;
+  erase_if(prepared.callees, [&](Function *callee) {
+    return !reaches(kernel,
+                    [&](const Instruction &each) { return calleeName(each) == callee->getName(); });
+  });
   for (Function &function : module)
-    if (&function != &kernel)
+    if (&function != &kernel && !is_contained(prepared.callees, &function))
       function.deleteBody();
   for (GlobalVariable &variable : module.globals())
     if (variable.getAddressSpace() != sharedAddressSpace) {
@@ -113,7 +140,8 @@ void reduceToScalars(Function &kernel) {
 }
 
 Expected<PreparedKernel> prepareKernel(const Module &module, const KernelSignature &signature,
-                                       const Assumptions &assumptions) {
+                                       const Assumptions &assumptions, ThreadModel model,
+                                       ArrayRef<StringLiteral> replaced) {
   const Function *original = module.getFunction(signature.name);
   if (!original || !isKernel(*original))
     return make_error<SourceError>(
@@ -121,7 +149,7 @@ Expected<PreparedKernel> prepareKernel(const Module &module, const KernelSignatu
                       "no kernel named '" + demangle(signature.name) + "'"},
         std::vector<SourceMessage>());
 
-  PreparedKernel prepared = cloneKernel(*original);
+  PreparedKernel prepared = cloneKernel(*original, trapFunction);
   prepared.signature = signature;
   prepared.function = takeSlots(*prepared.function, signature);
   Function &kernel = *prepared.function;
@@ -131,24 +159,27 @@ Expected<PreparedKernel> prepareKernel(const Module &module, const KernelSignatu
   AttributeList attributes = kernel.getAttributes();
   kernel.setAttributes({});
 
+  for (Function &function : *prepared.module)
+    if (any_of(replaced, [&](StringRef start) { return function.getName().starts_with(start); }))
+      function.deleteBody();
   Simplifier simplifier;
-  if (Error error = makeOneFunction(kernel, simplifier))
-    return error;
-  applyAssumptions(kernel, assumptions);
-  optimize(kernel, simplifier);
-  reduceToScalars(kernel, simplifier);
-  normalizeControlFlow(kernel, simplifier);
-  // Last, since any simplification of branches could move code back out of its loops.
-  joinBarriers(kernel, assumptions, simplifier);
-  scheduleLanes(kernel, assumptions, simplifier);
-  dropMembers(kernel);
-  zeroUndefinedValues(kernel);
-  expandConstantExpressions(kernel);
-  eraseUnusedGlobals(kernel);
+  if (model == ThreadModel::Independent)
+    prepared.callees = keepCalls(*prepared.module, simplifier);
+  else
+    removeRecursion(*prepared.module, simplifier);
+  auto functions = to_vector(prepared.callees);
+  functions.push_back(&kernel);
+  for (Function *function : functions)
+    if (Error error = prepareFunction(*function, prepared.callees, assumptions, model, simplifier))
+      return error;
+  simplifier.freshAnalyses();
+  eraseUnusedGlobals(prepared);
   kernel.setAttributes(attributes);
 
-  if (Error error = verifyPrepared(kernel))
-    return error;
+  for (const Function &function : *prepared.module)
+    if (!function.isDeclaration())
+      if (Error error = verifyPrepared(function, model))
+        return error;
   return prepared;
 }
 

@@ -85,7 +85,7 @@ void dropUnreached(Module &module, StringRef alsoKept) {
   }
 }
 
-PreparedKernel cloneKernel(const Function &kernel) {
+PreparedKernel cloneKernel(const Function &kernel, StringRef alsoKept) {
   const Module &source = *kernel.getParent();
   auto module = std::make_unique<Module>(source.getModuleIdentifier(), source.getContext());
   module->setSourceFileName(source.getSourceFileName());
@@ -95,7 +95,10 @@ PreparedKernel cloneKernel(const Function &kernel) {
     for (MDNode *flag : const_cast<NamedMDNode *>(flags)->operands())
       module->addModuleFlag(flag);
 
-  auto reached = reachedFrom(&kernel);
+  SmallVector<const GlobalValue *> roots = {&kernel};
+  if (const Function *kept = source.getFunction(alsoKept))
+    roots.push_back(kept);
+  auto reached = reachedFrom(roots);
   ValueToValueMapTy copies;
   for (const GlobalValue *global : reached)
     copies[global] = declareCopy(*global, *module);

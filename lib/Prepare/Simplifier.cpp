@@ -9,7 +9,6 @@
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/BasicAliasAnalysis.h"
 #include "llvm/IR/Instructions.h"
-#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
@@ -21,25 +20,15 @@ using namespace llvm;
 
 namespace weft::prepare {
 
-Simplifier::Simplifier() {
-  // No type-based aliasing: CUDA code reads one array at several types, and nvcc lets it.
-  functionAnalyses.registerPass([] {
-    AAManager aliasing;
-    aliasing.registerFunctionAnalysis<BasicAA>();
-    return aliasing;
-  });
-  PassBuilder builder;
-  builder.registerModuleAnalyses(moduleAnalyses);
-  builder.registerCGSCCAnalyses(callGraphAnalyses);
-  builder.registerFunctionAnalyses(functionAnalyses);
-  builder.registerLoopAnalyses(loopAnalyses);
-  builder.crossRegisterProxies(loopAnalyses, functionAnalyses, callGraphAnalyses, moduleAnalyses);
-}
-
-FunctionAnalysisManager &Simplifier::freshAnalyses() {
-  functionAnalyses.clear();
-  return functionAnalyses;
-}
+// No type-based aliasing: CUDA code reads one array at several types, and nvcc lets it.
+Simplifier::Simplifier()
+    : PassRunner([](FunctionAnalysisManager &analyses) {
+        analyses.registerPass([] {
+          AAManager aliasing;
+          aliasing.registerFunctionAnalysis<BasicAA>();
+          return aliasing;
+        });
+      }) {}
 
 void Simplifier::tidy(Function &function) {
   run(function, SROAPass(SROAOptions::ModifyCFG), EarlyCSEPass());

@@ -99,7 +99,7 @@ uint64_t Variance::computeCall(CallInst &call) const {
   if (isBlockBarrier(call))
     return 0;
   if (isWarpOperation(call))
-    return allIf(among == Among::Block || name == "__weft_mma" ||
+    return allIf(among == Among::Block || name == "__weft_mma" || call.getType()->isVectorTy() ||
                  (name.starts_with("__weft_shuffle") && of(call.getArgOperand(0)) &&
                   of(call.getArgOperand(1))));
   return allIf(!call.doesNotAccessMemory() ||

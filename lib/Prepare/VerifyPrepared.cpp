@@ -52,7 +52,8 @@ Error verifyCall(const CallBase &call) {
   if (!callee)
     return unsupported(call, "calling a function as if it had another type");
   StringRef name = callee->getName();
-  if (callee->getIntrinsicID() == Intrinsic::nvvm_barrier_cta_sync_aligned_all)
+  if (callee->getIntrinsicID() == Intrinsic::nvvm_barrier_cta_sync_aligned_all ||
+      isCallOfFunction(call))
     return Error::success();
   if (is_contained(exactIntrinsics, callee->getIntrinsicID()) || isThreadId(name) ||
       (name.starts_with("__weft_") && name != "__weft_printf" && name != "__weft_trap"))
@@ -115,6 +116,12 @@ Error verifyInstruction(const Instruction &instruction) {
   return verifyType(instruction, instruction.getType());
 }
 
+/// The words of a result travel as a vector.
+bool passesWords(const Instruction &instruction) {
+  return isa<InsertElementInst, ExtractElementInst, ReturnInst>(instruction) ||
+         (isa<CallInst, PHINode>(instruction) && instruction.getType()->isVectorTy());
+}
+
 Error verifyStructure(const Function &kernel) {
   std::string problem;
   raw_string_ostream os(problem);
@@ -135,15 +142,16 @@ Error verifyStructure(const Function &kernel) {
 
 } // namespace
 
-Error verifyPrepared(const Function &kernel) {
+Error verifyPrepared(const Function &kernel, ThreadModel model) {
   // Calls first: an undefined function explains whatever else is wrong around it.
   for (const Instruction &instruction : instructions(kernel))
     if (const auto *call = dyn_cast<CallBase>(&instruction))
       if (Error error = verifyCall(*call))
         return error;
   for (const Instruction &instruction : instructions(kernel))
-    if (Error error = verifyInstruction(instruction))
-      return error;
+    if (model == ThreadModel::Lockstep || !passesWords(instruction))
+      if (Error error = verifyInstruction(instruction))
+        return error;
   return verifyStructure(kernel);
 }
 

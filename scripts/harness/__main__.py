@@ -14,6 +14,7 @@ from .opencl_check import check_opencl
 from .process import StepError
 from .programs import SAMPLE_ONE_IN, find_programs, sample
 from .sass_check import check_sass
+from .sass_latencies import check_latencies
 from .triton_check import check_triton
 from .workspace import Workspace
 
@@ -104,6 +105,7 @@ def make_parser(root: Path) -> argparse.ArgumentParser:
     command("opencl", "Check that Clang takes the OpenCL C of every kernel.")
     add = command("sass", "Check SASS encodings with NVIDIA's disassembler.")
     add("--nvdisasm", type=Path, required=True, help="from CUDA 12, since 13 lacks sm_70")
+    command("sass-latencies", "Measure this GPU's latencies, and check the SASS tables against them.")
     return parser
 
 
@@ -118,6 +120,8 @@ def main(argv: Sequence[str], root: Path = ROOT) -> int:
             return check_triton(workspace, programs, options.python, options.sampled_python)
         if options.command == "sass":
             return check_sass(workspace, programs, options.nvdisasm)
+        if options.command == "sass-latencies":
+            return check_latencies(workspace)
         if options.command == "opencl":
             return check_opencl(workspace, programs)
         if options.command == "cache-miss":

@@ -6,7 +6,7 @@ Each listing is also assembled again, which verifies its control codes and must 
 import math
 import re
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -18,15 +18,18 @@ from .tally import Verdict, judge, report
 from .workspace import Workspace
 
 ARCHITECTURES = [90, 80, 75, 70]
+# These differ from sm_80 in a few opcodes, so only their opcodes are checked.
+RELATED_ARCHITECTURES = [89, 86]
 
 LABEL = re.compile(r"(\.L\w+):")
 # After Weft's control code, or nvdisasm's address.
 INSTRUCTION = re.compile(r"\s*(?:\[B\S+\]|/\*[0-9a-f]+\*/)\s+(.*?)\s*;")
 # Where nvdisasm's spelling has the same meaning as Weft's.
-RESPELLINGS = [
+RESPELLINGS: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
     (re.compile(r"desc\[UR4\]|`\(|\)|\.64(?=[\]+])"), ""),
     (re.compile(r"IMAD\.(MOV|SHL|IADD)\b"), "IMAD"),
     (re.compile(r"\[RZ\+"), "["),
+    (re.compile(r"MOV\.LABEL (\w+), #(\d+)"), lambda load: f"MOV {load[1]} {16 * int(load[2]):#x}"),
     (re.compile(r"\[RZ\]"), "[0x0]"),
 ]
 
@@ -51,7 +54,7 @@ def check_sass(workspace: Workspace, programs: Sequence[Program], nvdisasm: Path
 
     return report(
         chain(
-            in_parallel(check_opcodes, ARCHITECTURES, workspace.jobs),
+            in_parallel(check_opcodes, ARCHITECTURES + RELATED_ARCHITECTURES, workspace.jobs),
             chain.from_iterable(in_parallel(check_program, programs, workspace.jobs)),
         )
     )

@@ -9,6 +9,7 @@
 #include "weft/Format/Assumptions.h"
 #include "weft/Format/ModuleImage.h"
 
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Error.h"
 
@@ -36,15 +37,41 @@ llvm::Expected<ModuleImage> finishModule(llvm::Module &module);
 ///    declared only) or carry `dataOffsetMetadata`.
 ///  - The terminators are `br` and one `ret`. Control flow is reducible, and loops are unrotated,
 ///    in simplified and LCSSA form.
+///
+/// For `ThreadModel::Independent`, there may also be:
+///  - `callees`, in the same form. Of recursion, only a function's calls to itself are left.
+///    Parameters, and a result, are pointers and scalars of 32 or 64 bits, `maxCallWords` at most;
+///    a result may also be a vector of i32. A callee ends the thread with `__weft_exit_thread`.
+///  - The builtins that docs/builtins.md lists for threads that run independently.
 struct PreparedKernel {
   std::unique_ptr<llvm::Module> module;
   llvm::Function *function = nullptr;
   KernelSignature signature;
+  /// Each comes after those that it calls.
+  llvm::SmallVector<llvm::Function *, 0> callees = {};
 };
 
-/// Prepares one kernel of a finished module. Errors are `SourceError`s.
+constexpr unsigned maxCallWords = 16;
+
+/// Whether it calls a function that the module defines, rather than a builtin.
+inline bool isCallOfFunction(const llvm::Value &value) {
+  const auto *call = llvm::dyn_cast<llvm::CallInst>(&value);
+  return call && call->getCalledFunction() && !call->getCalledFunction()->isDeclaration();
+}
+
+enum class ThreadModel : uint8_t {
+  /// One side of a branch runs after the other, and there are no calls.
+  Lockstep,
+  /// Each thread has a stack, and can wait or yield while others of its warp go on.
+  Independent,
+};
+
+/// Prepares one kernel of a finished module. The replaceable functions (docs/builtins.md) whose
+/// names start with one of `replaced` become builtins. Errors are `SourceError`s.
 llvm::Expected<PreparedKernel> prepareKernel(const llvm::Module &module,
                                              const KernelSignature &signature,
-                                             const Assumptions &assumptions);
+                                             const Assumptions &assumptions,
+                                             ThreadModel model = ThreadModel::Lockstep,
+                                             llvm::ArrayRef<llvm::StringLiteral> replaced = {});
 
 } // namespace weft

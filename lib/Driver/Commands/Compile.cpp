@@ -223,7 +223,7 @@ private:
     Expected<CompiledKernel> compiled = compileKernel(input, kernel, settled);
     if (!compiled)
       return compiled.takeError();
-    if (lowering.explain)
+    if (lowering.explain && request.options.stage != Stage::Sass)
       if (Error error = explainFlags(compiler.getContext(), settled, [&](const auto &stronger) {
             return compileKernel(input, kernel, stronger).takeError();
           }))

@@ -197,8 +197,11 @@ Error CompileFlags::readSassOptions(KernelOptions &options) const {
   if (!policy)
     return refuseValue("--schedule", schedule, {}, "latency, source or safe");
   options.sass = {static_cast<unsigned>(std::stoul(gpu.architecture)),
-                  emit == "sass" ? sass::Output::Listing : sass::Output::Cubin, *policy,
-                  options.lowering.optimize, explain};
+                  emit == "sass" ? sass::Output::Listing : sass::Output::Cubin,
+                  *policy,
+                  options.lowering.optimize,
+                  explain,
+                  candidate};
   return Error::success();
 }
 

@@ -242,6 +242,20 @@ void Emitter::write(const Operand &target, Value *value) {
   CreateStore(reinterpret(value, variable->getAllocatedType(), isSigned), variable);
 }
 
+Value *Emitter::callReplaceable(const Twine &name, Type *result, ArrayRef<Value *> arguments,
+                                function_ref<Value *(Function &)> define) {
+  auto *call = cast<CallInst>(emitBuiltin(*this, name, result, arguments));
+  if (Function &function = *call->getCalledFunction(); function.isDeclaration()) {
+    function.addFnAttr(Attribute::NoInline);
+    function.setConvergent();
+    InsertPointGuard guard(*this);
+    SetInsertPoint(BasicBlock::Create(getContext(), "entry", &function));
+    SetCurrentDebugLocation({});
+    CreateRet(define(function));
+  }
+  return call;
+}
+
 void Emitter::fail(const Twine &reason) {
   if (problem.empty())
     problem = reason.str();

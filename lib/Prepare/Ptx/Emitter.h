@@ -89,6 +89,12 @@ public:
   /// Writes the first operand.
   void write(llvm::Value *value) { write(operand(0), value); }
 
+  /// Calls `__weft_<name>`, which `define` fills on its first use, given the parameters. It returns
+  /// the result, or null. A back end with an instruction for the same can ask for such calls.
+  llvm::Value *callReplaceable(const llvm::Twine &name, llvm::Type *result,
+                               llvm::ArrayRef<llvm::Value *> arguments,
+                               llvm::function_ref<llvm::Value *(llvm::Function &)> define);
+
   void fail(const llvm::Twine &reason);
   void failIfModifiersRemain();
 

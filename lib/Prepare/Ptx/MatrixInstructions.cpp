@@ -25,7 +25,30 @@ struct LanePosition {
   Value *member;
 };
 
-/// `ldmatrix` and `stmatrix`. Lane `8 * tile + row` supplies the address of that row.
+/// Stores a lane's word of one tile or, if `stored` is null, loads it. Lane `8 * tile + row`
+/// supplies the address of that row.
+Value *moveWord(Emitter &e, Value *supplied, unsigned tile, bool transposes, Value *stored) {
+  LanePosition lane(e);
+  // The word is one piece of a row, or two halves from neighbouring rows.
+  unsigned pieces = transposes ? 2 : 1;
+  IntegerType *pieceType = e.getIntNTy(32 / pieces);
+  auto *wordType = FixedVectorType::get(pieceType, pieces);
+  Value *word = stored ? e.CreateBitCast(stored, wordType) : PoisonValue::get(wordType);
+  for (unsigned piece = 0; piece < pieces; ++piece) {
+    Value *row = transposes ? e.CreateOr(e.CreateShl(lane.member, 1), piece) : lane.group;
+    Value *start = emitShuffle(e, supplied, e.CreateOr(row, 8 * tile));
+    Value *address =
+        e.CreateInBoundsGEP(pieceType, e.CreateIntToPtr(start, e.getPtrTy(sharedAddressSpace)),
+                            transposes ? lane.group : lane.member);
+    if (stored)
+      e.CreateStore(e.CreateExtractElement(word, piece), address);
+    else
+      word = e.CreateInsertElement(word, e.CreateLoad(pieceType, address), piece);
+  }
+  return e.CreateBitCast(word, e.getInt32Ty());
+}
+
+/// `ldmatrix` and `stmatrix`.
 void moveTiles(Emitter &e) {
   bool isStore = e.opcode == "stmatrix";
   e.ignore({"sync", "aligned", "m8n8"});
@@ -33,30 +56,27 @@ void moveTiles(Emitter &e) {
   if (tiles.empty() || e.types[0].bits() != 16)
     return e.fail("only 8x8 tiles of 16-bit elements are implemented");
   bool transposes = e.take("trans");
-  PointerType *shared = e.getPtrTy(sharedAddressSpace);
   Value *supplied = e.readAddress(isStore ? 0 : 1, !e.takeOneOf({"shared", "shared::cta"}).empty());
-  supplied = e.CreatePtrToInt(e.CreateAddrSpaceCast(supplied, shared), e.getInt32Ty());
-  LanePosition lane(e);
-
-  // A lane's word is one piece of a row, or two halves from neighbouring rows.
-  unsigned pieces = transposes ? 2 : 1;
-  IntegerType *pieceType = e.getIntNTy(32 / pieces);
-  auto *wordType = FixedVectorType::get(pieceType, pieces);
-  for (auto [tile, operand] : enumerate(e.elements(isStore ? 1 : 0, tiles.back() - '0'))) {
-    Value *word = isStore ? e.read(operand, wordType) : PoisonValue::get(wordType);
-    for (unsigned piece = 0; piece < pieces; ++piece) {
-      Value *row = transposes ? e.CreateOr(e.CreateShl(lane.member, 1), piece) : lane.group;
-      Value *start = emitShuffle(e, supplied, e.CreateOr(row, 8 * tile));
-      Value *address = e.CreateInBoundsGEP(pieceType, e.CreateIntToPtr(start, shared),
-                                           transposes ? lane.group : lane.member);
-      if (isStore)
-        e.CreateStore(e.CreateExtractElement(word, piece), address);
-      else
-        word = e.CreateInsertElement(word, e.CreateLoad(pieceType, address), piece);
-    }
-    if (!isStore)
-      e.write(operand, word);
+  supplied = e.CreateAddrSpaceCast(supplied, e.getPtrTy(sharedAddressSpace));
+  const unsigned count = tiles.back() - '0';
+  if (isStore) {
+    supplied = e.CreatePtrToInt(supplied, e.getInt32Ty());
+    for (auto [tile, operand] : enumerate(e.elements(1, count)))
+      moveWord(e, supplied, tile, transposes, e.read(operand, e.getInt32Ty()));
+    return;
   }
+  Type *type = FixedVectorType::get(e.getInt32Ty(), count);
+  Value *words = e.callReplaceable(
+      "load_tiles_" + tiles + (transposes ? "_transposed" : ""), type, supplied,
+      [&](Function &function) {
+        Value *row = e.CreatePtrToInt(function.getArg(0), e.getInt32Ty());
+        Value *loaded = PoisonValue::get(type);
+        for (unsigned tile = 0; tile < count; ++tile)
+          loaded = e.CreateInsertElement(loaded, moveWord(e, row, tile, transposes, nullptr), tile);
+        return loaded;
+      });
+  for (auto [tile, operand] : enumerate(e.elements(0, count)))
+    e.write(operand, e.CreateExtractElement(words, tile));
 }
 
 /// A lane's four sums: columns `2 * member` and the next, of rows `group` and `group + 8`.

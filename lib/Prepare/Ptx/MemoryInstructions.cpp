@@ -1,10 +1,11 @@
 //===- MemoryInstructions.cpp - PTX's loads, stores, atomics and copies ---===//
 //
 // Cache hints are dropped, except that those which bypass the cache make an access volatile.
-// `cp.async` copies at once, so waiting for it is nothing.
+// `cp.async` copies at once, unless a back end has an instruction for it.
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Passes.h"
 #include "Emitter.h"
 
 #include "llvm/ADT/StringSwitch.h"
@@ -134,11 +135,23 @@ void copyBulk(Emitter &e) {
     completeTransfer(e, e.readAddress(3, /*isShared=*/true), bytes);
 }
 
+/// These do nothing unless a back end replaces `copy_async` too.
+void commitCopies(Emitter &e) {
+  e.callReplaceable("copy_async_commit", e.getVoidTy(), {}, [](Function &) { return nullptr; });
+}
+
+void awaitCopies(Emitter &e, uint64_t pendingGroups) {
+  e.callReplaceable("copy_async_wait", e.getVoidTy(), e.getInt32(pendingGroups),
+                    [](Function &) { return nullptr; });
+}
+
 /// `cp.async.mbarrier.arrive`. Without `.noinc` it also raises the count, which cancels out.
 void arriveAfterCopies(Emitter &e) {
   if (!e.take("async") || !e.take("mbarrier") || !e.take("arrive"))
     return e.fail("this form of 'cp' is not implemented");
   Value *object = e.readAddress(0, takeIsShared(e));
+  commitCopies(e);
+  awaitCopies(e, 0);
   if (e.take("noinc"))
     arriveAtBarrier(e, object);
 }
@@ -147,8 +160,15 @@ void arriveAfterCopies(Emitter &e) {
 void copyAsync(Emitter &e) {
   if (!e.take("async"))
     return e.fail("this form of 'cp' is not implemented");
-  if (!e.takeOneOf({"commit_group", "wait_group", "wait_all"}).empty())
-    return e.ignore({"bulk", "read"});
+  if (StringRef step = e.takeOneOf({"commit_group", "wait_group", "wait_all"}); !step.empty()) {
+    if (e.take("bulk"))
+      return e.ignore({"read"});
+    if (step != "wait_group")
+      commitCopies(e);
+    if (step != "commit_group")
+      awaitCopies(e, e.operandCount() == 0 ? 0 : e.readConstant(0));
+    return;
+  }
   if (e.take("bulk"))
     return copyBulk(e);
   bool hasCachePolicy = e.take("L2::cache_hint");
@@ -175,7 +195,12 @@ void copyAsync(Emitter &e) {
     e.CreateMemCpy(to, alignment, from, alignment, sourceBytes);
     e.SetInsertPoint(whole);
   }
-  e.CreateMemCpy(to, alignment, from, alignment, sizeBytes);
+  to = e.CreateAddrSpaceCast(to, e.getPtrTy(sharedAddressSpace));
+  e.callReplaceable(
+      "copy_async_" + Twine(sizeBytes), e.getVoidTy(), {to, from}, [&](Function &function) {
+        e.CreateMemCpy(function.getArg(0), alignment, function.getArg(1), alignment, sizeBytes);
+        return nullptr;
+      });
 }
 
 void prefetch(Emitter &e) { e.ignore({"global", "local", "L1", "L2"}); }

@@ -13,18 +13,22 @@ target_include_directories(WeftSassIsa PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 weft_library(WeftTargetSASS USES LLVM LINKS WeftPrepare WeftSassIsa WeftVectorMath SOURCES
   Compile.cpp
   Lower/AddressSpaces.cpp
+  Lower/Exchanges.cpp
   Lower/Expansion.cpp
   Lower/FloatDivision.cpp
   Lower/FloatOperations.cpp
   Lower/IntegerDivision.cpp
   Lower/IntegerOperations.cpp
   Lower/Math.cpp
+  Lower/MoveAroundBranches.cpp
+  Lower/PairHalves.cpp
   Lower/Pipeline.cpp
   Lower/Regions.cpp
   Lower/TargetInfo.cpp
   Machine/AllocateRegisters.cpp
   Machine/AssignScoreboards.cpp
   Machine/AssignStalls.cpp
+  Machine/Calls.cpp
   Machine/Coalesce.cpp
   Machine/ConvertBranches.cpp
   Machine/EraseDeadCode.cpp
@@ -44,4 +48,5 @@ weft_library(WeftTargetSASS USES LLVM LINKS WeftPrepare WeftSassIsa WeftVectorMa
   Select/SelectIntegers.cpp
   Select/SelectMemory.cpp
   Select/Selector.cpp
-  Select/WordArithmetic.cpp)
+  Select/WordArithmetic.cpp
+  Tuning.cpp)

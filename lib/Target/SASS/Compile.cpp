@@ -12,6 +12,7 @@
 #include "Lower/Lower.h"
 #include "Machine/Passes.h"
 #include "Select/Selector.h"
+#include "Tuning.h"
 
 #include "weft/Support/SourceError.h"
 
@@ -34,26 +35,42 @@ LaunchBounds findLaunchBounds(const PreparedKernel &kernel, const Assumptions &a
           attribute("nvvm.minctasm", 1), attribute("nvvm.maxnreg", maxRegisters)};
 }
 
-Expected<Spills> finishCode(MachineFunction &function, const Function &source,
-                            const LaunchBounds &bounds, Schedule policy) {
+Spills assignRegisters(MachineFunction &function, const LaunchBounds &bounds, Schedule policy) {
   eraseDeadCode(function);
   coalesce(function);
   convertBranches(function);
   RegisterBudget budget = chooseRegisterBudget(function, bounds);
   if (policy == Schedule::Latency)
     schedule(function, budget.maxPressure);
-  Spills spills = allocateRegisters(function, budget);
-  if (function.kernel.frameBytes > maxFrameBytes)
-    return errorAt(source, "this kernel's local variables take more than the " +
-                               Twine(maxFrameBytes) + " bytes that a thread can have");
-  // After allocation, which removes the last copies and so shows which blocks are empty.
-  if (!reconverge(function))
+  return allocateRegisters(function, budget);
+}
+
+Expected<Spills> finishCode(Program &program, const Function &source, const LaunchBounds &bounds,
+                            Schedule policy) {
+  Spills spills;
+  bool haveBarriers = true, needBarriers = false;
+  for (MachineFunction &function : program.functions) {
+    Spills own = assignRegisters(function, bounds, policy);
+    spills = {spills.words + own.words, spills.predicates + own.predicates};
+    // After allocation, which removes the last copies and so shows which blocks are empty.
+    Barriers barriers = reconverge(function);
+    haveBarriers &= barriers.areEnough;
+    needBarriers |= any_of(function.blocks, std::mem_fn(&Block::isConvergent));
+    finishFrame(function, barriers.mask);
+    program.kernel.frameBytes = function.footprint.stackBytes;
+    if (std::max(function.frameBytes, program.kernel.frameBytes) > maxFrameBytes)
+      return errorAt(source, "this kernel's local variables take more than the " +
+                                 Twine(maxFrameBytes) + " bytes that a thread can have");
+  }
+  if (needBarriers && !haveBarriers)
     return errorAt(source, "the SASS back end supports at most " + Twine(convergenceBarrierCount) +
                                " nested branches in a kernel with barriers or warp operations");
-  layOut(function);
-  assignScoreboards(function.set.architecture, function.kernel, policy == Schedule::Safe);
-  assignStalls(function.set, function.kernel, policy == Schedule::Safe);
-  if (std::optional<Hazard> hazard = findHazard(function.set.architecture, function.kernel))
+  for_each(program.functions, expandTransfers);
+  layOut(program);
+  const InstructionSet &set = program.functions.back().set;
+  assignScoreboards(set.architecture, program.kernel, policy == Schedule::Safe);
+  assignStalls(set, program.kernel, policy == Schedule::Safe);
+  if (std::optional<Hazard> hazard = findHazard(set.architecture, program.kernel))
     return errorAt(source, "internal error in the schedule of instruction " + Twine(hazard->at) +
                                ": " + hazard->message);
   return spills;
@@ -92,6 +109,15 @@ std::string write(const InstructionSet &set, const Kernel &kernel, Output output
 
 } // namespace
 
+SmallVector<StringLiteral> replacedFunctions(unsigned sm) {
+  SmallVector<StringLiteral> names;
+  if (sm >= 75)
+    names.push_back("__weft_load_tiles");
+  if (sm >= 80)
+    names.push_back("__weft_copy_async");
+  return names;
+}
+
 Expected<CompiledCode> compile(PreparedKernel &kernel, const Assumptions &assumptions,
                                const Options &options) {
   Function &source = *kernel.function;
@@ -100,29 +126,35 @@ Expected<CompiledCode> compile(PreparedKernel &kernel, const Assumptions &assump
     return errorAt(source, "unsupported architecture 'sm_" + Twine(options.sm) +
                                "'; the SASS back end has " + architectureNames);
   InstructionSet set(*architecture);
-  Regions regions(source, assumptions);
-  if (Error error = lowerKernel(source, set, regions, assumptions, options.optimize))
+  auto functions = to_vector(kernel.callees);
+  functions.push_back(&source);
+  Regions regions(functions, assumptions);
+  Tuning tuning = describeTuning(functions, kernel.signature, regions);
+  const Candidate &candidate = candidates[options.candidate % std::size(candidates)];
+  if (Error error = lowerFunctions(functions, set, regions, assumptions, options.optimize,
+                                   candidate.unrolling))
     return error;
-  assert(!verifyFunction(source, &errs()));
+  assert(none_of(functions, [](Function *each) { return verifyFunction(*each, &errs()); }));
 
-  MachineFunction function(set);
-  function.kernel.name = source.getName();
-  if (Error error = selectInstructions(source, regions, function))
+  Program program;
+  if (Error error = selectInstructions(functions, regions, set, program))
     return error;
-  Expected<Spills> spills =
-      finishCode(function, source, findLaunchBounds(kernel, assumptions), options.schedule);
+  LaunchBounds bounds = findLaunchBounds(kernel, assumptions);
+  bounds.occupancyDivisor = candidate.occupancyDivisor;
+  Expected<Spills> spills = finishCode(program, source, bounds, options.schedule);
   if (!spills)
     return spills.takeError();
 
-  Manifest manifest = describeLaunch(kernel, function.kernel);
+  Manifest manifest = describeLaunch(kernel, program.kernel);
   manifest.target = "cuda:" + std::to_string(options.sm);
   manifest.assumptions = assumptions;
-  manifest.summary = summarize(*architecture, function.kernel, *spills);
+  manifest.tuning = std::move(tuning);
+  manifest.summary = summarize(*architecture, program.kernel, *spills);
   if (options.explain)
     handleAllErrors(errorAt(source, manifest.summary), [](const SourceError &remark) {
       printDiagnostic(errs(), Severity::Remark, remark.error);
     });
-  return CompiledCode{write(set, function.kernel, options.output), std::move(manifest)};
+  return CompiledCode{write(set, program.kernel, options.output), std::move(manifest)};
 }
 
 Expected<std::string> assemble(StringRef text, StringRef path, Output output) {

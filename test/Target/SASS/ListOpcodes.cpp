@@ -17,7 +17,7 @@ std::vector<Operand> samplesFor(const Architecture &architecture, const Slot &sl
   std::vector<Operand> plain = {
       {.width = slot.width,
        .value = 132 + 20 * position,
-       .offsetBytes = slot.kind == Slot::Address ? -0x1230 : 0},
+       .offsetBytes = slot.kind == Slot::Address ? -0x730 : 0},
       Operand::predicate(firstPredicate + 1 + position),
       {.kind = Operand::Uniform, .width = slot.width, .value = firstUniform + 42},
       Operand::constant(0x1238, slot.width)};
@@ -55,8 +55,9 @@ int main(int argc, char **argv) {
   auto add = [&](Instruction instruction) {
     instruction.control = cautious;
     if (needsScoreboard(*architecture, *instruction.opcode))
-      (instruction.results().empty() ? instruction.control.readScoreboard
-                                     : instruction.control.writeScoreboard) = 0;
+      (instruction.results().empty() && !instruction.is("LDGDEPBAR")
+           ? instruction.control.readScoreboard
+           : instruction.control.writeScoreboard) = 0;
     kernel.code.push_back(instruction);
     if (horizonCycles(*architecture, instruction) > Control::maxStall)
       kernel.code.push_back({.opcode = &set.get("NOP", 0), .operands = {}, .control = cautious});

@@ -3,7 +3,7 @@
 // DEFINE: %{refuses} = not weft compile %t/k.weftmod --emit cubin -o %t/k.cubin
 
 // RUN: %{refuses} --kernel plain --target cuda:61 2>&1 | FileCheck %s --check-prefix=OLD
-// OLD: errors.cu:[[@LINE+1]]: error: unsupported architecture 'sm_61'; the SASS back end has sm_70, sm_75, sm_80 and sm_90
+// OLD: errors.cu:[[@LINE+1]]: error: unsupported architecture 'sm_61'; the SASS back end has sm_70, sm_75, sm_80, sm_86, sm_89 and sm_90
 __global__ void plain(int *x) { *x = 1; }
 
 // RUN: %{refuses} --kernel plain --target hip:gfx942 2>&1 | FileCheck %s --check-prefix=AMD

@@ -13,7 +13,11 @@ struct CompiledCode {
   Manifest manifest;
 };
 
-/// Consumes the kernel. Errors in it are `SourceError`s.
+/// The `replaced` functions for `prepareKernel`.
+llvm::SmallVector<llvm::StringLiteral> replacedFunctions(unsigned sm);
+
+/// Consumes the kernel, which was prepared for `ThreadModel::Independent`. Errors in it are
+/// `SourceError`s.
 llvm::Expected<CompiledCode> compile(PreparedKernel &kernel, const Assumptions &assumptions,
                                      const Options &options);
 

@@ -24,6 +24,8 @@ struct Options {
   bool optimize = true;
   /// Print a remark with the kernel's registers, spills and estimated cycles.
   bool explain = false;
+  /// Which of the manifest's `Tuning::candidates` to compile. The caller refuses one past those.
+  uint32_t candidate = 0;
 };
 
 } // namespace weft::sass

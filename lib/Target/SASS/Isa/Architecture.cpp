@@ -15,6 +15,8 @@ constexpr Architecture architectures[] = {
     {70, 0x160, 0,     2048, 96 << 10,      0,     true,    true,  true,  ".SYS", ".CONSTANT.SYS", ".STRONG.CTA", {6, 6, 8, 13, 15, 13, 25, 0}},
     {75, 0x160, 0,     1024, 64 << 10,      0,     true,    true,  true,  ".SYS", ".CONSTANT.SYS", ".STRONG.CTA", {6, 6, 8, 13, 15, 13, 25, 12}},
     {80, 0x160, 0x118, 2048, 164 << 10,     0,     true,    true,  false, "",     ".CONSTANT",     ".STRONG.SM",  {4, 5, 6, 8,  12, 13, 24, 12}},
+    {86, 0x160, 0x118, 1536, 100 << 10,     0,     true,    true,  false, "",     ".CONSTANT",     ".STRONG.SM",  {4, 5, 6, 8,  12, 13, 24, 12}},
+    {89, 0x160, 0x118, 1536, 100 << 10,     0,     true,    true,  false, "",     ".CONSTANT",     ".STRONG.SM",  {4, 5, 6, 8,  12, 13, 24, 12}},
     {90, 0x210, 0x208, 2048, 228 << 10,     0x400, false,   false, false, "",     ".CONSTANT",     ".STRONG.SM",  {4, 5, 6, 8,  12, 13, 24, 12}},
 };
 // clang-format on

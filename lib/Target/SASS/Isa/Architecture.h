@@ -45,7 +45,7 @@ struct Architecture {
 /// Null if there is no table for it.
 const Architecture *findArchitecture(unsigned sm);
 /// For error messages.
-constexpr llvm::StringLiteral architectureNames = "sm_70, sm_75, sm_80 and sm_90";
+constexpr llvm::StringLiteral architectureNames = "sm_70, sm_75, sm_80, sm_86, sm_89 and sm_90";
 
 /// What the driver puts in constant bank 0, on every architecture.
 constexpr uint32_t blockDimOffset = 0x0, gridDimOffset = 0xc, stackTopOffset = 0x28,

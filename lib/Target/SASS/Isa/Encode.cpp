@@ -74,7 +74,9 @@ void setTarget(Word &word, const Architecture &architecture, const Instruction &
                uint32_t index) {
   // In units of four bytes, from the next instruction.
   int64_t distance = (int64_t{*targetOf(instruction)} - index - 1) * (instructionBytes / 4);
-  if (instruction.is("BSSY")) {
+  if (instruction.is("MOV.LABEL")) {
+    word.set(32, 32, uint64_t{*targetOf(instruction)} * instructionBytes);
+  } else if (instruction.is("BSSY")) {
     word.set(34, 30, distance);
   } else if (architecture.sm < 90) {
     word.set(34, 48, distance);
@@ -131,7 +133,7 @@ Word encode(const Architecture &architecture, const Instruction &instruction, ui
       break;
     case Slot::Address:
       word.set(slot.position, 8, operand.value);
-      word.set(40, 24, operand.offsetBytes);
+      word.set(slot.offsetPosition, slot.offsetBits, operand.offsetBytes);
       break;
     case Slot::Constant:
       setSource(word, wideField, operand);

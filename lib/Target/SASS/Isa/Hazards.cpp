@@ -39,7 +39,7 @@ bool needsScoreboard(const Architecture &architecture, const Opcode &opcode) {
 unsigned minStallCycles(const Opcode &opcode) {
   if (opcode.unit == Unit::Fence)
     return opcode.name == "ERRBAR" ? 0 : 6;
-  return opcode.unit == Unit::Branch ? 5 : 1;
+  return opcode.unit == Unit::Branch || opcode.name.starts_with("BMOV") ? 5 : 1;
 }
 
 unsigned resultCycles(const Architecture &architecture, Unit writer, Unit reader,
@@ -89,6 +89,8 @@ unsigned distanceCycles(const Architecture &architecture, const Instruction &fir
     for (const Operand &written : second.results())
       if (read.overlaps(written))
         atLeast(readThenWriteCycles(from, to));
+  if (first.is("LDGDEPBAR") && second.is("DEPBAR.LE"))
+    atLeast(scoreboardDelayCycles);
   for (uint8_t scoreboard : {first.control.readScoreboard, first.control.writeScoreboard})
     if (second.control.waitMask >> scoreboard & 1)
       atLeast(scoreboardDelayCycles);

@@ -3,9 +3,9 @@
 // The hardware checks no dependence between instructions. Those with a fixed latency are kept apart
 // by stall counts, and the others by scoreboards.
 //
-// At a `BSYNC` or an `EXIT`, the warp may go on with the threads of another path. If that writes a
-// register that a load of the first path has yet to fill, its own value is lost, although the lanes
-// differ. So what was started after the paths parted has to be complete by then.
+// At a `BSYNC`, and wherever threads give way, the warp may go on with those of another path. If
+// that writes a register that a load of the first path has yet to fill, its own value is lost,
+// although the lanes differ. So what was started after the paths parted has to be complete by then.
 //
 //===----------------------------------------------------------------------===//
 #pragma once

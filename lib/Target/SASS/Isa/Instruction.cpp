@@ -62,7 +62,7 @@ bool accepts(const Architecture &architecture, const Slot &slot, const Operand &
   case Slot::UniformResult:
     return isUniform;
   case Slot::Address:
-    return isRegister && isInt<24>(operand.offsetBytes);
+    return isRegister && isIntN(slot.offsetBits, operand.offsetBytes);
   case Slot::Constant:
     return isConstant;
   case Slot::Number:

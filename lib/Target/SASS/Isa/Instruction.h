@@ -93,6 +93,7 @@ struct Control {
 /// What an instruction does to memory, for the scheduler.
 struct Access {
   enum Effect : uint8_t { None, Read, Write, Ordered };
+  static constexpr uint8_t anySize = 0;
 
   Effect effect = None;
   uint8_t sizeBytes = 0;
@@ -113,7 +114,13 @@ struct Instruction {
 
   bool is(llvm::StringRef name) const { return opcode->name == name; }
   bool isGuarded() const { return guard != Operand::always(); }
-  bool fallsThrough() const { return isGuarded() || !(is("BRA") || is("EXIT")); }
+  bool fallsThrough() const { return isGuarded() || !(is("BRA") || is("EXIT") || isReturn()); }
+  bool isCall() const { return is("CALL.REL.NOINC"); }
+  bool isReturn() const { return is("RET.REL.NODEC"); }
+  /// Whether the warp may go on with any of its other threads.
+  bool givesWay() const { return is("EXIT") || is("WARPSYNC") || is("YIELD"); }
+  /// Whether a register or a predicate changes.
+  bool writes() const { return llvm::any_of(results(), std::mem_fn(&Operand::hasStorage)); }
   llvm::ArrayRef<Operand> results() const {
     return llvm::ArrayRef(operands).take_front(opcode->results);
   }
@@ -158,7 +165,7 @@ struct Kernel {
 /// The offset of each parameter from the first, and then their total size.
 std::vector<uint32_t> layOutParameters(llvm::ArrayRef<uint32_t> sizesBytes);
 
-/// The index of the instruction that a branch or a `BSSY` names.
+/// The index of the instruction that a label names.
 std::optional<uint32_t> targetOf(const Instruction &instruction);
 
 /// Whether the slot can encode the operand, whatever the other operands are.

@@ -45,6 +45,7 @@ constexpr Field reduction{87, ".ADD .MIN .MAX - - .AND .OR .XOR"};
 constexpr Field integers70{73, ". .S32 .64 - - .S64"}, integers90{73, ". .S32 .64 .S64"};
 constexpr Field floats70{73, "- - - .F32.FTZ.RN - - .F64.RN"};
 constexpr Field floats90{73, "- - - - - - - - - .F32.FTZ.RN - - - - - .F64.RN"};
+constexpr Field transposed{78, ".M88 .MT88"};
 constexpr Field swapSize{73, ". - .64"};
 
 constexpr uint8_t sized = 0;
@@ -66,8 +67,13 @@ constexpr Slot b2{inB, 0, 2, Slot::NoImmediate}, c2{inC, 0, 2, Slot::NoImmediate
 constexpr Slot pd{Slot::PredicateResult, 81}, p = predicate(87);
 constexpr Slot pt = literal("PT"), notPt = literal("!PT");
 constexpr Slot address{Slot::Address, 24, 1}, address64{Slot::Address, 24, 2};
+constexpr Slot copyTarget{
+    .kind = Slot::Address, .position = 16, .offsetPosition = 44, .offsetBits = 20};
+constexpr Slot copySource{
+    .kind = Slot::Address, .position = 24, .width = 2, .offsetPosition = 32, .offsetBits = 12};
 constexpr Slot data = source(32, sized), moreData = source(64, sized);
 constexpr Slot barrier{Slot::ConvergenceBarrier, 16, 4}, target{Slot::Target};
+constexpr Slot movedBarrier{Slot::ConvergenceBarrier, 24, 4};
 constexpr Slot lowHalf{.kind = Slot::Register, .position = 32, .text = ".H0_H0"};
 constexpr Slot byRows{.kind = Slot::Register, .position = 24, .width = 4, .text = ".ROW"};
 constexpr Slot byColumns{.kind = Slot::Register, .position = 32, .width = 2, .text = ".COL"};
@@ -102,7 +108,7 @@ const Row rows[] = {
   {70, 90, "LOP3.LUT",          Alu, 0x012, 0x78e0000, {d, a, b, source(64, 1), number(72, 8), notPt}},
   {70, 90, "IABS",              Alu, 0x013, 0,         {d, b}},
   {70, 90, "PRMT",              Alu, 0x016, 0,         {d, a, b, c}},
-  {75, 80, "IMNMX{}",           Alu, 0x017, 0,         {d, a, b, p}, {sign}},
+  {75, 89, "IMNMX{}",           Alu, 0x017, 0,         {d, a, b, p}, {sign}},
   {90, 90, "VIMNMX{}",          Alu, 0x048, 0x07e0000, {d, a, b, p}, {{72, ".U32 ."}}},
   {70, 90, "SHF{}{}{}{}",       Alu, 0x019, 0,         {d, a, b, c}, {{76, ".L .R"}, {75, ". .W"}, {73, ".S64 .U64 .S32 .U32"}, {80, ". .HI"}}},
   {70, 90, "ISETP{}{}{}",       Alu, 0x00c, 0x0700070, {pd, pt, a, b, p}, {integerCompare, sign, combine}},
@@ -131,6 +137,7 @@ const Row rows[] = {
   {70, 90, "HFMA2",             Half, 0x231, 0,        {d, source(24, 1), source(32, 1), source(64, 1)}},
   {80, 90, "HFMA2.BF16_V2",     Half, 0x231, 0x200000, {d, source(24, 1), source(32, 1), source(64, 1)}},
   {70, 90, "HMUL2",             Half, 0x232, 0,        {d, source(24, 1), source(32, 1)}},
+  {80, 90, "HMNMX2{}",          Half, 0x240, 0,        {d, source(24, 1), source(32, 1), p}, {{85, ". .BF16_V2"}}},
   {70, 90, "FCHK",              Transcendental, 0x302, 0, {pd, source(24, 1), source(32, 1)}},
   {70, 90, "MUFU{}",            Transcendental, 0x108, 0, {d, f32(inB)}, {{74, ".COS .SIN .EX2 .LG2 .RCP .RSQ"}}},
   {70, 90, "MUFU{}",            Transcendental, 0x308, 0, {d, source(32, 1)}, {{74, "- - - - - - .RCP64H .RSQ64H"}}},
@@ -138,9 +145,9 @@ const Row rows[] = {
   // Conversions.
   {70, 75, "HADD2.F32",         Half, 0x20000000'ff000230, 0x4900, {d, literal("-RZ.H0_H0"), lowHalf}},
   {80, 90, "HADD2.F32",         Half, 0x20000000'ff000230, 0x4100, {d, literal("-RZ"), lowHalf}},
-  {80, 80, "F2FP{}.PACK_AB",    Alu,  0x03e, 0xff,     {d, source(24, 1), {inB, 0, 1, Slot::Float}}, {{76, ". .BF16"}}},
-  {90, 90, "F2FP{}.F32.PACK_AB", Alu, 0x03e, 0xff,     {d, source(24, 1), {inB, 0, 1, Slot::Float}}, {{76, ".F16 .BF16"}}},
-  {90, 90, "I2FP.F32{}",        Alu,  0x045, 0x201000, {d, b}, {{74, ".U32 .S32"}}},
+  {80, 86, "F2FP{}.PACK_AB",    Alu,  0x03e, 0xff,     {d, source(24, 1), {inB, 0, 1, Slot::Float}}, {{76, ". .BF16"}}},
+  {89, 90, "F2FP{}.F32.PACK_AB", Alu, 0x03e, 0xff,     {d, source(24, 1), {inB, 0, 1, Slot::Float}}, {{76, ".F16 .BF16"}}},
+  {86, 90, "I2FP.F32{}",        Alu,  0x045, 0x201000, {d, b}, {{74, ".U32 .S32"}}},
   {70, 90, "F2F.F16.F32",       Transcendental, 0x104, 0x200800, {d, f32(inB)}},
   {70, 90, "F2F.F16.F64",       Transcendental, 0x110, 0x300800, {d, f64(inB)}},
   {70, 90, "F2F.F32.F64",       Transcendental, 0x110, 0x301000, {d, f64(inB)}},
@@ -172,18 +179,28 @@ const Row rows[] = {
   {70, 90, "LDS{}",             Shared, 0x984,              0,         {dSized, address}, {loadSize}},
   {70, 90, "STS{}",             Shared, 0x388,              0,         {address, data}, {storeSize}},
 
+  {75, 90, "LDSM.16{}",         Shared, 0x83b,              0,         {d, address}, {transposed}},
+  {75, 90, "LDSM.16{}.2",       Shared, 0x83b,              0x100,     {d2, address}, {transposed}},
+  {75, 90, "LDSM.16{}.4",       Shared, 0x83b,              0x200,     {result(4), address}, {transposed}},
+
+  // Asynchronous copies. A group's scoreboard counts until its copies have arrived.
+  {80, 90, "LDGSTS.E{}",          Global, 0xfae, 0xb921044, {copyTarget, copySource}, {{73, "- - - - . .64"}}},
+  {80, 90, "LDGSTS.E.BYPASS.128", Global, 0xfae, 0xb901c44, {copyTarget, copySource}},
+  {80, 90, "LDGDEPBAR",           Global, 0x9af, 0,         {}},
+  {80, 90, "DEPBAR.LE",           Fence,  0x8000'0000091a, 0, {literal("SB0"), number(38, 6)}},
+
   // Atomics.
   {70, 75, "ATOMG.E{}{}{}",     Global, 0x3a8, 0x01e01ff, {pt, dSized, address64, data}, {update, integers70, scope70}},
-  {80, 80, "ATOMG.E{}{}{}",     Global, 0x9a8, 0x81e01c4, {pt, dSized, address64, data}, {update, integers70, scope80}},
+  {80, 89, "ATOMG.E{}{}{}",     Global, 0x9a8, 0x81e01c4, {pt, dSized, address64, data}, {update, integers70, scope80}},
   {90, 90, "ATOMG.E{}{}{}",     Global, 0x9a8, 0x81e01c4, {pt, dSized, address64, data}, {update, integers90, scope80}},
   {70, 75, "ATOMG.E.ADD{}{}",   Global, 0x3a8, 0x01e01ff, {pt, dSized, address64, data}, {floats70, scope70}},
-  {80, 80, "ATOMG.E.ADD{}{}",   Global, 0x9a8, 0x81e01c4, {pt, dSized, address64, data}, {floats70, scope80}},
+  {80, 89, "ATOMG.E.ADD{}{}",   Global, 0x9a8, 0x81e01c4, {pt, dSized, address64, data}, {floats70, scope80}},
   {90, 90, "ATOMG.E.ADD{}{}",   Global, 0x9a3, 0x81e01c4, {pt, dSized, address64, data}, {floats90, scope80}},
   {70, 75, "RED.E{}{}{}",       Global, 0x98e, 0x0100100, {address64, data}, {reduction, integers70, scope70}},
-  {80, 80, "RED.E{}{}{}",       Global, 0x98e, 0xc100184, {address64, data}, {reduction, integers70, scope80}},
+  {80, 89, "RED.E{}{}{}",       Global, 0x98e, 0xc100184, {address64, data}, {reduction, integers70, scope80}},
   {90, 90, "REDG.E{}{}{}",      Global, 0x98e, 0xc100184, {address64, data}, {reduction, integers90, scope80}},
   {70, 75, "RED.E.ADD{}{}",     Global, 0x98e, 0x0100100, {address64, data}, {floats70, scope70}},
-  {80, 80, "RED.E.ADD{}{}",     Global, 0x98e, 0xc100184, {address64, data}, {floats70, scope80}},
+  {80, 89, "RED.E.ADD{}{}",     Global, 0x98e, 0xc100184, {address64, data}, {floats70, scope80}},
   {90, 90, "REDG.E.ADD{}{}",    Global, 0x9a6, 0xc100184, {address64, data}, {floats90, scope80}},
   {70, 75, "ATOMG.E.CAS{}{}",   Global, 0x3a9, 0x01e0100, {pt, dSized, address64, data, moreData}, {swapSize, scope70}},
   {80, 90, "ATOMG.E.CAS{}{}",   Global, 0x3a9, 0x01e0100, {pt, dSized, address64, data, moreData}, {swapSize, scope80}},
@@ -214,10 +231,16 @@ const Row rows[] = {
   // Control.
   {70, 90, "NOP",               Alu,    0x918, 0,         {}},
   {70, 90, "BSSY",              Alu,    0x945, 0x3800000, {barrier, target}},
-  {70, 75, "BMOV.32.CLEAR",     Branch, 0xff0355, 0x100000, {literal("RZ"), {Slot::ConvergenceBarrier, 24, 4}}},
+  {70, 90, "BMOV.32.CLEAR",     Special, 0x355, 0x100000, {d, movedBarrier}},
+  {70, 90, "BMOV.32",           Special, 0x356, 0,        {movedBarrier, source(32, 1)}},
   {70, 90, "BSYNC",             Branch, 0x941, 0x3800000, {barrier}},
   {70, 90, "BREAK",             Branch, 0x942, 0x3800000, {barrier}},
   {70, 90, "BRA",               Branch, 0x947, 0x3800000, {target}},
+  {70, 90, "WARPSYNC",          Branch, 0x348, 0x3800000, {source(32, 1)}},
+  {70, 90, "YIELD",             Branch, 0x946, 0x3800000, {}},
+  {70, 90, "MOV.LABEL",         Alu,    0x802, 0xf00,     {d, target}},
+  {70, 90, "CALL.REL.NOINC",    Branch, 0x944, 0x3c00000, {target}},
+  {70, 90, "RET.REL.NODEC",     Branch, 0x950, 0x3c00000, {source(24, 2), target}},
   {70, 90, "EXIT",              Branch, 0x94d, 0x3800000, {}},
 };
 

@@ -73,6 +73,8 @@ struct Slot {
   bool takesAbsolute = false;
   /// A literal, or the suffix of a register.
   const char *text = "";
+  /// The field of an address's offset.
+  uint8_t offsetPosition = 40, offsetBits = 24;
 };
 
 struct Word {

@@ -31,11 +31,18 @@ public:
   std::optional<Hazard> run() {
     if (code.back().fallsThrough())
       return Hazard{code.size() - 1, "execution can run past the last instruction"};
+    // A return may lead to any instruction whose address is taken.
+    SmallVector<size_t, 2> returnPoints;
+    for (const Instruction &instruction : code)
+      if (instruction.is("MOV.LABEL"))
+        returnPoints.push_back(*targetOf(instruction));
     for (auto [index, instruction] : enumerate(code)) {
       if (instruction.fallsThrough())
         successors[index].push_back(index + 1);
-      if (instruction.is("BRA"))
+      if (instruction.is("BRA") || instruction.isCall())
         successors[index].push_back(*targetOf(instruction));
+      if (instruction.isReturn())
+        append_range(successors[index], returnPoints);
     }
     for (size_t index = 0; index < code.size() && !found; ++index) {
       checkAlone(index);
@@ -68,7 +75,8 @@ private:
     if (!needsScoreboard(architecture, *instruction.opcode) &&
         std::min(control.readScoreboard, control.writeScoreboard) != Control::noScoreboard)
       report(index, "'" + instruction.opcode->name + "' cannot set a scoreboard");
-    if (instruction.results().empty() && control.writeScoreboard != Control::noScoreboard)
+    if (instruction.results().empty() && !instruction.is("LDGDEPBAR") &&
+        control.writeScoreboard != Control::noScoreboard)
       report(index, "'" + instruction.opcode->name + "' has no result for a write scoreboard");
     for (auto [position, operand] : enumerate(instruction.operands))
       if (operand.reused && (control.yields || index + 1 == code.size() ||
@@ -108,14 +116,14 @@ private:
 
   void checkResultsAwaited(size_t start) {
     ArrayRef<Operand> results = code[start].results();
-    if (results.empty())
+    if (!code[start].writes())
       return;
     unsigned laterBarriers = 0;
     forEachUnawaited(start, 1 << code[start].control.writeScoreboard, [&](size_t index) {
       const Instruction &next = code[index];
       if (next.is("BSSY"))
         laterBarriers |= 1 << next.operands[0].value;
-      if (next.is("EXIT") || (next.is("BSYNC") && !(laterBarriers >> next.operands[0].value & 1)))
+      if (next.givesWay() || (next.is("BSYNC") && !(laterBarriers >> next.operands[0].value & 1)))
         report(index,
                formatv("other threads may run from here, with no wait for {0}",
                        registerName(results[0])),

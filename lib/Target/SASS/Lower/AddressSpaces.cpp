@@ -83,19 +83,32 @@ void placeVariables(Function &kernel) {
     }
 }
 
+void stateParameterSpaces(Function &callee, const Regions &regions) {
+  IRBuilder<> builder(&*callee.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  for (Argument &argument : callee.args())
+    for (unsigned space : {sharedSpace, localSpace}) {
+      if (!argument.getType()->isPointerTy() || !regions.reachesOnly(&argument, space))
+        continue;
+      Value *narrow = builder.CreateAddrSpaceCast(&argument, builder.getPtrTy(space));
+      argument.replaceUsesWithIf(builder.CreateAddrSpaceCast(narrow, argument.getType()),
+                                 [&](Use &use) { return use.getUser() != narrow; });
+    }
+}
+
 void expandGenericAccesses(Function &kernel, const Regions &regions) {
   SmallSetVector<unsigned, 2> escaping;
-  for (llvm::Instruction &instruction : instructions(kernel))
-    if (auto *cast = dyn_cast<AddrSpaceCastInst>(&instruction);
-        cast && is_contained({sharedSpace, localSpace}, cast->getSrcAddressSpace()))
-      escaping.insert(cast->getSrcAddressSpace());
+  for (Function &function : *kernel.getParent())
+    for (llvm::Instruction &instruction : instructions(function))
+      if (auto *cast = dyn_cast<AddrSpaceCastInst>(&instruction);
+          cast && is_contained({sharedSpace, localSpace}, cast->getSrcAddressSpace()))
+        escaping.insert(cast->getSrcAddressSpace());
 
   for (llvm::Instruction *instruction : snapshot(kernel))
     if (Use *pointer = findPointerOperand(*instruction);
-        pointer && (*pointer)->getType()->getPointerAddressSpace() == 0 &&
-        !regions.isGlobal(*pointer))
+        pointer && (*pointer)->getType()->getPointerAddressSpace() == 0)
       for (unsigned space : escaping)
-        branchOnSpace(*instruction, space);
+        if (regions.mayReach(*pointer, space))
+          branchOnSpace(*instruction, space);
 }
 
 void expandMissingAtomics(Function &kernel) {

@@ -9,10 +9,10 @@
 #include "Lower/Lower.h"
 
 #include "weft/Prepare/ExpandWarpProducts.h"
+#include "weft/Prepare/PassRunner.h"
 #include "weft/Prepare/Reduce.h"
 
 #include "llvm/Analysis/BasicAliasAnalysis.h"
-#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
 #include "llvm/Transforms/Scalar/CorrelatedValuePropagation.h"
@@ -20,6 +20,7 @@
 #include "llvm/Transforms/Scalar/InferAddressSpaces.h"
 #include "llvm/Transforms/Scalar/InferAlignment.h"
 #include "llvm/Transforms/Scalar/LICM.h"
+#include "llvm/Transforms/Scalar/LoopPassManager.h"
 #include "llvm/Transforms/Scalar/LoopRotation.h"
 #include "llvm/Transforms/Scalar/LoopUnrollPass.h"
 #include "llvm/Transforms/Scalar/SROA.h"
@@ -39,40 +40,17 @@ using namespace llvm;
 namespace weft::sass {
 namespace {
 
-class PassRunner {
-public:
-  PassRunner(Function &kernel, const Regions &regions) : kernel(kernel) {
-    functionAnalyses.registerPass(describeTarget);
-    functionAnalyses.registerPass([&] { return RegionAnalysis(regions); });
-    functionAnalyses.registerPass([] {
-      AAManager aliasing;
-      aliasing.registerFunctionAnalysis<RegionAnalysis>();
-      aliasing.registerFunctionAnalysis<BasicAA>();
-      return aliasing;
-    });
-    PassBuilder builder;
-    builder.registerModuleAnalyses(moduleAnalyses);
-    builder.registerCGSCCAnalyses(callGraphAnalyses);
-    builder.registerFunctionAnalyses(functionAnalyses);
-    builder.registerLoopAnalyses(loopAnalyses);
-    builder.crossRegisterProxies(loopAnalyses, functionAnalyses, callGraphAnalyses, moduleAnalyses);
-  }
-
-  /// The rewrites between two calls do not report what they change, so nothing stays cached.
-  void operator()(auto... passes) {
-    FunctionPassManager manager;
-    (manager.addPass(std::move(passes)), ...);
-    manager.run(kernel, functionAnalyses);
-    functionAnalyses.clear();
-  }
-
-private:
-  Function &kernel;
-  LoopAnalysisManager loopAnalyses;
-  FunctionAnalysisManager functionAnalyses;
-  CGSCCAnalysisManager callGraphAnalyses;
-  ModuleAnalysisManager moduleAnalyses;
-};
+void registerAnalyses(FunctionAnalysisManager &analyses, const Regions &regions,
+                      Unrolling unrolling) {
+  analyses.registerPass([&] { return describeTarget(unrolling); });
+  analyses.registerPass([&] { return RegionAnalysis(regions); });
+  analyses.registerPass([] {
+    AAManager aliasing;
+    aliasing.registerFunctionAnalysis<RegionAnalysis>();
+    aliasing.registerFunctionAnalysis<BasicAA>();
+    return aliasing;
+  });
+}
 
 auto hoistInvariants() {
   return createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()), /*UseMemorySSA=*/true);
@@ -83,7 +61,7 @@ SimplifyCFGPass tidyBranches() {
   return SimplifyCFGPass(SimplifyCFGOptions().setSimplifyCondBranch(false));
 }
 
-LoopUnrollOptions unrolling(bool partially) {
+LoopUnrollOptions unrollOptions(bool partially) {
   return LoopUnrollOptions()
       .setPeeling(false)
       .setUpperBound(false)
@@ -132,66 +110,95 @@ bool hasTensorCoresFor(const Module &module, const InstructionSet &set) {
          });
 }
 
-void optimizeLoops(PassRunner &run) {
-  run(InstCombinePass(), createFunctionToLoopPassAdaptor(LoopRotatePass()),
-      LoopUnrollPass(unrolling(/*partially=*/false)), tidyBranches(),
-      SROAPass(SROAOptions::PreserveCFG), InferAddressSpacesPass(),
-      CorrelatedValuePropagationPass(), EarlyCSEPass(/*UseMemorySSA=*/true), InstCombinePass());
+void optimizeLoops(Function &function, PassRunner &passes) {
+  passes.run(function, InstCombinePass(), createFunctionToLoopPassAdaptor(LoopRotatePass()),
+             LoopUnrollPass(unrollOptions(/*partially=*/false)), tidyBranches(),
+             SROAPass(SROAOptions::PreserveCFG), InferAddressSpacesPass(),
+             CorrelatedValuePropagationPass(), EarlyCSEPass(/*UseMemorySSA=*/true),
+             InstCombinePass());
 }
 
-void optimizeExpanded(PassRunner &run) {
-  run(EarlyCSEPass(), InstCombinePass(), hoistInvariants(), tidyBranches(),
-      LoopUnrollPass(unrolling(/*partially=*/true)), tidyBranches(), InstCombinePass());
+void optimizeExpanded(Function &function, PassRunner &passes) {
+  passes.run(function, EarlyCSEPass(), InstCombinePass(), hoistInvariants(), tidyBranches(),
+             LoopUnrollPass(unrollOptions(/*partially=*/true)), tidyBranches(), InstCombinePass());
   // These undo some of instcombine's canonical forms, so that addresses share their arithmetic.
-  run(InferAlignmentPass(), SeparateConstOffsetFromGEPPass(), SpeculativeExecutionPass(),
-      EarlyCSEPass(), StraightLineStrengthReducePass(), EarlyCSEPass(/*UseMemorySSA=*/true),
-      hoistInvariants(), tidyBranches());
+  passes.run(function, InferAlignmentPass(), SeparateConstOffsetFromGEPPass(),
+             SpeculativeExecutionPass());
+  hoistIndicesFromArms(function);
+  passes.run(function, EarlyCSEPass(), StraightLineStrengthReducePass(),
+             EarlyCSEPass(/*UseMemorySSA=*/true), hoistInvariants(), tidyBranches());
 }
 
-void expandArithmetic(Function &kernel, const InstructionSet &set) {
+void expandArithmetic(Function &kernel) {
   expandIntegerDivisions(kernel);
   expandDivisionsAndRoots(kernel);
   expandIntegerOperations(kernel);
-  expandFloatOperations(kernel, set);
+}
+
+/// Leaves the types and the intrinsics of a prepared kernel, less those that the machine lacks.
+Error optimizeAndExpand(Function &function, PassRunner &passes, bool optimize) {
+  passes.run(function, InferAddressSpacesPass());
+  // Full unrolling comes before the expansions, since it makes divisors constant.
+  if (optimize)
+    optimizeLoops(function, passes);
+  fuseMultiplyAdds(function);
+  if (Error error = expandMathCalls(function))
+    return error;
+  if (optimize) {
+    expandIntegerDivisions(function);
+    expandDivisionsAndRoots(function);
+    optimizeExpanded(function, passes);
+  }
+
+  // Instcombine must not run from here on: it would narrow operations back to what is missing.
+  reduceToScalars(function);
+  expandArithmetic(function);
+  return Error::success();
+}
+
+void finishAccessesAndBlocks(Function &function, PassRunner &passes, const InstructionSet &set,
+                             const Regions &regions) {
+  expandGenericAccesses(function, regions);
+  expandMissingAtomics(function);
+  gatherAccesses(function, passes.freshAnalyses().getResult<AAManager>(function));
+  passes.run(function, LoadStoreVectorizerPass());
+  pairHalves(function, set);
+  expandFloatOperations(function, set);
+  passes.run(function, LowerSwitchPass(), FixIrreduciblePass(), ADCEPass(), LoopSimplifyPass());
+  removeUnreachableBlocks(function);
+  for (BasicBlock &block : function)
+    if (block.getSinglePredecessor())
+      FoldSingleEntryPHINodes(&block);
+  SplitAllCriticalEdges(function);
 }
 
 } // namespace
 
-Error lowerKernel(Function &kernel, const InstructionSet &set, const Regions &regions,
-                  const Assumptions &assumptions, bool optimize) {
+Error lowerFunctions(SmallVectorImpl<Function *> &functions, const InstructionSet &set,
+                     const Regions &regions, const Assumptions &assumptions, bool optimize,
+                     Unrolling unrolling) {
+  Function &kernel = *functions.back();
   Module &module = *kernel.getParent();
   if (!hasTensorCoresFor(module, set))
     expandWarpProducts(kernel, /*keepsFloats=*/false);
   module.setDataLayout(module.getDataLayoutStr() + "-p3:32:32-p5:32:32");
-  PassRunner run(kernel, regions);
-  expandEach(kernel, protectConversion);
-  placeVariables(kernel);
-  stateAssumptions(kernel, assumptions);
-  run(InferAddressSpacesPass());
-  // Full unrolling comes before the expansions, since it makes divisors constant.
-  if (optimize)
-    optimizeLoops(run);
-  fuseMultiplyAdds(kernel);
-  if (Error error = expandMathCalls(kernel))
-    return error;
-  if (optimize) {
-    expandIntegerDivisions(kernel);
-    expandDivisionsAndRoots(kernel);
-    optimizeExpanded(run);
+  PassRunner passes(
+      [&](FunctionAnalysisManager &each) { registerAnalyses(each, regions, unrolling); });
+  for (Function *function : functions) {
+    expandEach(*function, protectConversion);
+    placeVariables(*function);
+    if (function == &kernel)
+      stateAssumptions(kernel, assumptions);
+    else
+      stateParameterSpaces(*function, regions);
+    if (Error error = optimizeAndExpand(*function, passes, optimize))
+      return error;
   }
-
-  // Instcombine must not run from here on: it would narrow operations back to what is missing.
-  reduceToScalars(kernel);
-  expandArithmetic(kernel, set);
-  expandGenericAccesses(kernel, regions);
-  expandMissingAtomics(kernel);
-  run(LowerSwitchPass(), FixIrreduciblePass(), LoadStoreVectorizerPass(), ADCEPass(),
-      LoopSimplifyPass());
-  removeUnreachableBlocks(kernel);
-  for (BasicBlock &block : kernel)
-    if (block.getSinglePredecessor())
-      FoldSingleEntryPHINodes(&block);
-  SplitAllCriticalEdges(kernel);
+  SmallVector<Function *> routines = expandExchanges(kernel);
+  functions.insert(functions.begin(), routines.begin(), routines.end());
+  // Only now is it known which spaces have pointers that could not be traced.
+  for (Function *function : functions)
+    finishAccessesAndBlocks(*function, passes, set, regions);
   return Error::success();
 }
 

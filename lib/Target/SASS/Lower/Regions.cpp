@@ -4,6 +4,8 @@
 
 #include "Lower/Lower.h"
 
+#include "weft/Prepare/Prepare.h"
+
 #include "llvm/Analysis/ValueTracking.h"
 
 #include <map>
@@ -19,7 +21,7 @@ constexpr uint32_t globalRegions = ~(sharedRegion | localRegion);
 
 } // namespace
 
-Regions::Regions(Function &kernel, const Assumptions &assumptions) {
+void Regions::placeArguments(Function &kernel, const Assumptions &assumptions) {
   // Past the last region, arguments share it.
   unsigned next = firstArgumentRegion;
   auto newRegion = [&] { return 1U << std::min(next++, regionCount - 1); };
@@ -29,7 +31,7 @@ Regions::Regions(Function &kernel, const Assumptions &assumptions) {
     std::optional<uint32_t> aliasClass;
     if (argument.getArgNo() < assumptions.slots.size())
       aliasClass = assumptions.slots[argument.getArgNo()].aliasClass;
-    uint32_t &regions = argumentRegions.emplace_back(0);
+    uint32_t &regions = argumentRegions[&argument];
     if (argument.hasNoAliasAttr()) {
       restricted |= regions = newRegion();
     } else if (aliasClass) {
@@ -39,16 +41,38 @@ Regions::Regions(Function &kernel, const Assumptions &assumptions) {
     }
     argument.removeAttr(Attribute::NoAlias);
   }
-  llvm::replace(argumentRegions, 0U, (globalRegions & ~restricted) | 1U << (regionCount - 1));
+  for (uint32_t &regions : make_second_range(argumentRegions))
+    if (regions == 0)
+      regions = (globalRegions & ~restricted) | 1U << (regionCount - 1);
+}
+
+bool Regions::passArguments(const Function &caller) {
+  bool changed = false;
+  for (const llvm::Instruction &call : make_filter_range(instructions(caller), isCallOfFunction))
+    for (const Argument &parameter : cast<CallInst>(call).getCalledFunction()->args())
+      if (parameter.getType()->isPointerTy()) {
+        uint32_t passed = reachedBy(call.getOperand(parameter.getArgNo()));
+        changed |= (passed & ~argumentRegions[&parameter]) != 0;
+        argumentRegions[&parameter] |= passed;
+      }
+  return changed;
+}
+
+Regions::Regions(ArrayRef<Function *> functions, const Assumptions &assumptions) {
+  placeArguments(*functions.back(), assumptions);
+  for (const Function *caller : reverse(functions))
+    while (passArguments(*caller)) {
+    }
 
   // A kernel that synchronises through memory may see what the host or another kernel writes.
   changing = sharedRegion | localRegion;
-  for (const llvm::Instruction &instruction : instructions(kernel)) {
-    if (instruction.isVolatile() || (instruction.isAtomic() && !isa<AtomicRMWInst>(instruction)))
-      changing = ~0U;
-    else if (isa<StoreInst, AtomicRMWInst>(instruction))
-      changing |= reachedBy(MemoryLocation::get(&instruction).Ptr);
-  }
+  for (const Function *function : functions)
+    for (const llvm::Instruction &instruction : instructions(*function)) {
+      if (instruction.isVolatile() || (instruction.isAtomic() && !isa<AtomicRMWInst>(instruction)))
+        changing = everywhere;
+      else if (isa<StoreInst, AtomicRMWInst>(instruction))
+        changing |= reachedBy(MemoryLocation::get(&instruction).Ptr);
+    }
 }
 
 uint32_t Regions::reachedByObject(const Value *object) const {
@@ -58,8 +82,8 @@ uint32_t Regions::reachedByObject(const Value *object) const {
   if (space == localSpace || isa<AllocaInst>(object))
     return localRegion;
   if (const auto *argument = dyn_cast<Argument>(object))
-    return argumentRegions[argument->getArgNo()];
-  return isa<GlobalVariable>(object) ? variablesRegion : ~0U;
+    return argumentRegions.lookup(argument);
+  return isa<GlobalVariable>(object) ? variablesRegion : everywhere;
 }
 
 uint32_t Regions::reachedBy(const Value *pointer) const {
@@ -73,8 +97,12 @@ uint32_t Regions::reachedBy(const Value *pointer) const {
   return regions;
 }
 
-bool Regions::isGlobal(const Value *pointer) const {
-  return !(reachedBy(pointer) & ~globalRegions);
+bool Regions::mayReach(const Value *pointer, unsigned space) const {
+  return reachedBy(pointer) & (space == sharedSpace ? sharedRegion : localRegion);
+}
+
+bool Regions::reachesOnly(const Value *pointer, unsigned space) const {
+  return reachedBy(pointer) == (space == sharedSpace ? sharedRegion : localRegion);
 }
 
 AliasResult RegionAnalysis::Result::alias(const MemoryLocation &first, const MemoryLocation &second,

@@ -15,19 +15,26 @@ namespace weft::sass {
 
 class Regions {
 public:
-  /// Takes the `noalias` attributes off the kernel.
-  Regions(llvm::Function &kernel, const Assumptions &assumptions);
+  static constexpr uint32_t everywhere = ~0U;
+
+  /// Takes the `noalias` attributes off the kernel, which is the last function.
+  Regions(llvm::ArrayRef<llvm::Function *> functions, const Assumptions &assumptions);
 
   /// One bit for each region that the pointer may reach.
   uint32_t reachedBy(const llvm::Value *pointer) const;
   /// Whether the pointer reaches only global memory that stays the same while the kernel runs.
   bool isReadOnly(const llvm::Value *pointer) const { return !(reachedBy(pointer) & changing); }
-  bool isGlobal(const llvm::Value *pointer) const;
+  /// For shared or local memory.
+  bool mayReach(const llvm::Value *pointer, unsigned space) const;
+  bool reachesOnly(const llvm::Value *pointer, unsigned space) const;
 
 private:
   uint32_t reachedByObject(const llvm::Value *object) const;
+  void placeArguments(llvm::Function &kernel, const Assumptions &assumptions);
+  /// Returns whether a callee's parameter may reach more than was known.
+  bool passArguments(const llvm::Function &caller);
 
-  std::vector<uint32_t> argumentRegions;
+  llvm::DenseMap<const llvm::Argument *, uint32_t> argumentRegions;
   uint32_t changing = 0;
 };
 

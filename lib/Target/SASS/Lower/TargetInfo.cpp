@@ -6,6 +6,8 @@
 
 #include "Lower/Lower.h"
 
+#include "weft/Prepare/Prepare.h"
+
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetTransformInfoImpl.h"
@@ -23,13 +25,17 @@ constexpr unsigned maxPartialUnrollCount = 16, runtimeUnrollCount = 8;
 
 /// This is asked once no generic pointer can be local.
 bool differsByThread(const Value *value) {
+  if (const auto *argument = dyn_cast<Argument>(value))
+    return argument->getParent()->getCallingConv() != CallingConv::PTX_Kernel;
   if (const auto *load = dyn_cast<LoadInst>(value))
     return !load->isSimple() || load->getPointerAddressSpace() == localSpace;
   if (const auto *call = dyn_cast<CallInst>(value)) {
     StringRef name = call->getCalledFunction()->getName();
-    return name.starts_with("llvm.nvvm.read.ptx.sreg.tid.") ||
-           is_contained<StringRef>(
-               {"__weft_lane_id", "__weft_mma", "__weft_clock", "__weft_nanoseconds"}, name);
+    return isCallOfFunction(*call) || name.starts_with("__weft_load_tiles") ||
+           name.starts_with("llvm.nvvm.read.ptx.sreg.tid.") ||
+           is_contained<StringRef>({"__weft_lane_id", "__weft_mma", "__weft_clock",
+                                    "__weft_nanoseconds", "__weft_stack_is_full"},
+                                   name);
   }
   return isa<AtomicRMWInst, AtomicCmpXchgInst>(value);
 }
@@ -44,7 +50,8 @@ bool hasConstantStep(const Loop &loop, ScalarEvolution &evolution) {
 
 class TargetInfo final : public TargetTransformInfoImplCRTPBase<TargetInfo> {
 public:
-  explicit TargetInfo(const DataLayout &layout) : TargetTransformInfoImplCRTPBase(layout) {}
+  TargetInfo(const DataLayout &layout, Unrolling unrolling)
+      : TargetTransformInfoImplCRTPBase(layout), unrolling(unrolling) {}
 
   bool hasBranchDivergence(const Function *) const override { return true; }
   InstructionUniformity getInstructionUniformity(const Value *value) const override {
@@ -65,7 +72,7 @@ public:
     return isPowerOf2_32(bytes) && alignment >= bytes;
   }
 
-  bool isLoweredToCall(const Function *) const override { return false; }
+  bool isLoweredToCall(const Function *callee) const override { return !callee->isDeclaration(); }
   unsigned getNumberOfRegisters(unsigned) const override { return maxRegisters; }
 
   /// A thread has no other way to keep several loads in flight than to unroll.
@@ -73,26 +80,44 @@ public:
                                TTI::UnrollingPreferences &preferences,
                                OptimizationRemarkEmitter *) const override {
     preferences.Threshold = fullUnrollSize;
-    preferences.PartialThreshold = partialUnrollSize;
-    preferences.Partial = preferences.Runtime = loop->isInnermost();
+    preferences.PartialThreshold = scaled(partialUnrollSize);
+    preferences.Partial = preferences.Runtime = loop->isInnermost() && unrolling != Unrolling::None;
     preferences.AllowExpensiveTripCount =
         evolution.hasLoopInvariantBackedgeTakenCount(loop) && hasConstantStep(*loop, evolution);
-    preferences.MaxCount = maxPartialUnrollCount;
-    preferences.DefaultUnrollRuntimeCount = runtimeUnrollCount;
+    preferences.MaxCount = scaled(maxPartialUnrollCount);
+    preferences.DefaultUnrollRuntimeCount = scaled(runtimeUnrollCount);
+
+    // LLVM takes any divisor of a known count, but only a multiple of four gives wide accesses.
+    unsigned trips = evolution.getSmallConstantTripCount(loop), size = 0;
+    for (const BasicBlock *block : loop->blocks())
+      size += isRarelyEntered(*block) ? 0 : block->size();
+    unsigned count = std::min({trips & -trips, preferences.MaxCount,
+                               llvm::bit_floor(2 * preferences.PartialThreshold / size)});
+    if (count >= 4) {
+      preferences.MaxCount = count;
+      preferences.PartialThreshold *= 8;
+    }
   }
+
+private:
+  unsigned scaled(unsigned usual) const {
+    return usual * to_underlying(unrolling) / to_underlying(Unrolling::Usual);
+  }
+
+  Unrolling unrolling;
 };
 
 } // namespace
 
-TargetIRAnalysis describeTarget() {
-  return {[](const Function &function) {
-    return TargetTransformInfo(std::make_unique<TargetInfo>(function.getDataLayout()));
+TargetIRAnalysis describeTarget(Unrolling unrolling) {
+  return {[unrolling](const Function &function) {
+    return TargetTransformInfo(std::make_unique<TargetInfo>(function.getDataLayout(), unrolling));
   }};
 }
 
 SmallPtrSet<const BasicBlock *, 16> findDivergentBranches(Function &kernel) {
   FunctionAnalysisManager analyses;
-  analyses.registerPass(describeTarget);
+  analyses.registerPass([] { return describeTarget(Unrolling::Usual); });
   PassBuilder().registerFunctionAnalyses(analyses);
   UniformityInfo &uniformity = analyses.getResult<UniformityInfoAnalysis>(kernel);
   SmallPtrSet<const BasicBlock *, 16> divergent;

@@ -5,7 +5,8 @@
 // start. At first they pass over places that would cost a stall. If they do not all fit that way,
 // they take any; and failing that, the least used are spilled from where the pressure is highest.
 //
-// Predicates come before words, since they spill into words.
+// Predicates come before words, since they spill into words. A call takes the registers that its
+// callee changes, so what lives across a recursive call is always spilled.
 //
 //===----------------------------------------------------------------------===//
 
@@ -66,8 +67,11 @@ public:
     taken.assign(count, BitVector(ranges.points + lateReadPoints));
     beingRead = taken;
     std::ranges::fill(physical, unplacedMark);
-    if (!forPredicates && function.kernel.frameBytes != 0)
+    if (!forPredicates && (function.frameBytes != 0 || function.program.functions.size() > 1))
       taken[stackPointer].set();
+    for (auto [point, callee] : ranges.calls)
+      for (BitVector &points : MutableArrayRef(taken).take_front(countChanged(*callee)))
+        points.set(point);
     return all_of(candidates,
                   [&](const Candidate &each) { return placeTuple(each.tuple, avoidsStalls); });
   }
@@ -82,6 +86,8 @@ public:
     };
     for (const Candidate &candidate : candidates)
       forEachPoint(candidate.tuple, [](int &live) { ++live; });
+    for (auto [point, callee] : ranges.calls)
+      pressure[point] += static_cast<int>(countChanged(*callee));
 
     std::ranges::sort(candidates, {}, [](const Candidate &each) {
       return std::pair(each.weight, each.tuple.first);
@@ -107,6 +113,12 @@ public:
   }
 
 private:
+  unsigned countChanged(const MachineFunction &callee) const {
+    if (&callee == &function)
+      return maxRegisters;
+    return forPredicates ? callee.footprint.predicates : callee.footprint.registers;
+  }
+
   void addCandidate(const Tuple &tuple, ArrayRef<float> uses, bool canSpill) {
     uint32_t start = ~0U, length = 0;
     float cost = 0;
@@ -228,17 +240,6 @@ unsigned allocateFile(MachineFunction &function, bool forPredicates, unsigned wa
   }
 }
 
-void setUpStackPointer(MachineFunction &function) {
-  uint32_t &frameBytes = function.kernel.frameBytes;
-  frameBytes = alignTo(frameBytes, 16);
-  Operand pointer = Operand::reg(stackPointer);
-  std::vector<Instruction> &entry = function.blocks.front().code;
-  entry.insert(entry.begin(),
-               {function.makeCopy(pointer, Operand::constant(stackTopOffset)),
-                function.make("IADD3", {pointer, pointer, Operand::immediate(-frameBytes),
-                                        Operand::zero()})});
-}
-
 } // namespace
 
 Spills allocateRegisters(MachineFunction &function, const RegisterBudget &budget) {
@@ -246,8 +247,6 @@ Spills allocateRegisters(MachineFunction &function, const RegisterBudget &budget
   spills.predicates =
       allocateFile(function, /*forPredicates=*/true, predicateCount, predicateCount);
   spills.words = allocateFile(function, /*forPredicates=*/false, budget.wanted, budget.limit);
-  if (function.kernel.frameBytes != 0)
-    setUpStackPointer(function);
   return spills;
 }
 

@@ -51,8 +51,15 @@ void chooseScoreboards(const Architecture &architecture, MutableArrayRef<Instruc
     int64_t readyAt = 0, neededAt = -1;
   };
   std::array<Use, readScoreboard> uses;
+  // `DEPBAR` takes the first scoreboard to count nothing but groups of copies.
+  bool countsCopies = false;
+  for (Instruction &instruction : code) {
+    countsCopies |= instruction.is("LDGDEPBAR") || instruction.is("DEPBAR.LE");
+    if (instruction.is("LDGDEPBAR"))
+      instruction.control.writeScoreboard = 0;
+  }
   for (auto [instruction, issued, needed] : zip_equal(code, issuedAt, neededAt)) {
-    if (!needsScoreboard(architecture, *instruction.opcode) || instruction.results().empty())
+    if (!needsScoreboard(architecture, *instruction.opcode) || !instruction.writes())
       continue;
     Use own{issued + expectedLatencyCycles(architecture, instruction), needed};
     // Of two that cost nothing, prefer one that is needed at nearly the same time, to keep others
@@ -64,7 +71,7 @@ void chooseScoreboards(const Architecture &architecture, MutableArrayRef<Instruc
           std::max<int64_t>({0, own.readyAt - use.neededAt, use.readyAt - own.neededAt});
       return std::pair(delay, std::abs(use.neededAt - own.neededAt));
     };
-    Use &chosen = *std::ranges::min_element(uses, {}, cost);
+    Use &chosen = *std::ranges::min_element(uses.begin() + countsCopies, uses.end(), {}, cost);
     if (chosen.neededAt > issued)
       own = {std::max(own.readyAt, chosen.readyAt), std::min(own.neededAt, chosen.neededAt)};
     chosen = own;
@@ -99,7 +106,7 @@ struct InFlight {
   }
 
   /// Adds the waits that `instruction` needs, and then steps over it.
-  void advance(const Architecture &architecture, Instruction &instruction) {
+  void advance(const Architecture &architecture, Instruction &instruction, bool isLockstep) {
     Control &control = instruction.control;
     forEachNamed(instruction,
                  [&](Reg reg) { control.waitMask |= reg < firstUniform ? writers[reg] : 0; });
@@ -109,12 +116,11 @@ struct InFlight {
     });
     if (instruction.is("BSSY"))
       sinceParting[instruction.operands[0].value] = 0;
-    else if (instruction.is("BSYNC"))
+    else if (instruction.is("BSYNC") && isLockstep)
       control.waitMask |= sinceParting[instruction.operands[0].value];
-    else if (instruction.is("EXIT"))
+    else if (instruction.is("BSYNC") || instruction.givesWay())
       control.waitMask |= results;
-    uint8_t started =
-        instruction.results().empty() ? 0 : (1 << control.writeScoreboard) & allScoreboards;
+    uint8_t started = !instruction.writes() ? 0 : (1 << control.writeScoreboard) & allScoreboards;
     for (uint8_t &mask : sinceParting)
       mask = (mask & ~control.waitMask) | started;
     results = (results & ~control.waitMask) | started;
@@ -141,13 +147,17 @@ struct InFlight {
 };
 
 void addWaits(const Architecture &architecture, MutableArrayRef<Instruction> code) {
+  // Otherwise threads that parted long before may run at any `BSYNC`.
+  bool isLockstep = none_of(code, [](const Instruction &instruction) {
+    return instruction.givesWay() && !instruction.is("EXIT");
+  });
   std::map<uint32_t, InFlight> atTargets;
   for (bool changed = true; std::exchange(changed, false);) {
     InFlight state;
     for (auto [index, instruction] : enumerate(code)) {
       if (auto known = atTargets.find(index); known != atTargets.end())
         state.merge(known->second);
-      state.advance(architecture, instruction);
+      state.advance(architecture, instruction, isLockstep);
       if (instruction.is("BRA"))
         changed |=
             atTargets[*targetOf(instruction)].merge(state) && *targetOf(instruction) <= index;
@@ -161,9 +171,11 @@ void addWaits(const Architecture &architecture, MutableArrayRef<Instruction> cod
 
 void assignScoreboards(const Architecture &architecture, Kernel &kernel, bool isCautious) {
   chooseScoreboards(architecture, kernel.code);
-  // A fence has to follow the loads before it, whether or not their results are in use.
+  // A fence has to follow the loads before it, whether or not their results are in use. Nothing is
+  // in flight from one function to another.
   for (Instruction &instruction : kernel.code)
-    if (isCautious || instruction.opcode->name.starts_with("MEMBAR"))
+    if (isCautious || instruction.opcode->name.starts_with("MEMBAR") || instruction.isCall() ||
+        instruction.isReturn())
       instruction.control.waitMask = allScoreboards;
   addWaits(architecture, kernel.code);
 }

@@ -53,6 +53,8 @@ private:
       return false;
     const Operand &condition = head.code.back().guard;
     return none_of(arm.code, [&](const Instruction &instruction) {
+      if (instruction.opcode->unit == Unit::Branch)
+        return true;
       if (instruction.isGuarded() && (needsGuard(instruction, liveness.in[other]) ||
                                       needsGuard(instruction, liveness.in[arm.successors[0]])))
         return true;

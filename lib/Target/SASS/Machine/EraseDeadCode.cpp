@@ -15,7 +15,7 @@ namespace weft::sass {
 void eraseDeadCode(MachineFunction &function) {
   auto hasEffect = [](const Instruction &instruction) {
     return instruction.results().empty() || instruction.access.effect > Access::Read ||
-           instruction.opcode->name.starts_with("ATOM");
+           instruction.opcode->name.starts_with("ATOM") || instruction.opcode->unit == Unit::Branch;
   };
   std::vector<SmallVector<const Instruction *, 1>> writers(function.endOfRegisters());
   SmallVector<const Instruction *> pending;

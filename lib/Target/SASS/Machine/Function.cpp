@@ -1,4 +1,4 @@
-//===- Function.cpp - A kernel between instruction selection and its final layout -===//
+//===- Function.cpp - A function between selection and its final layout -===//
 
 #include "Machine/Function.h"
 
@@ -7,13 +7,50 @@
 using namespace llvm;
 
 namespace weft::sass {
+namespace {
+
+constexpr StringLiteral transferNames[] = {"<call>", "<receive>", "<return>", "<stack limit>"};
+
+} // namespace
+
+std::optional<Transfer> transferOf(const Instruction &instruction) {
+  if (instruction.opcode->name.front() != '<')
+    return std::nullopt;
+  return static_cast<Transfer>(find(transferNames, instruction.opcode->name) - transferNames);
+}
+
+Instruction MachineFunction::makeTransfer(Transfer transfer, ArrayRef<Operand> results,
+                                          ArrayRef<Operand> sources) {
+  Opcode &opcode = transfers.emplace_back();
+  opcode.name = transferNames[to_underlying(transfer)];
+  opcode.unit = transfer == Transfer::StackLimit ? Unit::Alu : Unit::Branch;
+  opcode.results = results.size();
+  Instruction instruction{.opcode = &opcode, .operands = SmallVector<Operand, 5>(results)};
+  append_range(instruction.operands, sources);
+  return instruction;
+}
+
+const MachineFunction *MachineFunction::calleeOf(const Instruction &instruction) const {
+  if (transferOf(instruction) != Transfer::Call)
+    return nullptr;
+  return &*std::next(program.functions.begin(), instruction.operands.back().value);
+}
+
+SmallVector<const MachineFunction *> MachineFunction::callees() const {
+  SmallVector<const MachineFunction *> found;
+  for (const Block &block : blocks)
+    for (const Instruction &instruction : block.code)
+      if (const MachineFunction *callee = calleeOf(instruction))
+        found.push_back(callee);
+  return found;
+}
 
 bool Block::isConvergent() const {
   return any_of(code, [](const Instruction &instruction) {
     const Opcode &opcode = *instruction.opcode;
     return is_contained({Unit::Vote, Unit::Tensor, Unit::Fence}, opcode.unit) ||
            opcode.name.starts_with("SHFL") || opcode.name.starts_with("LDSM") ||
-           instruction.is("NOP");
+           instruction.is("NOP") || instruction.is("WARPSYNC");
   });
 }
 

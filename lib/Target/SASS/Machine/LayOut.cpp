@@ -1,7 +1,7 @@
 //===- LayOut.cpp - Put the blocks in a row, and join them with branches --===//
 //
 // Blocks keep their order, but for the rare ones, which go last. Empty blocks are skipped, and a
-// branch to the end of the thread becomes an `EXIT`.
+// branch to the end of the thread becomes an `EXIT`. The kernel comes first, and then its callees.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,9 +25,8 @@ unsigned skipEmpty(ArrayRef<Block> blocks, unsigned index) {
   return index;
 }
 
-} // namespace
-
-void layOut(MachineFunction &function) {
+/// Leaves the targets of calls and returns as they are.
+void appendFunction(MachineFunction &function, std::vector<Instruction> &code) {
   std::vector<Block> &blocks = function.blocks;
   std::vector<bool> isTarget(blocks.size());
   isTarget[0] = true;
@@ -44,7 +43,7 @@ void layOut(MachineFunction &function) {
   std::ranges::sort(order, {},
                     [&](unsigned index) { return std::pair(blocks[index].isRare, index); });
 
-  std::vector<Instruction> &code = function.kernel.code;
+  const size_t first = code.size();
   std::vector<uint32_t> starts(blocks.size());
   auto jump = [&](unsigned target, Operand guard) {
     code.push_back(target == threadEnd ? function.make("EXIT", {})
@@ -67,14 +66,31 @@ void layOut(MachineFunction &function) {
       }
       jump(next[0], guard);
     }
-    if (!follows(next.back()))
+    bool hasReturned = code.size() > starts[index] && code.back().isReturn();
+    if (!follows(next.back()) && !hasReturned)
       jump(next.back(), Operand::always());
   }
 
   // A `BSSY` names the instruction after its `BSYNC`.
-  for (Instruction &instruction : code)
-    if (std::optional<uint32_t> block = targetOf(instruction))
-      instruction.operands.back().value = starts[*block] + instruction.is("BSSY");
+  for (Instruction &instruction : drop_begin(code, first))
+    if (instruction.is("BRA") || instruction.is("BSSY"))
+      instruction.operands.back().value = starts[*targetOf(instruction)] + instruction.is("BSSY");
+}
+
+} // namespace
+
+void layOut(Program &program) {
+  std::vector<Instruction> &code = program.kernel.code;
+  std::vector<uint32_t> starts;
+  for (MachineFunction &function : reverse(program.functions)) {
+    starts.insert(starts.begin(), code.size());
+    appendFunction(function, code);
+  }
+  for (size_t index = 0; index < code.size(); ++index)
+    if (code[index].isCall()) {
+      code[index].operands.back().value = starts[*targetOf(code[index])];
+      code[index - 1].operands.back().value = index + 1;
+    }
 }
 
 } // namespace weft::sass

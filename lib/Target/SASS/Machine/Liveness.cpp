@@ -68,6 +68,8 @@ LiveRanges::LiveRanges(const MachineFunction &function)
     for (const Instruction &instruction : block.code) {
       forEachNeeded(instruction, [&](Reg reg) { extend(reg, points + 1); });
       instruction.forEachWritten([&](Reg reg) { start(reg, points + 1); });
+      if (const MachineFunction *callee = function.calleeOf(instruction))
+        calls.emplace_back(points + 1, callee);
       points += 2;
     }
     for (Reg reg : liveness.out[index])

@@ -43,6 +43,8 @@ struct LiveRanges {
   const LiveRange &operator[](Reg reg) const { return ranges[reg - firstVirtual]; }
 
   std::vector<LiveRange> ranges;
+  /// The point of each call at which only what lives across it is live, and its callee.
+  std::vector<std::pair<uint32_t, const MachineFunction *>> calls;
   uint32_t points = 0;
 };
 

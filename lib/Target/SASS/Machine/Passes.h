@@ -25,6 +25,8 @@ struct LaunchBounds {
   unsigned blockThreads;
   /// From `__launch_bounds__` and `__maxnreg__`.
   unsigned minBlocks, maxRegisters;
+  /// That of the tuning candidate.
+  unsigned occupancyDivisor = 1;
 };
 /// None of these counts the registers that the hardware takes.
 struct RegisterBudget {
@@ -54,13 +56,23 @@ Spills allocateRegisters(MachineFunction &function, const RegisterBudget &budget
 void spill(MachineFunction &function, llvm::ArrayRef<Reg> tuples);
 
 // Reconverge.cpp
-/// Makes the threads of a warp wait for each other wherever their paths meet. Returns false if that
-/// takes more barriers than there are.
-bool reconverge(MachineFunction &function);
+struct Barriers {
+  unsigned mask;
+  /// False if there were too few.
+  bool areEnough;
+};
+/// Makes the threads of a warp wait for each other wherever their paths meet.
+Barriers reconverge(MachineFunction &function);
+
+// Calls.cpp
+/// Completes the frame, adds the code that enters and leaves it, and finds the footprint.
+void finishFrame(MachineFunction &function, unsigned barrierMask);
+/// Replaces the transfers by instructions, once all frames are finished.
+void expandTransfers(MachineFunction &function);
 
 // LayOut.cpp
-/// Moves the blocks' code, with the branches between them, into the kernel.
-void layOut(MachineFunction &function);
+/// Moves the code of all blocks, with the branches between them, into the kernel.
+void layOut(Program &program);
 
 // AssignScoreboards.cpp and AssignStalls.cpp
 // With `isCautious`, each instruction waits until all before it are complete.

@@ -38,9 +38,13 @@ public:
           (other > common ? other : common) = dominators[std::max(other, common)];
       dominators[index] = common;
     }
+    for (auto [block, barriers] : zip_equal(blocks, barriersAt))
+      for (const Instruction &instruction : block.code)
+        if (const MachineFunction *callee = function.calleeOf(instruction))
+          barriers |= callee->footprint.barriers;
   }
 
-  bool run() {
+  Barriers run() {
     // Outer regions end later, and have the first claim to a barrier.
     bool isComplete = true;
     for (unsigned join = blocks.size(); join-- > 1;)
@@ -48,7 +52,7 @@ public:
         isComplete &= protect(*region);
     for (auto [block, pending] : zip_equal(blocks, breaks))
       block.code.insert(block.end(), pending.begin(), pending.end());
-    return isComplete || none_of(blocks, std::mem_fn(&Block::isConvergent));
+    return {claimed, isComplete};
   }
 
 private:
@@ -99,27 +103,31 @@ private:
                     : std::nullopt;
   }
 
-  /// Takes barriers in turn, so that paths which run side by side seldom share one.
+  /// A kernel takes barriers in turn, so that paths which run side by side seldom share one. A
+  /// callee takes the lowest, and so leaves the most to its callers.
   std::optional<unsigned> claimBarrier(const Region &region) {
     unsigned used = 0;
     for (unsigned index : region.blocks)
       used |= barriersAt[index];
+    if (!function.isKernel())
+      nextBarrier = 0;
     for (unsigned attempt = 0; attempt < convergenceBarrierCount; ++attempt) {
       unsigned barrier = nextBarrier++ % convergenceBarrierCount;
       if (used >> barrier & 1)
         continue;
       for (unsigned index : region.blocks)
         barriersAt[index] |= 1 << barrier;
+      claimed |= 1 << barrier;
       return barrier;
     }
     return std::nullopt;
   }
 
   bool protect(const Region &region) {
-    std::optional<unsigned> claimed = claimBarrier(region);
-    if (!claimed)
+    std::optional<unsigned> number = claimBarrier(region);
+    if (!number)
       return false;
-    Operand barrier = Operand::immediate(*claimed);
+    Operand barrier = Operand::immediate(*number);
     BitVector isInside(blocks.size());
     for (unsigned index : drop_begin(region.blocks))
       isInside.set(index);
@@ -135,7 +143,7 @@ private:
 
     Block &start = blocks[region.start], &join = blocks[region.join];
     if (function.set.architecture.clearsConvergenceBarriers)
-      start.code.insert(start.end(), function.make("BMOV.32.CLEAR", barrier));
+      start.code.insert(start.end(), function.make("BMOV.32.CLEAR", {Operand::zero(), barrier}));
     start.code.insert(start.end(),
                       function.make("BSSY", {barrier, Operand::immediate(region.join)}));
     join.code.insert(join.code.begin(), function.make("BSYNC", barrier));
@@ -146,14 +154,15 @@ private:
   std::vector<Block> &blocks;
   const std::vector<SmallVector<unsigned, 2>> predecessors;
   std::vector<unsigned> dominators;
-  /// For each block, a mask of the barriers whose regions hold it, and the withdrawals at its end.
+  /// For each block, a mask of the barriers that its regions or callees use, and the withdrawals at
+  /// its end.
   std::vector<unsigned> barriersAt;
   std::vector<std::vector<Instruction>> breaks;
-  unsigned nextBarrier = 0;
+  unsigned nextBarrier = 0, claimed = 0;
 };
 
 } // namespace
 
-bool reconverge(MachineFunction &function) { return Reconverger(function).run(); }
+Barriers reconverge(MachineFunction &function) { return Reconverger(function).run(); }
 
 } // namespace weft::sass

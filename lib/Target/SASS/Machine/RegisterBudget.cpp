@@ -34,13 +34,17 @@ RegisterBudget chooseRegisterBudget(const MachineFunction &function, const Launc
 
   unsigned pressure = measurePressure(function);
   unsigned needed = reservedRegisters + spareRegisters + pressure + pressure / 16;
-  unsigned blocks =
-      std::min({maxResidentBlocks, architecture.residentThreads / (warps * warpSize),
-                architecture.sharedBytes / std::max(function.kernel.staticSharedBytes, 1U)});
+  unsigned blocks = std::min(
+      {maxResidentBlocks, architecture.residentThreads / (warps * warpSize),
+       architecture.sharedBytes / std::max(function.program.kernel.staticSharedBytes, 1U)});
   while (blocks > 1 && registersForWarps(warps * blocks) < needed)
     --blocks;
+  blocks /= bounds.occupancyDivisor;
   unsigned wanted =
       std::min(limit, registersForWarps(warps * std::max(blocks, 1U))) - reservedRegisters;
+  // What a callee leaves alone, its callers can keep.
+  if (!function.isKernel())
+    wanted = std::min(wanted, needed + pressure / 4 + registerGranule);
   return {wanted - spareRegisters, wanted, limit - reservedRegisters};
 }
 

@@ -51,7 +51,7 @@ bool mustStayInOrder(const Instruction &first, const Instruction &second, bool h
     return true;
   if ((a.effect == Access::Read && b.effect == Access::Read) || !(a.regions & b.regions))
     return false;
-  if (!haveOneBase)
+  if (!haveOneBase || a.sizeBytes == Access::anySize || b.sizeBytes == Access::anySize)
     return true;
   int32_t distance = second.sources()[0].offsetBytes - first.sources()[0].offsetBytes;
   return distance < a.sizeBytes && -distance < b.sizeBytes;
@@ -68,6 +68,7 @@ public:
     for (unsigned index = 0; index < code.size(); ++index) {
       addMemoryEdges(index);
       addRegisterEdges(index);
+      addControlEdges(index);
     }
     for (Reg reg : liveOut)
       values[valueOf(reg)].isLiveOut = true;
@@ -127,6 +128,17 @@ private:
     });
   }
 
+  /// Nothing moves past a transfer of control, or past the instruction that follows a `WARPSYNC`.
+  void addControlEdges(unsigned index) {
+    addEdge(lastFixed, index, 1);
+    bool isFixed = code[index].opcode->unit == Unit::Branch && !code[index].is("BRA");
+    if (!isFixed && (index == 0 || !code[index - 1].is("WARPSYNC")))
+      return;
+    for (unsigned earlier = lastFixed + 1; earlier < index; ++earlier)
+      addEdge(earlier, index, 1);
+    lastFixed = index;
+  }
+
   void addMemoryEdges(unsigned index) {
     const Instruction &instruction = code[index];
     if (instruction.access.effect == Access::None)
@@ -175,6 +187,7 @@ private:
   const MachineFunction &function;
   ArrayRef<Instruction> code;
   DenseMap<Reg, unsigned> currentValues;
+  unsigned lastFixed = none;
   /// Each access so far, and the value of its address.
   std::vector<std::pair<unsigned, unsigned>> accesses;
 };
@@ -294,6 +307,10 @@ unsigned measurePressure(const MachineFunction &function) {
         ++changes[begin];
         --changes[end];
       }
+  for (auto [point, callee] : ranges.calls) {
+    changes[point] += static_cast<int>(callee->footprint.registers);
+    changes[point + 1] -= static_cast<int>(callee->footprint.registers);
+  }
   int pressure = 0, highest = 0;
   for (int change : changes)
     highest = std::max(highest, pressure += change);

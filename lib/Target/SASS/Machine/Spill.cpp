@@ -19,7 +19,7 @@ StringRef sizeSuffix(unsigned width) { return width == 4 ? ".128" : width == 2 ?
 class Spiller {
 public:
   Spiller(MachineFunction &function, ArrayRef<Reg> tuples) : function(function) {
-    uint32_t &frameBytes = function.kernel.frameBytes;
+    uint32_t &frameBytes = function.frameBytes;
     for (Reg first : tuples) {
       const Tuple tuple = function.tupleOf(first);
       if (tuple.isPredicate) {

@@ -163,6 +163,7 @@ Operand Builder::copyToRegisters(ArrayRef<Operand> words) {
 }
 
 Operand Builder::constant(uint32_t offsetBytes) {
+  std::map<uint32_t, Reg> &uniformPairs = function.program.uniformPairs;
   Reg next = descriptorRegister + 2 * (1 + uniformPairs.size());
   uint32_t pair = alignDown(offsetBytes, 8);
   if (function.set.architecture.hasConstantOperands ||
@@ -173,6 +174,8 @@ Operand Builder::constant(uint32_t offsetBytes) {
 }
 
 void Builder::finish() {
+  // A callee loads what it uses again, which changes nothing for its caller.
+  std::map<uint32_t, Reg> uniformPairs = function.program.uniformPairs;
   if (uint32_t offsetBytes = function.set.architecture.descriptorOffset)
     uniformPairs[offsetBytes] = descriptorRegister;
   std::vector<Instruction> loads;

@@ -34,7 +34,7 @@ public:
 
   /// A block comes after those that dominate it.
   void startBlock(const llvm::BasicBlock &block) { current = &block; }
-  /// Puts the loads of uniform registers at the start of the kernel.
+  /// Puts the loads of uniform registers at the start of the function.
   void finish();
 
   Instruction &append(Instruction instruction);
@@ -77,8 +77,6 @@ private:
   std::map<Key, Known> known;
   /// How many words of constants have been moved to before each loop.
   llvm::DenseMap<const llvm::Loop *, unsigned> hoistedWords;
-  /// The pair of uniform registers that holds each pair of constant words.
-  std::map<uint32_t, Reg> uniformPairs;
 };
 
 } // namespace weft::sass

@@ -1,13 +1,15 @@
-//===- SelectCalls.cpp - Intrinsics and Weft's builtins -------------------===//
+//===- SelectCalls.cpp - Calls, intrinsics and Weft's builtins ------------===//
 //
-// docs/builtins.md lists what may arrive here. Warp operations need no synchronisation of their
-// own, since a warp is brought together again wherever its paths meet.
+// docs/builtins.md lists what may arrive here. By now, lanes are together at each warp operation,
+// or a call before it has them wait.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Select/Selector.h"
 
 #include "Lower/Lower.h"
+
+#include "weft/Prepare/Prepare.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
@@ -18,6 +20,10 @@ using namespace llvm::PatternMatch;
 
 namespace weft::sass {
 namespace {
+
+/// Those that are one instruction, with no operands.
+constexpr std::pair<StringLiteral, StringLiteral> plainBuiltins[] = {
+    {"warp_barrier", "NOP"}, {"yield", "YIELD"}, {"exit_thread", "EXIT"}};
 
 bool isLaneId(const Value *value) {
   const auto *call = dyn_cast<CallInst>(value);
@@ -35,6 +41,57 @@ Instruction &Selector::emitOrdered(const Twine &mnemonic, ArrayRef<Operand> sour
 
 void Selector::emitBarrier(StringRef mnemonic, ArrayRef<Operand> sources) {
   emitOrdered(mnemonic + (set.has(mnemonic) ? "" : ".DEFER_BLOCKING"), sources);
+}
+
+/// Words that need not be side by side.
+Words Selector::newLoneWords(Type *type) {
+  Words result(type->isVoidTy() ? 0 : layout.getTypeSizeInBits(type) / 32);
+  for (Operand &each : result)
+    each = function.newRegisters(1);
+  return result;
+}
+
+void Selector::receiveParameters() {
+  Words received;
+  for (const Argument &argument : input.args())
+    append_range(received, values[&argument] = newWords(argument.getType()));
+  returnAddress = received.emplace_back(function.newRegisters(1));
+  builder.append(function.makeTransfer(Transfer::Receive, received, {}));
+}
+
+Words Selector::selectFunctionCall(const CallInst &call) {
+  Words sources;
+  for (const Value *argument : call.args())
+    append_range(sources, words(argument));
+  sources.push_back(
+      Operand::immediate(find(functions, call.getCalledFunction()) - functions.begin()));
+  builder.append(function.makeTransfer(Transfer::Call, {}, sources));
+  Words results = newLoneWords(call.getType());
+  if (!results.empty())
+    builder.append(function.makeTransfer(Transfer::Receive, results, {}));
+  return results;
+}
+
+void Selector::selectReturn(const ReturnInst &end) {
+  if (function.isKernel())
+    return;
+  Words sources = end.getReturnValue() ? words(end.getReturnValue()) : Words();
+  sources.push_back(returnAddress);
+  builder.append(function.makeTransfer(Transfer::Return, {}, sources));
+}
+
+Operand Selector::selectStackTest() {
+  Operand limit = function.newRegisters(1);
+  builder.append(function.makeTransfer(Transfer::StackLimit, limit, {}));
+  Operand used = add({builder.constant(stackTopOffset)}, {Operand::reg(stackPointer)},
+                     /*subtracts=*/true)[0];
+  return builder.compute("ISETP.GT.U32.AND", {used, limit, Operand::always()});
+}
+
+void Selector::emitWarpSync(const Operand &members) {
+  emitOrdered("WARPSYNC", members);
+  // As ptxas does on sm_90.
+  emitOrdered("NOP");
 }
 
 std::optional<Words> Selector::selectPosition(StringRef name) {
@@ -98,14 +155,27 @@ std::optional<Words> Selector::selectBuiltin(StringRef name, const CallInst &cal
         2);
   if (name == "mma")
     return selectMatrixProduct(call);
+  if (name.starts_with("load_tiles"))
+    return selectTileLoad(call, name.ends_with("transposed"));
+  if (name.consume_front("copy_async_")) {
+    selectAsyncCopy(call, name);
+    return Words();
+  }
   if (name == "shuffle")
     return Words{selectShuffle(call.getArgOperand(0), call.getArgOperand(1))};
   if (name == "ballot")
     return Words(builder.emit("VOTE.ANY", word(call.getArgOperand(0)), 1).results());
-  if (name == "warp_barrier") {
-    emitOrdered("NOP");
+  for (auto [builtin, mnemonic] : plainBuiltins)
+    if (name == builtin) {
+      emitOrdered(mnemonic);
+      return Words();
+    }
+  if (name == "join_warp" || name == "join_lanes") {
+    emitWarpSync(call.arg_empty() ? number(~0U) : word(call.getArgOperand(0)));
     return Words();
   }
+  if (name == "stack_is_full")
+    return Words{selectStackTest()};
   if (name == "barrier_count") {
     emitBarrier("BAR.RED.POPC", word(call.getArgOperand(0)));
     return Words(emitOrdered("B2R.RESULT", {}, 1).results());
@@ -114,6 +184,8 @@ std::optional<Words> Selector::selectBuiltin(StringRef name, const CallInst &cal
 }
 
 std::optional<Words> Selector::selectCall(const CallInst &call) {
+  if (isCallOfFunction(call))
+    return selectFunctionCall(call);
   StringRef name = call.getCalledFunction()->getName();
   if (name.consume_front("__weft_"))
     return selectBuiltin(name, call);

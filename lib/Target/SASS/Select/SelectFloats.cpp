@@ -7,6 +7,8 @@
 
 #include "Select/Selector.h"
 
+#include "Lower/Lower.h"
+
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -141,10 +143,8 @@ Operand Selector::selectNarrowing(const CastInst &conversion) {
   bool toHalf = conversion.getType()->isHalfTy();
   if (conversion.getSrcTy()->isDoubleTy())
     return builder.compute(toHalf ? "F2F.F16.F64" : "F2F.F32.F64", x);
-  for (StringRef mnemonic : {toHalf ? "F2FP.F16.F32.PACK_AB" : "F2FP.BF16.F32.PACK_AB",
-                             toHalf ? "F2FP.PACK_AB" : "F2FP.BF16.PACK_AB"})
-    if (set.has(mnemonic))
-      return builder.compute(mnemonic, {Operand::zero(), word(conversion.getOperand(0))});
+  if (StringRef mnemonic = packingMnemonic(set, toHalf); !mnemonic.empty())
+    return builder.compute(mnemonic, {Operand::zero(), word(conversion.getOperand(0))});
   return builder.compute("F2F.F16.F32", x);
 }
 

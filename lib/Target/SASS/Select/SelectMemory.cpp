@@ -56,6 +56,16 @@ StringRef sizeSuffix(unsigned bits, bool isSigned = false) {
   }
 }
 
+/// Whether the last thing in its block to touch memory before it is such a copy.
+bool followsAsyncCopy(const Op &instruction) {
+  const Op *before = instruction.getPrevNode();
+  while (before && !before->mayReadOrWriteMemory())
+    before = before->getPrevNode();
+  const auto *call = dyn_cast_if_present<CallInst>(before);
+  return call && call->arg_size() == 2 &&
+         call->getCalledFunction()->getName().starts_with("__weft_copy_async");
+}
+
 struct Update {
   AtomicRMWInst::BinOp operation;
   StringLiteral suffix;
@@ -146,14 +156,55 @@ void Selector::selectFence(const Op &instruction) {
         emitOrdered(mnemonic);
 }
 
+Operand Selector::addressOperand(const Value *pointer, unsigned offsetBits) {
+  Address address = addressOf(pointer);
+  if (!isIntN(offsetBits, address.offsetBytes))
+    address = {words(pointer)};
+  Operand operand = builder.inRegisters(address.base);
+  operand.offsetBytes = static_cast<int32_t>(address.offsetBytes);
+  return operand;
+}
+
+Words Selector::selectTileLoad(const CallInst &call, bool transposes) {
+  unsigned count = bitsOf(&call) / 32;
+  const Value *row = call.getArgOperand(0);
+  Instruction &load = builder.emit(Twine(transposes ? "LDSM.16.MT88" : "LDSM.16.M88") +
+                                       (count == 1 ? "" : "." + std::to_string(count)),
+                                   addressOperand(row), 1);
+  // It reads where other lanes point, so no offset tells it apart from a store.
+  load.access = {Access::Read, Access::anySize, regions.reachedBy(row)};
+  return split(load.operands[0], count);
+}
+
+void Selector::selectAsyncCopy(const CallInst &call, StringRef step) {
+  constexpr uint32_t maxPendingGroups = 63;
+  if (step == "commit") {
+    emitOrdered("LDGDEPBAR");
+  } else if (step == "wait") {
+    uint32_t pending = asNumber(word(call.getArgOperand(0))).value_or(0);
+    emitOrdered("DEPBAR.LE", Operand::immediate(std::min(pending, maxPendingGroups)));
+  } else {
+    std::array addresses = {addressOperand(call.getArgOperand(0), 20),
+                            addressOperand(call.getArgOperand(1), 12)};
+    // ptxas keeps a copy this far behind any load from shared memory.
+    if (!followsAsyncCopy(call))
+      for (unsigned filler = 0; filler < 3; ++filler) {
+        Instruction &idle =
+            builder.append(function.make("LDS", {Operand::zero(), Operand::zero()}));
+        idle.guard = -Operand::always();
+        idle.access.effect = Access::Ordered;
+      }
+    emitOrdered(step == "16"  ? "LDGSTS.E.BYPASS.128"
+                : step == "8" ? "LDGSTS.E.64"
+                              : "LDGSTS.E",
+                addresses);
+  }
+}
+
 Words Selector::emitAccess(const Op &access, const Twine &mnemonic, ArrayRef<Operand> data,
                            unsigned results) {
   MemoryLocation location = MemoryLocation::get(&access);
-  Address address = addressOf(location.Ptr);
-  if (!isInt<24>(address.offsetBytes))
-    address = {words(location.Ptr)};
-  Words sources = {builder.inRegisters(address.base)};
-  sources[0].offsetBytes = static_cast<int32_t>(address.offsetBytes);
+  Words sources = {addressOperand(location.Ptr)};
   append_range(sources, data);
 
   AtomicOrdering ordering = orderingOf(access);

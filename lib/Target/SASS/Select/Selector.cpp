@@ -10,7 +10,6 @@
 #include "llvm/ADT/PostOrderIterator.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
-#include "llvm/IR/ProfDataUtils.h"
 
 using namespace llvm;
 
@@ -34,16 +33,6 @@ std::string describe(const Op &instruction) {
   return "the builtin '" + call->getCalledFunction()->getName().str() + "'";
 }
 
-bool isRarelyEntered(const BasicBlock &block) {
-  constexpr uint64_t rarity = 100;
-  const BasicBlock *before = block.getSinglePredecessor();
-  uint64_t taken = 0, skipped = 0;
-  if (!before || !extractBranchWeights(*before->getTerminator(), taken, skipped))
-    return false;
-  return before->getTerminator()->getSuccessor(0) == &block ? taken * rarity < skipped
-                                                            : skipped * rarity < taken;
-}
-
 } // namespace
 
 bool usesDataSegment(const Function &kernel) {
@@ -52,10 +41,11 @@ bool usesDataSegment(const Function &kernel) {
   });
 }
 
-Selector::Selector(Function &kernel, const Regions &regions, MachineFunction &function)
-    : kernel(kernel), layout(kernel.getDataLayout()), regions(regions), function(function),
-      set(function.set), dominators(kernel), loops(function.loops),
-      builder(function, dominators, blockIndices) {
+Selector::Selector(Function &input, ArrayRef<Function *> functions, const Regions &regions,
+                   MachineFunction &function)
+    : input(input), functions(functions), kernel(*functions.back()), layout(kernel.getDataLayout()),
+      regions(regions), function(function), set(function.set), dominators(input),
+      loops(function.loops), builder(function, dominators, blockIndices) {
   loops.analyze(dominators);
 }
 
@@ -74,7 +64,7 @@ void Selector::createBlocks(ArrayRef<BasicBlock *> order, const Loop *loop) {
 }
 
 void Selector::describeBlocks() {
-  SmallPtrSet<const BasicBlock *, 16> divergent = findDivergentBranches(kernel);
+  SmallPtrSet<const BasicBlock *, 16> divergent = findDivergentBranches(input);
   for (BasicBlock *source : blocks) {
     Block block;
     for (const BasicBlock *successor : successors(source))
@@ -89,7 +79,10 @@ void Selector::describeBlocks() {
 }
 
 void Selector::layOutVariables() {
-  Kernel &result = function.kernel;
+  // Each function finds the same places.
+  Kernel &result = function.program.kernel;
+  result = Kernel();
+  result.name = kernel.getName();
   for (const Argument &argument : kernel.args())
     result.parameterSizesBytes.push_back(std::max(4U, bitsOf(&argument) / 8));
   if (usesDataSegment(kernel))
@@ -112,11 +105,11 @@ void Selector::layOutVariables() {
       end += layout.getTypeAllocSize(variable->getValueType());
   }
 
-  for (const Op &instruction : kernel.getEntryBlock())
+  for (const Op &instruction : input.getEntryBlock())
     if (const auto *local = dyn_cast<AllocaInst>(&instruction)) {
-      result.frameBytes = alignTo(result.frameBytes, local->getAlign());
-      addresses[local] = {{Operand::reg(stackPointer)}, result.frameBytes};
-      result.frameBytes += *local->getAllocationSize(layout);
+      function.frameBytes = alignTo(function.frameBytes, local->getAlign());
+      addresses[local] = {{Operand::reg(stackPointer)}, function.frameBytes};
+      function.frameBytes += *local->getAllocationSize(layout);
     }
 }
 
@@ -159,7 +152,7 @@ Words Selector::wordsOfConstant(const Constant &constant) {
 
 Words Selector::parameter(unsigned index) {
   Words result;
-  for (uint32_t byte = 0; byte < function.kernel.parameterSizesBytes[index]; byte += 4)
+  for (uint32_t byte = 0; byte < function.program.kernel.parameterSizesBytes[index]; byte += 4)
     result.push_back(
         builder.constant(set.architecture.parametersOffset + parameterOffsets[index] + byte));
   return result;
@@ -168,7 +161,7 @@ Words Selector::parameter(unsigned index) {
 Words Selector::words(const Value *value) {
   if (const auto *constant = dyn_cast<Constant>(value))
     return wordsOfConstant(*constant);
-  if (const auto *argument = dyn_cast<Argument>(value))
+  if (const auto *argument = dyn_cast<Argument>(value); argument && function.isKernel())
     return parameter(argument->getArgNo());
   // Predicates are few, so a block repeats a comparison, unless that would move it into a loop.
   if (const auto *comparison = dyn_cast<ICmpInst>(value);
@@ -257,7 +250,7 @@ void Selector::selectBranch(const BranchInst &branch) {
 }
 
 Error Selector::run() {
-  createBlocks(to_vector(ReversePostOrderTraversal<Function *>(&kernel)), nullptr);
+  createBlocks(to_vector(ReversePostOrderTraversal<Function *>(&input)), nullptr);
   describeBlocks();
   layOutVariables();
   for (const BasicBlock *block : blocks)
@@ -267,13 +260,17 @@ Error Selector::run() {
   for (const BasicBlock *block : blocks) {
     current = block;
     builder.startBlock(*block);
+    if (block->isEntryBlock() && !function.isKernel())
+      receiveParameters();
     for (const Op &instruction : *block) {
       builder.line = sourceLine(instruction);
       if (const auto *phi = dyn_cast<PHINode>(&instruction)) {
         copy(values[phi] = newWords(phi->getType()), phiInputs.at(phi));
       } else if (const auto *branch = dyn_cast<BranchInst>(&instruction)) {
         selectBranch(*branch);
-      } else if (!isa<ReturnInst, UnreachableInst>(instruction)) {
+      } else if (const auto *end = dyn_cast<ReturnInst>(&instruction)) {
+        selectReturn(*end);
+      } else if (!isa<UnreachableInst>(instruction)) {
         std::optional<Words> result = select(instruction);
         if (!result)
           return errorAt(instruction, describe(instruction) +
@@ -287,8 +284,14 @@ Error Selector::run() {
   return Error::success();
 }
 
-Error selectInstructions(Function &kernel, const Regions &regions, MachineFunction &function) {
-  return Selector(kernel, regions, function).run();
+Error selectInstructions(ArrayRef<Function *> functions, const Regions &regions,
+                         const InstructionSet &set, Program &program) {
+  while (program.functions.size() < functions.size())
+    program.functions.emplace_back(set, program);
+  for (auto [input, function] : zip_equal(functions, program.functions))
+    if (Error error = Selector(*input, functions, regions, function).run())
+      return error;
+  return Error::success();
 }
 
 } // namespace weft::sass

@@ -15,16 +15,17 @@
 
 namespace weft::sass {
 
-/// Fills `function` from a kernel that `lowerKernel` has finished. Its parameters are the kernel's
-/// arguments and then, if `usesDataSegment`, the address of that.
-llvm::Error selectInstructions(llvm::Function &kernel, const Regions &regions,
-                               MachineFunction &function);
+/// Fills `program` from the functions that `lowerFunctions` has finished. Its parameters are the
+/// kernel's arguments and then, if `usesDataSegment`, the address of that.
+llvm::Error selectInstructions(llvm::ArrayRef<llvm::Function *> functions, const Regions &regions,
+                               const InstructionSet &set, Program &program);
 
 bool usesDataSegment(const llvm::Function &kernel);
 
 class Selector {
 public:
-  Selector(llvm::Function &kernel, const Regions &regions, MachineFunction &function);
+  Selector(llvm::Function &input, llvm::ArrayRef<llvm::Function *> functions,
+           const Regions &regions, MachineFunction &function);
 
   llvm::Error run();
 
@@ -105,6 +106,11 @@ private:
   std::optional<Words> selectUpdate(const llvm::AtomicRMWInst &update);
   Words selectSwap(const llvm::AtomicCmpXchgInst &swap);
   void selectFence(const llvm::Instruction &instruction);
+  Words selectTileLoad(const llvm::CallInst &call, bool transposes);
+  /// `step` is what follows `__weft_copy_async_` in the builtin's name.
+  void selectAsyncCopy(const llvm::CallInst &call, llvm::StringRef step);
+  /// With as much in its offset as has that many bits.
+  Operand addressOperand(const Value *pointer, unsigned offsetBits = 24);
   /// Emits the instruction, and the fences that the access's ordering asks for.
   Words emitAccess(const llvm::Instruction &access, const llvm::Twine &mnemonic,
                    llvm::ArrayRef<Operand> data, unsigned results);
@@ -114,6 +120,12 @@ private:
   // SelectCalls.cpp
   std::optional<Words> selectCall(const llvm::CallInst &call);
   std::optional<Words> selectBuiltin(llvm::StringRef name, const llvm::CallInst &call);
+  void receiveParameters();
+  Words selectFunctionCall(const llvm::CallInst &call);
+  void selectReturn(const llvm::ReturnInst &end);
+  Words newLoneWords(llvm::Type *type);
+  void emitWarpSync(const Operand &members);
+  Operand selectStackTest();
   std::optional<Words> selectPosition(llvm::StringRef name);
   Operand selectShuffle(const Value *value, const Value *lane);
   std::optional<Words> selectMatrixProduct(const llvm::CallInst &call);
@@ -126,7 +138,10 @@ private:
   Words extractElement(const llvm::ExtractElementInst &instruction);
   Words insertElement(Words vector, const Words &element, unsigned elementBits, unsigned index);
 
-  llvm::Function &kernel;
+  llvm::Function &input;
+  /// In the program's order, and the last of them.
+  llvm::ArrayRef<llvm::Function *> functions;
+  const llvm::Function &kernel;
   const llvm::DataLayout &layout;
   const Regions &regions;
   MachineFunction &function;
@@ -139,6 +154,7 @@ private:
   Builder builder;
 
   std::vector<uint32_t> parameterOffsets;
+  Operand returnAddress;
   llvm::DenseMap<const Value *, Words> values;
   llvm::DenseMap<const Value *, Address> addresses;
   /// What a phi's predecessors write, and its block then copies.
