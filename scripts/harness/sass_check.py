@@ -26,6 +26,8 @@ LABEL = re.compile(r"(\.L\w+):")
 INSTRUCTION = re.compile(r"\s*(?:\[B\S+\]|/\*[0-9a-f]+\*/)\s+(.*?)\s*;")
 # Where nvdisasm's spelling has the same meaning as Weft's.
 RESPELLINGS: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
+    # The kernel's name stands for its first instruction.
+    (re.compile(r"(RET\S+ \w+) `\([^#]\S*"), r"\1 #0"),
     (re.compile(r"desc\[UR4\]|`\(|\)|\.64(?=[\]+])"), ""),
     (re.compile(r"IMAD\.(MOV|SHL|IADD)\b"), "IMAD"),
     (re.compile(r"\[RZ\+"), "["),
