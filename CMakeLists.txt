@@ -29,4 +29,5 @@ add_subdirectory(test)
 
 include(cmake/Toolkit.cmake)
 include(cmake/Package.cmake)
+include(cmake/CrossLibraries.cmake)
 include(cmake/Archive.cmake)

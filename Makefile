@@ -11,12 +11,12 @@ FORMATTED := git ls-files -z '*.h' '*.c' '*.cpp' '*.cu' '*.cuh' ':!conformance' 
   ':!test/[A-Z]*.cu' ':!test/*/Inputs/*' | xargs -0
 
 .PHONY: build demo test lint format check-triton check-triton-sample check-opencl \
-  check-opencl-sample check-sass bench package debian-packages
+  check-opencl-sample check-sass check-cross check-cross-sample cross-libraries bench package debian-packages
 .NOTPARALLEL:
 
 build: debian-packages
 	cmake --preset default --log-level=WARNING
-	cmake --build build
+	cmake --build build --target all cross
 
 debian-packages:
 	scripts/install-packages.sh
@@ -92,6 +92,18 @@ check-triton-sample: build $(OLDEST_TRITON)/installed $(NEWEST_TRITON)/installed
 check-sass: build $(OLDEST_TRITON)/installed
 	$(HARNESS) sass --nvdisasm $(OLDEST_TRITON)/lib/*/site-packages/triton/backends/nvidia/bin/nvdisasm \
 	  $(or $(ARGS),--sample conformance/ --sample benchmarks/ conformance/ benchmarks/ /sass/)
+
+# cuBLAS and cuRAND for programs that are built with --target.
+cross-libraries: build
+	cmake --build build --target cross-libraries
+
+EMULATED := aarch64,riscv64-128,riscv64-256,riscv64-1024
+
+check-cross: cross-libraries
+	$(HARNESS) conformance --config x86_64,$(EMULATED) --timeout 600 $(ARGS)
+
+check-cross-sample: build
+	$(HARNESS) conformance --config $(EMULATED) --timeout 600 --sample / conformance/
 
 bench: build
 	$(HARNESS) bench $(ARGS)

@@ -9,6 +9,7 @@ file(CREATE_LINK ../include ${toolkit}/include SYMBOLIC)
 # Each library is a linker script that names one of Weft's. Such builds set no run path; but those
 # have no soname, so the linker records where they are.
 function(weft_stand_in target)
+  set_target_properties(${target} PROPERTIES WEFT_STAND_INS "${ARGN}")
   foreach(library ${ARGN})
     file(CONFIGURE OUTPUT ${toolkit}/lib64/${library}
       CONTENT "INPUT(AS_NEEDED(../../lib/lib${target}.so))\n")

@@ -1,23 +1,31 @@
 # Weft's cuBLAS and cuRAND. Their kernels are CUDA sources, which weftcc builds.
 
+# weft_cuda_object(library source flags...) adds what weftcc makes of the source to the library.
+function(weft_cuda_object library source)
+  get_filename_component(stem ${source} NAME_WE)
+  set(object ${CMAKE_CURRENT_BINARY_DIR}/${library}-${stem}.o)
+  # An object stays valid when the compiler changes, so it is rebuilt only with its sources.
+  add_custom_command(OUTPUT ${object}
+    COMMAND ${PROJECT_BINARY_DIR}/bin/weftcc -std=c++17 -O2 -Xcompiler -fPIC,-fvisibility=hidden
+            ${ARGN} -MD -MF ${object}.d -c ${source} -o ${object}
+    DEPENDS ${source} DEPFILE ${object}.d VERBATIM)
+  target_sources(${library} PRIVATE ${object})
+  add_dependencies(${library} weft)
+endfunction()
+
 # weft_cuda_library(name sources...)
 function(weft_cuda_library name)
   add_library(${name} SHARED)
   foreach(source ${ARGN})
-    if(NOT source MATCHES "\\.cu$")
+    if(source MATCHES "\\.cu$")
+      set(source ${CMAKE_CURRENT_SOURCE_DIR}/${source})
+      set_property(TARGET ${name} APPEND PROPERTY WEFT_CUDA_SOURCES ${source})
+      weft_cuda_object(${name} ${source})
+    else()
       target_sources(${name} PRIVATE ${source})
-      continue()
     endif()
-    # An object stays valid when the compiler changes, so it is rebuilt only with its sources.
-    get_filename_component(stem ${source} NAME_WE)
-    set(object ${CMAKE_CURRENT_BINARY_DIR}/${stem}.o)
-    add_custom_command(OUTPUT ${object}
-      COMMAND ${PROJECT_BINARY_DIR}/bin/weftcc -std=c++17 -O2 -Xcompiler -fPIC,-fvisibility=hidden
-              -MD -MF ${object}.d -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object}
-      DEPENDS ${source} DEPFILE ${object}.d VERBATIM)
-    target_sources(${name} PRIVATE ${object})
   endforeach()
-  add_dependencies(${name} weft weftrt)
+  add_dependencies(${name} weftrt)
   target_include_directories(${name} SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/headers)
   # Given the target, CMake would name the runtime by a path that only holds in the build tree.
   target_link_directories(${name} PRIVATE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})

@@ -15,7 +15,7 @@ add_library(WeftRuntime OBJECT
   Core/NominalAttributes.cpp Core/Settings.cpp Core/Specialisation.cpp Core/Timeline.cpp
   Cpu/CpuInterprocess.cpp Cpu/KernelLibrary.cpp
   Cpu/CpuDevice.cpp Cpu/CpuProgram.cpp Cpu/Faults.cpp Cpu/Pages.cpp Cpu/Processor.cpp
-  Cpu/ThreadPool.cpp
+  Cpu/Precompiled.cpp Cpu/ThreadPool.cpp
   Graph/Capture.cpp Graph/Graph.cpp Graph/Memory.cpp
   Nvidia/Driver.cpp Nvidia/GpuFunction.cpp Nvidia/NvidiaDevice.cpp Nvidia/NvidiaProgram.cpp
   Nvidia/SassProgram.cpp

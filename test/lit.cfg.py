@@ -34,6 +34,13 @@ config.substitutions.append(("%{source}", str(source_dir.parent)))
 if subprocess.run(["unshare", "-rm", "true"], capture_output=True, check=False).returncode == 0:
     config.available_features.add("mount-namespaces")
 
+# `make build` makes these runtimes, where Debian's cross compilers are installed.
+for architecture in ["aarch64", "riscv64"]:
+    triple = f"{architecture}-linux-gnu"
+    config.substitutions.append((f"%{{{architecture}}}", f"qemu-{architecture} -L /usr/{triple}"))
+    if (build_dir / "lib" / triple / "libweftrt.a").exists():
+        config.available_features.add(f"{architecture}-runtime")
+
 if Path("/dev/nvidiactl").exists():
     config.available_features.add("gpu")
     if "WEFT_PYTHON" in os.environ:

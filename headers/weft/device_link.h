@@ -11,22 +11,22 @@
 /* The layout that Clang gives to the argument of `__cudaRegisterFatBinary`. */
 struct __WeftImageWrapper {
   unsigned magic, version;
-  const void *image, *unused;
+  const void *image, *precompiled;
 };
 
 struct __WeftLinkedModule {
-  explicit __WeftLinkedModule(const void *image)
-      : wrapper{0x466243b1, 1, image, nullptr}, handle(__cudaAddModule(&wrapper)) {}
+  __WeftLinkedModule(const void *image, const void *precompiled)
+      : wrapper{0x466243b1, 1, image, precompiled}, handle(__cudaAddModule(&wrapper)) {}
   ~__WeftLinkedModule() { __cudaRemoveModule(handle); }
 
   __WeftImageWrapper wrapper;
   void **handle;
 };
 
-#define __WEFT_LINKED_IMAGE(bytes)                                                                 \
+#define __WEFT_LINKED_IMAGE(bytes, precompiled)                                                    \
   alignas(8) static const char __weftImage[] = bytes;                                              \
   static void **__weftLinkedModule() {                                                             \
-    static __WeftLinkedModule module(__weftImage);                                                 \
+    static __WeftLinkedModule module(__weftImage, precompiled);                                    \
     return module.handle;                                                                          \
   }
 

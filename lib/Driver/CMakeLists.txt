@@ -7,7 +7,7 @@ weft_library(WeftDriver USES MLIR
     Commands/Check.cpp Commands/Compile.cpp Commands/CompileFlags.cpp
     Commands/ExplainFlags.cpp Commands/Runtime.cpp Commands/SourceFlags.cpp Commands/Weft.cpp
     Nvcc/Build.cpp Nvcc/CommandLine.cpp Nvcc/DeviceLink.cpp Nvcc/FileImage.cpp Nvcc/HostArguments.cpp
-    Nvcc/Options.cpp Nvcc/Weftcc.cpp
+    Nvcc/AheadOfTime.cpp Nvcc/Options.cpp Nvcc/TargetOptions.cpp Nvcc/Weftcc.cpp
   LINKS WeftFormat WeftFrontend WeftImportTriton WeftLowering WeftPrepare WeftSupport WeftTargetCPU
         WeftTargetOpenCL WeftTargetSASS)
 set_source_files_properties(Commands/Runtime.cpp

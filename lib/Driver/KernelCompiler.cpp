@@ -59,6 +59,7 @@ Expected<CompiledKernel> finishTriton(mlir::ModuleOp ttir, std::optional<Manifes
   cpuOptions.processor = options.processor;
   cpuOptions.output = cpuOutput(options.stage);
   cpuOptions.optimize = options.lowering.optimize;
+  cpuOptions.linkName = options.linkName;
   cpuOptions.check = options.check;
   if (manifest)
     cpuOptions.warps = manifest->warps;

@@ -155,10 +155,13 @@ struct AdaptHostCode : PassInfoMixin<AdaptHostCode> {
 
   PreservedAnalyses run(Module &module, ModuleAnalysisManager &) const {
     adaptHostCode(module, omittedKernels);
+    if (!precompiledTable.empty())
+      attachPrecompiled(module, precompiledTable);
     return PreservedAnalyses::none();
   }
 
   ArrayRef<std::string> omittedKernels;
+  StringRef precompiledTable;
 };
 
 class PreprocessAction : public clang::PreprocessorFrontendAction {
@@ -222,17 +225,20 @@ Expected<std::unique_ptr<Module>> CudaSource::compileHost(LLVMContext &context) 
 }
 
 Expected<std::string> CudaSource::emitHostObject(StringRef image,
-                                                 ArrayRef<std::string> omittedKernels) {
-  InitializeNativeTarget();
-  InitializeNativeTargetAsmPrinter();
-  InitializeNativeTargetAsmParser();
+                                                 ArrayRef<std::string> omittedKernels,
+                                                 StringRef precompiledTable) {
+  InitializeAllTargetInfos();
+  InitializeAllTargets();
+  InitializeAllTargetMCs();
+  InitializeAllAsmPrinters();
+  InitializeAllAsmParsers();
   Expected<Compiler> compiler = createCompiler(hostCommand, image);
   if (!compiler)
     return compiler.takeError();
   addDependencies(**compiler, deviceIncludes);
   (*compiler)->getCodeGenOpts().PassBuilderCallbacks.emplace_back([&](PassBuilder &builder) {
     builder.registerPipelineStartEPCallback([&](ModulePassManager &passes, OptimizationLevel) {
-      passes.addPass(AdaptHostCode{{}, omittedKernels});
+      passes.addPass(AdaptHostCode{{}, omittedKernels, precompiledTable});
     });
   });
   SmallString<0> object;

@@ -101,4 +101,15 @@ void adaptHostCode(Module &host, ArrayRef<std::string> omittedKernels) {
     }
 }
 
+void attachPrecompiled(Module &host, StringRef table) {
+  GlobalVariable *wrapper = host.getNamedGlobal("__cuda_fatbin_wrapper");
+  if (!wrapper)
+    return;
+  auto *old = cast<ConstantStruct>(wrapper->getInitializer());
+  GlobalVariable *symbol = host.getOrInsertGlobal(table, Type::getInt8Ty(host.getContext()));
+  symbol->setVisibility(GlobalValue::HiddenVisibility);
+  wrapper->setInitializer(ConstantStruct::get(old->getType(), old->getOperand(0),
+                                              old->getOperand(1), old->getOperand(2), symbol));
+}
+
 } // namespace weft

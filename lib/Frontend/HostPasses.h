@@ -12,4 +12,7 @@ llvm::StringMap<llvm::Function *> findStubs(llvm::Module &host);
 /// Takes Clang's unoptimised output. No other file can link with the stubs of `omittedKernels`.
 void adaptHostCode(llvm::Module &host, llvm::ArrayRef<std::string> omittedKernels);
 
+/// Points the wrapper around the module's image, if there is one, to the symbol `table`.
+void attachPrecompiled(llvm::Module &host, llvm::StringRef table);
+
 } // namespace weft

@@ -18,8 +18,7 @@
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/Passes/PassBuilder.h"
-
-#include <set>
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -114,22 +113,49 @@ std::vector<std::string> findUnlaunchedKernels(Module &host) {
   return kernels;
 }
 
-StringMap<BlockShape> findLaunchShapes(Module &host) {
+LaunchShapes findAllLaunchShapes(Module &host) {
   StringMap<std::string> stubNames = isolateStubs(host);
   foldConstants(host);
 
-  StringMap<BlockShape> result;
-  for (const auto &[kernel, stubName] : stubNames) {
-    const Function *stub = host.getFunction(stubName);
-    std::set<std::optional<BlockShape>> shapes;
-    for (const Use &use : stub->uses())
+  LaunchShapes result;
+  for (const auto &[kernel, stubName] : stubNames)
+    for (const Use &use : host.getFunction(stubName)->uses())
       if (auto *call = dyn_cast<CallBase>(use.getUser()); call && call->isCallee(&use))
-        collectShapes(*call, shapes);
+        collectShapes(*call, result[kernel]);
+  return result;
+}
+
+StringMap<BlockShape> findLaunchShapes(Module &host) {
+  StringMap<BlockShape> result;
+  for (const auto &[kernel, shapes] : findAllLaunchShapes(host))
     if (shapes.size() == 1)
       if (const std::optional<BlockShape> &shape = *shapes.begin())
         result[kernel] = *shape;
-  }
   return result;
+}
+
+std::optional<std::string> findBlockShapeProblem(const BlockShape &shape, uint32_t maxThreads) {
+  constexpr BlockShape limits = {1024, 1024, 64};
+  for (auto [axis, extent, limit] : enumerate(shape, limits))
+    if (extent == 0 || extent > limit)
+      return formatv("{0} must be from 1 to {1}", "xyz"[axis], limit);
+  if (uint32_t threads = shape[0] * shape[1] * shape[2]; threads > maxThreads)
+    return formatv("it has {0} threads, and the limit is {1}", threads, maxThreads);
+  return std::nullopt;
+}
+
+Expected<BlockShape> parseBlockShape(StringRef text) {
+  SmallVector<StringRef> extents;
+  text.split(extents, ',');
+  BlockShape shape = {1, 1, 1};
+  bool wellFormed = extents.size() <= shape.size();
+  for (auto [digits, extent] : zip(extents, shape))
+    wellFormed &= !digits.trim().getAsInteger(10, extent);
+  std::optional<std::string> problem =
+      wellFormed ? findBlockShapeProblem(shape, 1024) : "expected one to three numbers as in 16,16";
+  if (problem)
+    return createStringError("invalid block shape '" + text + "': " + *problem);
+  return shape;
 }
 
 } // namespace weft

@@ -1,5 +1,6 @@
 //===- Hooks.cpp - What Clang's generated host code calls -----------------===//
 #include "Core/Context.h"
+#include "Cpu/Precompiled.h"
 #include "weft/launch_hooks.h"
 
 using namespace weft::runtime;
@@ -9,7 +10,9 @@ namespace {
 /// Clang wraps the device code that it embeds in this.
 struct FatBinaryWrapper {
   uint32_t magic, version;
-  const void *image, *unused;
+  const void *image;
+  /// Clang leaves it null, and `weftcc --target` sets it.
+  const weft::PrecompiledKernels *precompiled;
 };
 
 /// The `<<<...>>>` of a launch waits here while its arguments, which may launch too, are evaluated.
@@ -30,8 +33,12 @@ Module &moduleOf(void **handle) { return *reinterpret_cast<Module *>(handle); }
 } // namespace
 
 void **__cudaAddModule(const void *wrapper) {
-  return reinterpret_cast<void **>(
-      &registry().addModule(static_cast<const FatBinaryWrapper *>(wrapper)->image));
+  const auto &fields = *static_cast<const FatBinaryWrapper *>(wrapper);
+  Module &module = registry().addModule(fields.image);
+  if (fields.precompiled)
+    requireProcessorFor(*fields.precompiled);
+  module.precompiled = fields.precompiled;
+  return reinterpret_cast<void **>(&module);
 }
 
 void __cudaAddKernel(void **module, const void *stub, const char *name) {

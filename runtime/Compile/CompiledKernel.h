@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weft/Format/Manifest.h"
+#include "weft/Format/Precompiled.h"
 
 #include <filesystem>
 #include <functional>
@@ -43,6 +44,8 @@ struct CompiledKernel {
   std::string code;
   /// The entry in the cache, which starts with `code` if it is there.
   std::filesystem::path file;
+  /// If not null, the code is part of the program, and there is no file.
+  const PrecompiledVariant *precompiled = nullptr;
   /// Only for a GPU binary.
   TritonMetadata triton;
   /// Gets the same variant for the target with another name.

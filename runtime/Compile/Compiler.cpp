@@ -150,14 +150,14 @@ private:
   const unsigned candidate;
 };
 
+} // namespace
+
 std::string describeShape(const Assumptions &assumptions) {
   if (!assumptions.block)
     return "any block";
   auto [x, y, z] = *assumptions.block;
   return "block " + std::to_string(x) + "," + std::to_string(y) + "," + std::to_string(z);
 }
-
-} // namespace
 
 CompiledKernel obtainKernel(const CompileTarget &target, Module &module, const std::string &kernel,
                             const Assumptions &assumptions, unsigned candidate) {
@@ -175,7 +175,7 @@ CompiledKernel obtainKernel(const CompileTarget &target, Module &module, const s
   if (!manifest)
     fail(cudaErrorInvalidKernelImage, error);
   CompiledKernel compiled = {
-      std::move(*manifest), std::move(sections[Code]), kernelCache().fileOf(name), {}, {}};
+      std::move(*manifest), std::move(sections[Code]), kernelCache().fileOf(name), nullptr, {}, {}};
   compiled.retarget = [=, &module](const std::string &other) {
     return obtainKernel({target.product, other, target.hardware}, module, kernel, assumptions,
                         candidate);

@@ -10,6 +10,9 @@ namespace weft::runtime {
 CompiledKernel obtainKernel(const CompileTarget &target, Module &module, const std::string &kernel,
                             const Assumptions &assumptions, unsigned candidate = 0);
 
+/// For the log.
+std::string describeShape(const Assumptions &assumptions);
+
 /// A kernel's name as its author wrote it.
 std::string demangle(const std::string &name);
 

@@ -8,6 +8,7 @@
 #include "Core/Guest.h"
 #include "Core/Settings.h"
 #include "Cpu/CpuDevice.h"
+#include "Cpu/Precompiled.h"
 #include "Nvidia/NvidiaDevice.h"
 #include "OpenCL/OpenClDevice.h"
 
@@ -21,6 +22,8 @@ Devices openDevices() {
     return openOpenClDevices();
   if (settings().backend == Settings::Backend::Sass)
     return openNvidiaDevices(CompileTarget::Product::Cubin);
+  if (settings().backend == Settings::Backend::Automatic && hasPrecompiledKernels())
+    return openCpuDevices();
   bool named = settings().backend == Settings::Backend::Triton;
   if (!named && guest().usesHostMemory)
     return openCpuDevices();

@@ -7,6 +7,7 @@
 #include "Core/Kernel.h"
 
 #include "Compile/Compiler.h"
+#include "Cpu/Precompiled.h"
 #include "Tune/Tuner.h"
 
 #include <algorithm>
@@ -134,7 +135,12 @@ Program *Kernel::variant(const LaunchKey &key, unsigned limit, const Launch &lau
 std::unique_ptr<Program> Kernel::compile(const LaunchKey &key, const Launch &launch) {
   std::unique_ptr<Program> program;
   context.compileFor(launch.stream, [&] {
-    program = loadBestCandidate(*this, specialiser.assumptionsFor(key), launch);
+    Assumptions assumptions = specialiser.assumptionsFor(key);
+    Device &device = context.device;
+    program = module.precompiled
+                  ? device.load(findPrecompiled(*module.precompiled, device.compileTarget(),
+                                                signature.name, assumptions))
+                  : loadBestCandidate(*this, assumptions, launch);
   });
   return program;
 }

@@ -8,6 +8,7 @@
 
 #include "driver_types.h"
 #include "weft/Format/ModuleImage.h"
+#include "weft/Format/Precompiled.h"
 
 #include <array>
 #include <atomic>
@@ -39,6 +40,8 @@ public:
 
   /// The device that holds the `__managed__` variables, once one does.
   std::atomic<int> managingDevice = cudaInvalidDeviceId;
+  /// Null unless the kernels were compiled with the program.
+  const PrecompiledKernels *precompiled = nullptr;
 
 private:
   struct Contents {

@@ -168,6 +168,9 @@ public:
     return {engine.checking ? Product::CheckedCpuLibrary : Product::CpuLibrary, "cpu", identity};
   }
   std::unique_ptr<Program> load(const CompiledKernel &kernel) override {
+    if (const PrecompiledVariant *linked = kernel.precompiled)
+      return std::make_unique<CpuProgram>(kernel.manifest, linked->entry, *linked->workspaceBytes,
+                                          engine);
     void *library = openKernelLibrary(kernel);
     void *entry = library ? dlsym(library, cpuEntrySymbol) : nullptr;
     void *workspaceBytes = entry ? dlsym(library, cpuWorkspaceSymbol) : nullptr;

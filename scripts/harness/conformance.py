@@ -25,15 +25,39 @@ WEFT_CONFIGURATIONS = {
     "sass-safe": {"WEFT_BACKEND": "sass", "WEFT_SASS_SCHEDULE": "safe"},
     "sass-plain": {"WEFT_BACKEND": "sass", "WEFT_OPT": "0"},
 }
-CONFIGURATIONS = [*WEFT_CONFIGURATIONS, "nvcc"]
+
+
+def _emulator(architecture: str, processor: str) -> list[str]:
+    return [f"qemu-{architecture}", "-L", f"/usr/{architecture}-linux-gnu", "-cpu", processor]
+
+
+# The target for which a program is built ahead of time, and the command that then runs it.
+TARGET_CONFIGURATIONS = {
+    "x86_64": ("x86_64", []),
+    "aarch64": ("aarch64", _emulator("aarch64", "cortex-a53")),
+    **{
+        f"riscv64-{bits}": (
+            "riscv64",
+            _emulator("riscv64", f"rv64,v=true,vlen={bits},vext_spec=v1.0"),
+        )
+        for bits in [128, 256, 1024]
+    },
+}
+CONFIGURATIONS = [*WEFT_CONFIGURATIONS, *TARGET_CONFIGURATIONS, "nvcc"]
 
 
 def check_conformance(
     workspace: Workspace, programs: Sequence[Program], configurations: Sequence[str]
 ) -> int:
     unsupported = read_unsupported(workspace.root)
-    weft_configurations = [name for name in configurations if name != "nvcc"]
-    weftcc = workspace.weftcc() if weft_configurations else None
+    by_target: dict[str, list[str]] = {}
+    for name in configurations:
+        if name != "nvcc":
+            by_target.setdefault(TARGET_CONFIGURATIONS.get(name, ("", []))[0], []).append(name)
+    builds = [
+        (workspace.weftcc(target, ["--target", target]) if target else workspace.weftcc(), names)
+        for target, names in by_target.items()
+    ]
     nvcc = None
     if "nvcc" in configurations:
         nvcc = workspace.nvcc()
@@ -42,8 +66,8 @@ def check_conformance(
 
     def check(program: Program) -> list[Verdict]:
         verdicts = []
-        if weftcc:
-            verdicts = _build_and_run(workspace, weftcc, program, weft_configurations)
+        for weftcc, names in builds:
+            verdicts += _build_and_run(workspace, weftcc, program, names)
         if program.name in unsupported:
             verdicts = [expect_failure(v, unsupported[program.name]) for v in verdicts]
         if nvcc:
@@ -68,7 +92,8 @@ def _build_and_run(
 
 def _run(workspace: Workspace, program: Program, executable: Path, configuration: str) -> None:
     variables = WEFT_CONFIGURATIONS.get(configuration, {})
+    _, emulator = TARGET_CONFIGURATIONS.get(configuration, ("", []))
     if program.is_benchmark:
-        read_measurement(workspace.run([executable, "test"], variables))
+        read_measurement(workspace.run([*emulator, executable, "test"], variables))
     else:
-        expect_ok(workspace.run([executable], variables))
+        expect_ok(workspace.run([*emulator, executable], variables))

@@ -117,3 +117,12 @@ def test_a_filter_must_match(checkout):
 
 def test_running_nothing_is_a_failure(checkout):
     assert checkout.run(*CPU) == (1, ["0 passed, 0 failed"])
+
+
+def test_one_cross_build_runs_under_the_emulator_at_each_vector_length(checkout):
+    checkout.script("conformance/a.cu", "echo ok")
+    checkout.script("toolkit/qemu-riscv64", 'case "$4" in *vlen=256,*) exit 3;; esac; exec "$5"')
+    status, lines = checkout.run("conformance", "--config=riscv64-128,riscv64-256,riscv64-1024")
+    assert (status, checkout.builds()) == (1, 1)
+    assert lines[0] == "FAILED conformance/a [riscv64-256]: qemu-riscv64 exited with 3"
+    assert lines[-1] == "2 passed, 1 failed"

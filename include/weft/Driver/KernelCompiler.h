@@ -29,6 +29,8 @@ struct KernelOptions {
   LoweringOptions lowering;
   /// The processor for the CPU back end.
   cpu::Processor processor;
+  /// As in `cpu::CompileOptions`.
+  std::string linkName;
   /// Instrument the CPU's code to check Triton IR that was made for a GPU.
   bool check = false;
   /// For the variables of OpenCL C.

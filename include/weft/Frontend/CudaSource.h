@@ -57,9 +57,11 @@ public:
 
   /// The host side as an object file that hands `image` to the runtime. If the host's arguments ask
   /// for a dependency file, it also lists what an earlier `compileDevice` included. The image lacks
-  /// `omittedKernels`, so another file that launches one fails to link.
+  /// `omittedKernels`, so another file that launches one fails to link. Unless it is empty,
+  /// `precompiledTable` is the symbol of the image's `PrecompiledKernels`.
   llvm::Expected<std::string> emitHostObject(llvm::StringRef image,
-                                             llvm::ArrayRef<std::string> omittedKernels);
+                                             llvm::ArrayRef<std::string> omittedKernels,
+                                             llvm::StringRef precompiledTable);
 
   /// The preprocessed device side, followed by the preprocessed host side.
   llvm::Expected<std::string> preprocess();

@@ -3,15 +3,30 @@
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/Error.h"
 
 #include <array>
+#include <set>
 
 namespace weft {
 
 using BlockShape = std::array<uint32_t, 3>;
 
-/// By mangled name, each kernel whose `<<<...>>>` launches all have one constant block shape.
+/// Why CUDA would refuse to launch `shape`, or nothing if it would not.
+std::optional<std::string> findBlockShapeProblem(const BlockShape &shape, uint32_t maxThreads);
+
+/// Reads the value of `--block`.
+llvm::Expected<BlockShape> parseBlockShape(llvm::StringRef text);
+
+/// By mangled name, the shapes of each kernel's `<<<...>>>` launches. Nothing stands for those that
+/// are not constant.
+using LaunchShapes = llvm::StringMap<std::set<std::optional<BlockShape>>>;
+
 /// `host` comes from `CudaSource::compileHost`, and is optimised in place.
+LaunchShapes findAllLaunchShapes(llvm::Module &host);
+
+/// By mangled name, each kernel whose `<<<...>>>` launches all have one constant block shape.
+/// Optimises `host` likewise.
 llvm::StringMap<BlockShape> findLaunchShapes(llvm::Module &host);
 
 /// The kernels that no live code in `host` launches or takes the address of. Optimises it likewise.

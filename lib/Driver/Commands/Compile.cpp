@@ -257,16 +257,6 @@ private:
 
 } // namespace
 
-std::optional<std::string> findBlockShapeProblem(const BlockShape &shape, uint32_t maxThreads) {
-  constexpr BlockShape limits = {1024, 1024, 64};
-  for (auto [axis, extent, limit] : enumerate(shape, limits))
-    if (extent == 0 || extent > limit)
-      return formatv("{0} must be from 1 to {1}", "xyz"[axis], limit);
-  if (uint32_t threads = shape[0] * shape[1] * shape[2]; threads > maxThreads)
-    return formatv("it has {0} threads, and the limit is {1}", threads, maxThreads);
-  return std::nullopt;
-}
-
 Error compile(const CompileRequest &request) { return Job(request).run(); }
 
 } // namespace weft

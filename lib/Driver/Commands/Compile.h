@@ -37,9 +37,6 @@ struct CompileRequest {
   std::optional<FpOrder> fpOrder;
 };
 
-/// Why CUDA would refuse to launch `shape`, or nothing if it would not.
-std::optional<std::string> findBlockShapeProblem(const BlockShape &shape, uint32_t maxThreads);
-
 llvm::Error compile(const CompileRequest &request);
 
 } // namespace weft

@@ -42,21 +42,6 @@ Error refuseValue(StringRef flag, StringRef value, ArrayRef<StringLiteral> reser
                                    flag, value, choices));
 }
 
-Expected<BlockShape> parseBlockShape(StringRef text) {
-  SmallVector<StringRef> extents;
-  text.split(extents, ',');
-  BlockShape shape = {1, 1, 1};
-  bool wellFormed = extents.size() <= shape.size();
-  for (auto [digits, extent] : zip(extents, shape))
-    wellFormed &= !digits.trim().getAsInteger(10, extent);
-  std::optional<std::string> problem = wellFormed
-                                           ? findBlockShapeProblem(shape, 1024)
-                                           : "expected 'open', or one to three numbers as in 16,16";
-  if (problem)
-    return createStringError("invalid block shape '" + text + "': " + *problem);
-  return shape;
-}
-
 Expected<Assumptions> readAssumptionsFile(StringRef path) {
   auto file = MemoryBuffer::getFile(path);
   if (!file)
@@ -172,8 +157,8 @@ Error CompileFlags::readProcessor(KernelOptions &options) const {
       continue;
     if (!isForCpu)
       return createStringError("'--" + flag.name + "' needs a CPU as the target");
-    if (Error error = flag.apply(options.processor, given))
-      return createStringError("'--" + flag.name + "' " + toString(std::move(error)));
+    if (Error error = flag.applyTo(options.processor, given))
+      return error;
   }
   if (options.check && options.processor.architecture != cpu::hostArchitecture())
     return createStringError("'--check' builds for this machine's architecture only");

@@ -10,11 +10,11 @@
 #include "DeviceLink.h"
 #include "FileImage.h"
 #include "HostArguments.h"
-#include "weft/Driver/KernelCompiler.h"
 #include "weft/Support/Installation.h"
 #include "weft/Support/OutputFiles.h"
 #include "weft/Support/Subprocess.h"
 
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -106,9 +106,21 @@ private:
               "-c", input.path, "-o", object});
     Expected<CudaSource> source = open(input, dependencies);
     Expected<FileImage> image = source ? buildImage(*source, request) : source.takeError();
+    if (!image)
+      return image.takeError();
     Expected<std::string> code =
-        image ? source->emitHostObject(image->bytes, image->omittedKernels) : image.takeError();
-    return code ? writeFiles({{object, *code}}) : code.takeError();
+        source->emitHostObject(image->bytes, image->omittedKernels, tableOf(image->pack));
+    return code ? writeObject(object, *code, image->pack) : code.takeError();
+  }
+
+  static std::string tableOf(const std::optional<cpu::Pack> &pack) {
+    return pack ? pack->tableSymbol() : "";
+  }
+
+  static Error writeObject(const std::string &path, const std::string &hostCode,
+                           const std::optional<cpu::Pack> &pack) {
+    Expected<std::string> code = pack ? pack->mergeWith(hostCode) : hostCode;
+    return code ? writeFiles({{path, *code}}) : code.takeError();
   }
 
   Expected<CudaSource> open(const Input &input, const Arguments &dependencies) const {
@@ -125,15 +137,22 @@ private:
       return error;
     if (!linked && !evenIfEmpty)
       return false;
+    std::optional<cpu::Pack> pack;
     if (linked)
-      if (Error error = KernelCompiler().checkSupported(linked->module))
+      if (Error error = prepareKernels(linked->module, request).moveInto(pack))
         return error;
 
-    std::string source = temporaryPath("device_link.cpp");
-    if (Error error = writeFiles({{source, linked ? registrationSource(*linked) : ""}}))
+    std::string source = temporaryPath("device_link.cpp"), object = temporaryPath("registration.o");
+    if (Error error =
+            writeFiles({{source, linked ? registrationSource(*linked, tableOf(pack)) : ""}}))
       return error;
     if (Error error = execute({request.frontend.hostCompiler, "-std=gnu++11", "-fPIC", "-w",
-                               "-I" + installedPath("include"), "-c", source, "-o", output}))
+                               "-I" + installedPath("include"), "-c", source, "-o", object}))
+      return error;
+    auto code = MemoryBuffer::getFile(object);
+    if (!code)
+      return createFileError(object, code.getError());
+    if (Error error = writeObject(output, (*code)->getBuffer().str(), pack))
       return error;
     return true;
   }
@@ -148,6 +167,8 @@ private:
   }
 
   Error link(Arguments objects, const std::string &output) {
+    if (Error error = checkTargetLibraries(request))
+      return error;
     if (request.linkDeviceCode) {
       std::string linked = temporaryPath("device_link.o");
       Expected<bool> written = deviceLink(objects, linked, /*evenIfEmpty=*/false);

@@ -130,6 +130,7 @@ private:
     StringRef text = value.value_or("");
     if (option->takes == Boolean && text != "true" && text != "false")
       return createStringError("option '-" + option->shortName + "' takes true or false");
+    draft.option = option->longName;
     for (const std::string &item : option->takes == List ? splitList(text) : Arguments{text.str()})
       option->apply(draft, item);
     if (!draft.refusal.empty())
@@ -202,6 +203,8 @@ Error resolve(Draft &draft) {
     return createStringError("unknown value '" + name +
                              "' for '--fp-order'; use fast, strict or default");
   draft.fpOrder = *order;
+  if (Error error = resolveTarget(draft))
+    return error;
   return chooseComputeCapability(draft.architectures).moveInto(draft.frontend.computeCapability);
 }
 

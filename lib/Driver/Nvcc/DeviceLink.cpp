@@ -213,12 +213,15 @@ linkDeviceCode(const Request &request, const Arguments &objects, LLVMContext &co
   return LinkedDeviceCode{std::move(*module), {symbols.begin(), symbols.end()}};
 }
 
-std::string registrationSource(const LinkedDeviceCode &linked) {
+std::string registrationSource(const LinkedDeviceCode &linked, StringRef precompiledTable) {
   std::string source;
   raw_string_ostream os(source);
-  os << "#include <weft/device_link.h>\n"
-     << "__WEFT_LINKED_IMAGE(\"";
-  os.write_escaped(serialize(linked.module.image)) << "\")\n";
+  os << "#include <weft/device_link.h>\n";
+  if (!precompiledTable.empty())
+    os << "extern \"C\" const char " << precompiledTable << "[];\n";
+  os << "__WEFT_LINKED_IMAGE(\"";
+  os.write_escaped(serialize(linked.module.image))
+      << "\", " << (precompiledTable.empty() ? "nullptr" : precompiledTable) << ")\n";
   for (const std::string &symbol : linked.registrationSymbols)
     os << "__WEFT_LINKED_OBJECT(" << symbol << ")\n";
   return source;

@@ -22,6 +22,7 @@ llvm::Expected<std::optional<LinkedDeviceCode>>
 linkDeviceCode(const Request &request, const Arguments &objects, llvm::LLVMContext &context);
 
 /// C++ that holds the linked image and registers each object's kernels and variables with it.
-std::string registrationSource(const LinkedDeviceCode &linked);
+/// Unless it is empty, `precompiledTable` is the symbol of the image's `PrecompiledKernels`.
+std::string registrationSource(const LinkedDeviceCode &linked, llvm::StringRef precompiledTable);
 
 } // namespace weft::nvcc

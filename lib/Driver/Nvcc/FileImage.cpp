@@ -1,6 +1,6 @@
 //===- FileImage.cpp - The device code that one object stores -------------===//
 //
-// Kernels are compiled when they are launched, so an object stores them as bitcode. They are still
+// Without `--target`, kernels are compiled when they are launched, from bitcode. They are still
 // translated here, and the result dropped, so that what Weft cannot do stops the build and not the
 // program. With `-rdc` that waits for the device link, when every function is known.
 //
@@ -11,6 +11,7 @@
 
 #include "FileImage.h"
 
+#include "AheadOfTime.h"
 #include "DeviceLink.h"
 #include "weft/Driver/KernelCompiler.h"
 #include "weft/Frontend/LaunchShapes.h"
@@ -60,14 +61,26 @@ Expected<std::vector<std::string>> omitUnlaunchedFailures(CudaSource &source, Mo
 
 } // namespace
 
+Expected<std::optional<cpu::Pack>> prepareKernels(const DeviceModule &module,
+                                                  const Request &request) {
+  if (request.target)
+    return precompile(module, *request.target);
+  if (Error error = KernelCompiler().checkSupported(module))
+    return error;
+  return std::nullopt;
+}
+
 Expected<FileImage> buildImage(CudaSource &source, const Request &request) {
   LLVMContext context;
   Expected<std::unique_ptr<Module>> device = source.compileDevice(context);
   if (!device)
     return device.takeError();
   setFpOrder(**device, request.fpOrder);
+  if (request.target && !listKernels(**device).empty())
+    if (Error error = recordLaunches(source, **device))
+      return error;
   if (request.frontend.relocatable)
-    return FileImage{relocatableImage(**device), {}};
+    return FileImage{relocatableImage(**device), {}, {}};
 
   FileImage image;
   Expected<DeviceModule> module = DeviceModule::finish(*CloneModule(**device));
@@ -77,7 +90,8 @@ Expected<FileImage> buildImage(CudaSource &source, const Request &request) {
       return error;
     module = DeviceModule::finish(**device);
   }
-  if (Error error = module ? KernelCompiler().checkSupported(*module) : module.takeError())
+  if (Error error =
+          module ? prepareKernels(*module, request).moveInto(image.pack) : module.takeError())
     return error;
   image.bytes = serialize(module->image);
   return image;

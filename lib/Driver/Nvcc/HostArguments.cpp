@@ -74,6 +74,25 @@ bool usesOpenMp(const Request &request) {
 /// Comes before the user's folders, so that `-lcudart` and its kin mean Weft's runtime.
 std::string toolkitLibraryArgument() { return "-L" + installedPath("toolkit/lib64"); }
 
+/// Holds the static libraries of a program that is built with `--target`, and their stand-ins.
+std::string libraryFolder(const CpuTarget &target) {
+  return installedPath("lib/" + target.triple());
+}
+
+/// CUDA programs are written on x86-64, so `char` stays signed unless the user says otherwise.
+constexpr const char *signedChar = "-fsigned-char";
+
+void addRuntime(const Request &request, Arguments &command) {
+  // All of it, so that the program's shared libraries use this copy and none of their own.
+  if (request.target)
+    return append_values(command, "-Wl,--push-state,--whole-archive", "-lweftrt");
+  // Named this way, the runtime is found through the run path and can be moved. The toolkit's
+  // libraries, which serve builds that set no run path, then add nothing.
+  append_values(command, "-Xlinker", "--library-path=" + installedPath("lib"), "-Xlinker",
+                "--rpath=" + installedPath("lib"), "-Wl,--push-state,--no-as-needed",
+                "-Wl,--library=weftrt");
+}
+
 void printWord(StringRef word, raw_ostream &os) { sys::printArg(os, word, /*Quote=*/false); }
 
 } // namespace
@@ -81,6 +100,8 @@ void printWord(StringRef word, raw_ostream &os) { sys::printArg(os, word, /*Quot
 FrontendOptions frontendOptions(const Request &request) {
   FrontendOptions options = request.frontend;
   options.arguments = request.preprocessorArguments;
+  if (request.target && request.target->isForeign())
+    append_values(options.arguments, "--target=" + request.target->triple(), signedChar);
   if (!request.standard.empty())
     options.arguments.push_back("-std=" + request.standard);
 
@@ -106,6 +127,8 @@ FrontendOptions frontendOptions(const Request &request) {
 Arguments hostCompileCommand(const Request &request, Language language) {
   Arguments command = {request.frontend.hostCompiler, "-isystem", installedPath("include"),
                        "-isystem", installedPath("include/cccl")};
+  if (request.target && request.target->isForeign())
+    command.emplace_back(signedChar);
   if (language == Language::Cxx && !request.standard.empty())
     command.push_back("-std=" + request.standard);
   append_range(command, request.preprocessorArguments);
@@ -130,17 +153,37 @@ Arguments dependencyArguments(const DependencyOptions &options, StringRef target
   return arguments;
 }
 
+Error checkTargetLibraries(const Request &request) {
+  if (!request.target)
+    return Error::success();
+  auto require = [&](StringRef archive, StringRef what, StringRef goal) -> Error {
+    std::string path = formatv("{0}/lib{1}.a", libraryFolder(*request.target), archive);
+    if (sys::fs::exists(path))
+      return Error::success();
+    return createStringError("this installation of Weft has no " + what + " for " +
+                             request.target->triple() + " ('" + path + "'); run 'make " + goal +
+                             "' in Weft's sources");
+  };
+  if (Error error = require("weftrt", "runtime", "build"))
+    return error;
+  for (StringRef library : request.libraries)
+    if (Error error =
+            library.starts_with("cublas")   ? require("weftblas", "cuBLAS", "cross-libraries")
+            : library.starts_with("curand") ? require("weftrand", "cuRAND", "cross-libraries")
+                                            : Error::success())
+      return error;
+  return Error::success();
+}
+
 Arguments linkCommand(const Request &request, const Arguments &objects, StringRef output) {
-  Arguments command = {request.frontend.hostCompiler, "-o", output.str(), toolkitLibraryArgument()};
+  Arguments command = {request.frontend.hostCompiler, "-o", output.str(),
+                       request.target ? "-L" + libraryFolder(*request.target)
+                                      : toolkitLibraryArgument()};
   append_range(command, request.hostArguments);
   for (const std::string &folder : request.libraryFolders)
     command.push_back("-L" + folder);
 
-  // Named this way, the runtime is found through the run path and can be moved. The toolkit's
-  // libraries, which serve builds that set no run path, then add nothing.
-  append_values(command, "-Xlinker", "--library-path=" + installedPath("lib"), "-Xlinker",
-                "--rpath=" + installedPath("lib"), "-Wl,--push-state,--no-as-needed",
-                "-Wl,--library=weftrt");
+  addRuntime(request, command);
   // Clang's code needs LLVM's OpenMP library, which also serves GCC's if it comes first.
   if (usesOpenMp(request))
     command.emplace_back("-Wl,--library=:libomp.so.5");

@@ -15,6 +15,10 @@ Arguments hostCompileCommand(const Request &request, Language language);
 Arguments dependencyArguments(const DependencyOptions &options, llvm::StringRef target,
                               llvm::StringRef file);
 
+/// Fails if this installation lacks the runtime, or a library that the request names, for
+/// `--target`.
+llvm::Error checkTargetLibraries(const Request &request);
+
 Arguments linkCommand(const Request &request, const Arguments &objects, llvm::StringRef output);
 
 /// Prints the lines of `-v` from which build systems learn where the toolkit is.

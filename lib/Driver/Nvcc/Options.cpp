@@ -143,6 +143,10 @@ constexpr Option options[] = {
     {"m64", "m64", Nothing, ignore},
     {"machine", "m", Value, [](Draft &d, StringRef v) { d.refusal = v == "64" ? "" : "Weft builds only 64-bit programs"; }},
 
+    // Building for a CPU ahead of time. The processor's flags follow this table.
+    {"target", "target", Value, set<&Draft::targetName>, "Compile kernels now, for riscv64, aarch64, x86_64 or ARCH:PROCESSOR"},
+    {"block", "block", Value, add<&Draft::blocks>, "With -target, a block shape that launches may compute, such as 16,16"},
+
     // The host's compiler and linker
     {"optimize", "O", Value, [](Draft &d, StringRef v) { d.hostArguments.push_back("-O" + v.str()); },
      "Optimise host code; device code is always optimised"},
@@ -241,10 +245,19 @@ constexpr Option options[] = {
 
 } // namespace
 
-ArrayRef<Option> allOptions() { return options; }
+ArrayRef<Option> allOptions() {
+  static const std::vector<Option> all = [] {
+    std::vector<Option> rows(std::begin(options), std::end(options));
+    auto describeBoard = [](Draft &draft, StringRef value) { draft.board[draft.option] = value; };
+    for (const cpu::ProcessorFlag &flag : cpu::processorFlags())
+      rows.push_back({flag.name, flag.name, Value, describeBoard, flag.help});
+    return rows;
+  }();
+  return all;
+}
 
 void printOptions(raw_ostream &os) {
-  for (const Option &option : options) {
+  for (const Option &option : allOptions()) {
     StringRef value = option.takes == Nothing ? "" : option.takes == Boolean ? "=BOOL" : " VALUE";
     if (!option.help.empty())
       os << formatv("  -{0,-18} {1}\n", option.shortName + value, option.help);

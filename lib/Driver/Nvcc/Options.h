@@ -11,7 +11,13 @@ struct Draft : Request {
   Arguments optionFiles;
   std::string language;
   std::optional<std::string> fpOrderName;
+  std::optional<std::string> targetName;
+  Arguments blocks;
+  /// The values of `cpu::processorFlags`, by name.
+  llvm::StringMap<std::string> board;
   bool forwardUnknown = false;
+  /// The long name of the option that is being applied.
+  llvm::StringRef option;
   /// Why the last option cannot be honoured.
   std::string refusal;
 };
@@ -36,5 +42,8 @@ struct Option {
 };
 
 llvm::ArrayRef<Option> allOptions();
+
+/// Sets `draft.target` from `--target` and the options that go with it.
+llvm::Error resolveTarget(Draft &draft);
 
 } // namespace weft::nvcc

@@ -3,6 +3,8 @@
 
 #include "weft/Driver/Lowering.h"
 #include "weft/Frontend/CudaSource.h"
+#include "weft/Frontend/LaunchShapes.h"
+#include "weft/Target/CPU/Processor.h"
 
 namespace weft::nvcc {
 
@@ -37,6 +39,18 @@ struct DependencyOptions {
   bool phonyTargets = false;
 };
 
+/// What `--target` builds for, with kernels compiled ahead of time.
+struct CpuTarget {
+  Target name;
+  /// From `cpu::chooseLevels`.
+  std::vector<cpu::Processor> levels;
+  /// The shapes to expect of launches whose shape is not a constant.
+  std::vector<BlockShape> blocks;
+
+  std::string triple() const { return cpu::tripleOf(levels.front().architecture); }
+  bool isForeign() const { return levels.front().architecture != cpu::hostArchitecture(); }
+};
+
 struct Request {
   Action action = Action::Link;
   std::vector<Input> inputs;
@@ -56,6 +70,7 @@ struct Request {
   /// Complete but for the arguments, which are derived from those above.
   FrontendOptions frontend;
   FpOrder fpOrder = FpOrder::Default;
+  std::optional<CpuTarget> target;
   bool linkDeviceCode = true;
   bool verbose = false;
   bool run = false;

@@ -14,6 +14,8 @@
 #include "Reorient.h"
 #include "Streaming.h"
 
+#include "weft/Format/CpuKernel.h"
+
 #include "mlir/IR/OwningOpRef.h"
 #include "llvm/IR/Verifier.h"
 
@@ -61,6 +63,11 @@ FailureOr<std::string> compile(ModuleOp ttir, const CompileOptions &options) {
   if (processor->architecture == Architecture::RiscV)
     alignElements(module);
   optimize(module, *machine);
+  if (!options.linkName.empty()) {
+    shareWithinProgram(*module.getNamedValue(cpuEntrySymbol), options.linkName);
+    shareWithinProgram(*module.getNamedValue(cpuWorkspaceSymbol),
+                       options.linkName + workspaceSuffix);
+  }
 
   if (options.output == Output::LlvmIr) {
     std::string text;

@@ -14,4 +14,7 @@ namespace weft::cpu {
 llvm::Expected<std::string> linkSharedObject(llvm::ArrayRef<llvm::StringRef> objects,
                                              const llvm::Triple &triple);
 
+/// Makes one relocatable object of several.
+llvm::Expected<std::string> mergeObjects(llvm::ArrayRef<llvm::StringRef> objects);
+
 } // namespace weft::cpu

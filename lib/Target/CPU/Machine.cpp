@@ -37,17 +37,26 @@ std::unique_ptr<MCSubtargetInfo> describeInstructions(const Processor &processor
       llvmTriple(processor), processor.name, processor.features));
 }
 
+bool hasFeature(const MCSubtargetInfo &instructions, StringRef feature) {
+  return instructions.checkFeatures(("+" + feature).str());
+}
+
 std::unique_ptr<TargetMachine> createMachine(const Processor &processor) {
   TargetOptions options;
   options.MCOptions.AsmVerbose = true;
   SubtargetFeatures features(processor.features);
-  if (processor.architecture == Architecture::RiscV) {
+  if (processor.architecture == Architecture::RiscV)
     options.MCOptions.ABIName = "lp64d";
-    if (describeInstructions(processor)->checkFeatures("+v"))
-      features.AddFeature("zvl" + std::to_string(processor.vectorBits) + "b");
-  }
+  if (processor.hasRvv)
+    features.AddFeature("zvl" + std::to_string(processor.vectorBits) + "b");
   return std::unique_ptr<TargetMachine>(findBackEnd(processor).createTargetMachine(
       llvmTriple(processor), processor.name, features.getString(), options, Reloc::PIC_));
+}
+
+void shareWithinProgram(GlobalValue &symbol, const Twine &name) {
+  symbol.setName(name);
+  symbol.setLinkage(GlobalValue::WeakODRLinkage);
+  symbol.setVisibility(GlobalValue::HiddenVisibility);
 }
 
 void optimize(Module &module, TargetMachine &machine) {

@@ -72,7 +72,8 @@ Error checkNames(const Processor &processor) {
   StringRef architecture = nameOf(processor.architecture);
   if (!processor.name.empty() && !known->isCPUStringValid(processor.name))
     return createStringError("unknown processor '" + processor.name + "' for " + architecture);
-  for (const std::string &feature : SubtargetFeatures(processor.features).getFeatures())
+  SubtargetFeatures features(processor.features);
+  for (const std::string &feature : features.getFeatures())
     if (!SubtargetFeatures::hasFlag(feature) ||
         none_of(known->getAllProcessorFeatures(), [&](const SubtargetFeatureKV &candidate) {
           return candidate.Key == SubtargetFeatures::StripFlag(feature);
@@ -86,25 +87,26 @@ constexpr unsigned leastVectorBits = 128, mostVectorBits = 65536;
 
 Error findVectorUnit(Processor &processor) {
   std::unique_ptr<MCSubtargetInfo> instructions = describeInstructions(processor);
-  auto has = [&](const Twine &feature) { return instructions->checkFeatures(feature.str()); };
+  auto has = [&](const Twine &feature) { return hasFeature(*instructions, feature.str()); };
   // The runtime's ABI passes floating-point values in registers, and kernels use atomics.
   constexpr StringLiteral essentials[] = {"+64bit", "+neon", "+64bit,+m,+a,+d"};
-  if (StringRef needed = essentials[static_cast<size_t>(processor.architecture)]; !has(needed))
+  if (StringRef needed = essentials[static_cast<size_t>(processor.architecture)];
+      !instructions->checkFeatures(needed))
     return createStringError("the processor '" + processor.name + "' cannot run " +
                              nameOf(processor.architecture) + " Linux programs, which need " +
                              needed);
 
-  bool isRvv = processor.architecture == Architecture::RiscV && has("+v");
-  if (!isRvv && (processor.vectorBits || processor.lmul))
+  processor.hasRvv = processor.architecture == Architecture::RiscV && has("v");
+  if (!processor.hasRvv && (processor.vectorBits || processor.lmul))
     return createStringError("'--vlen' and '--lmul' need a riscv64 processor with the V extension");
   processor.vectorRegisters = 32;
-  if (isRvv && !processor.vectorBits)
-    for (unsigned bits = leastVectorBits; bits <= mostVectorBits && has("+zvl" + Twine(bits) + "b");
+  if (processor.hasRvv && !processor.vectorBits)
+    for (unsigned bits = leastVectorBits; bits <= mostVectorBits && has("zvl" + Twine(bits) + "b");
          bits *= 2)
       processor.vectorBits = bits;
   if (processor.architecture == Architecture::X86) {
-    processor.vectorBits = has("+avx512f") ? 512 : has("+avx") ? 256 : 128;
-    processor.vectorRegisters = has("+avx512f") ? 32 : 16;
+    processor.vectorBits = has("avx512f") ? 512 : has("avx") ? 256 : 128;
+    processor.vectorRegisters = has("avx512f") ? 32 : 16;
   }
   processor.vectorBits = std::max(processor.vectorBits, leastVectorBits);
   return Error::success();
@@ -195,6 +197,12 @@ Expected<Processor> Processor::complete() const {
   if (Error error = findVectorUnit(result))
     return error;
   return result;
+}
+
+Error ProcessorFlag::applyTo(Processor &processor, StringRef value) const {
+  if (Error error = parse(processor, value))
+    return createStringError("'--" + name + "' " + toString(std::move(error)));
+  return Error::success();
 }
 
 ArrayRef<ProcessorFlag> processorFlags() { return flags; }

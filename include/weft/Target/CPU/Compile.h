@@ -12,6 +12,8 @@ namespace weft::cpu {
 
 enum class Output : uint8_t { LlvmIr, Assembly, Object, SharedObject };
 
+constexpr const char *workspaceSuffix = ".workspace";
+
 struct CompileOptions {
   Processor processor;
   Output output = Output::SharedObject;
@@ -21,6 +23,9 @@ struct CompileOptions {
   bool check = false;
   /// The `num_warps` of that GPU launch.
   uint32_t warps = 4;
+  /// For code that is linked with other kernels: the entry's name, in place of the usual one. That
+  /// of the workspace's size adds `workspaceSuffix`.
+  std::string linkName;
 };
 
 /// Compiles the one `tt.func` in `ttir`, which is left as it is, and returns the bytes of the

@@ -33,6 +33,8 @@ struct Processor {
   /// The bits in a vector register. On RISC-V, the least VLEN: code is right at any greater one.
   unsigned vectorBits = 0;
   unsigned vectorRegisters = 0;
+  /// Whether it has RISC-V's V extension, whose instructions work on groups of registers.
+  bool hasRvv = false;
   /// One core's data caches.
   unsigned l1Bytes = 0, l2Bytes = 0;
 
@@ -51,7 +53,10 @@ struct Processor {
 /// A flag that describes a board or overrides a choice. `weft compile` and `weftcc` share them.
 struct ProcessorFlag {
   llvm::StringLiteral name, valueName, help;
-  llvm::Error (*apply)(Processor &processor, llvm::StringRef value);
+  /// An error says what the flag takes.
+  llvm::Error (*parse)(Processor &processor, llvm::StringRef value);
+
+  llvm::Error applyTo(Processor &processor, llvm::StringRef value) const;
 };
 llvm::ArrayRef<ProcessorFlag> processorFlags();
 
