@@ -102,6 +102,9 @@ FrontendOptions frontendOptions(const Request &request) {
   options.arguments = request.preprocessorArguments;
   if (request.target && request.target->isForeign())
     append_values(options.arguments, "--target=" + request.target->triple(), signedChar);
+  // Relaxation puts relocations in debug information on which the linker of binutils 2.40 crashes.
+  if (request.target && request.target->levels.front().architecture == cpu::Architecture::RiscV)
+    options.hostArguments.emplace_back("-mno-relax");
   if (!request.standard.empty())
     options.arguments.push_back("-std=" + request.standard);
 
