@@ -18,7 +18,9 @@ namespace {
 
 const fs::path *findInstallation() {
   Dl_info library{};
-  dladdr(reinterpret_cast<const void *>(&findInstallation), &library);
+  // A program that is linked statically has no libraries, and needs no installation.
+  if (!dladdr(reinterpret_cast<const void *>(&findInstallation), &library))
+    return new fs::path;
   std::error_code ignored; // Then no file is found, which is reported by name.
   return new fs::path(fs::canonical(library.dli_fname, ignored).parent_path().parent_path());
 }
