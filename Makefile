@@ -11,7 +11,8 @@ FORMATTED := git ls-files -z '*.h' '*.c' '*.cpp' '*.cu' '*.cuh' ':!conformance' 
   ':!test/[A-Z]*.cu' ':!test/*/Inputs/*' | xargs -0
 
 .PHONY: build demo test lint format check-triton check-triton-sample check-opencl \
-  check-opencl-sample check-sass check-cross check-cross-sample cross-libraries bench package debian-packages
+  check-opencl-sample check-sass check-cross check-cross-sample cross-libraries bench package \
+  debian-packages wheel check-python
 .NOTPARALLEL:
 
 build: debian-packages
@@ -25,6 +26,9 @@ debian-packages:
 	$(create-environment)
 
 .venv-triton-%/installed: scripts/requirements/triton-%.txt | debian-packages
+	$(create-environment)
+
+.venv-python/installed: scripts/requirements/python.txt | debian-packages
 	$(create-environment)
 
 define create-environment
@@ -111,3 +115,16 @@ bench: build
 # Writes build/weft.tar.xz, which runs from any folder and needs no LLVM.
 package: build
 	cmake --build build --target archive
+
+# Writes build/wheel/weft_cuda-*.whl, from the same build tree.
+wheel: build .venv-python/installed
+	rm -rf build/wheel
+	.venv-python/bin/pip wheel --quiet --disable-pip-version-check --no-deps --no-build-isolation \
+	  --config-settings build-dir=build/python --wheel-dir build/wheel .
+
+# The native module has a compilation database of its own, so it is linted here.
+check-python: wheel
+	.venv-python/bin/pip install --quiet --disable-pip-version-check --force-reinstall --no-deps \
+	  build/wheel/*.whl
+	.venv-python/bin/pytest --quiet python/tests $(ARGS)
+	run-clang-tidy-22 -p build/python -quiet -hide-progress python/native/

@@ -98,7 +98,8 @@ def test_inline_sources_are_rebuilt_only_where_they_change(tmp_path, capsys):
 @pytest.mark.parametrize(
     ("source", "expected"),
     [
-        ("x.is_cuda() && p->type().is_cuda ( )", "x.is_cpu() && p->type().is_cpu ( )"),
+        ("x.is_cuda() && p->is_cuda ( )", "x.is_cpu() && p->is_cpu ( )"),
+        ("x.type().is_cuda()", "x.type().options().device().is_cpu()"),
         ("x.cuda().to(torch::kCUDA)", "x.cpu().to(torch::kCPU)"),
         ("t == at::DeviceType::CUDA", "t == at::DeviceType::CPU"),
         ('o.device("cuda:0"), kCUDA', 'o.device("cpu:0"), kCPU'),

@@ -25,8 +25,8 @@ def environment() -> dict[str, str]:
     return {**os.environ, "CPLUS_INCLUDE_PATH": os.pathsep.join(paths)}
 
 
-def run_compiler(command: Sequence[str | Path]) -> str:
-    """Runs `weft`, `weftcc` or the host's compiler, passes on warnings and returns the output."""
+def run_compiler(command: Sequence[str | Path], *, shows_warnings: bool = True) -> str:
+    """Runs `weft`, `weftcc` or the host's compiler, and returns its output."""
     try:
         result = subprocess.run(
             command,
@@ -42,5 +42,6 @@ def run_compiler(command: Sequence[str | Path]) -> str:
     if result.returncode != 0:
         ending = f"'{command[0]}' ended with status {result.returncode}"
         raise CompileError(result.stderr.rstrip() or ending)
-    print(result.stderr, end="", file=sys.stderr)
+    if shows_warnings:
+        print(result.stderr, end="", file=sys.stderr)
     return result.stdout

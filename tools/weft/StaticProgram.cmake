@@ -27,4 +27,10 @@ foreach(backEnd ${LLVM_TARGETS_TO_BUILD})
 endforeach()
 target_link_libraries(weft-static PRIVATE ${archives} -l:libz.a -l:libzstd.a)
 
+# That link is too slow for every build, so `cmake --install` makes it when it is out of date.
+add_dependencies(weft-static weft)
+install(CODE "if([[$<TARGET_FILE:weft>]] IS_NEWER_THAN [[$<TARGET_FILE:weft-static>]])
+  execute_process(COMMAND [[${CMAKE_COMMAND}]] --build [[${PROJECT_BINARY_DIR}]] --target weft-static
+                  COMMAND_ERROR_IS_FATAL ANY)
+endif()")
 install(PROGRAMS $<TARGET_FILE:weft-static> DESTINATION bin RENAME weft)

@@ -10,8 +10,10 @@
 #include "Runtime.h"
 #include "weft/Driver/Diagnostics.h"
 #include "weft/Driver/Programs.h"
+#include "weft/Support/Installation.h"
 
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -28,6 +30,14 @@ COMMANDS:
   devices    List the devices of each back end, or why it cannot start
   cache      Show or clear the cache of compiled kernels
 
+OPTIONS:
+  --version  Print the release
+  --prefix   Print the folder that holds bin/, include/, lib/ and toolkit/
+
+EXAMPLES:
+  weft compile app.cu --kernel saxpy
+  weft check src
+
 Run 'weft <command> --help' for a command's options. To build a whole program, use 'weftcc' as you
 would use nvcc.
 )";
@@ -42,6 +52,14 @@ EXAMPLES:
       Write every kernel and its manifest into a folder.
   weft compile mm.cu --kernel transpose --emit asm --target cpu:haswell
       Print a kernel's AVX2 code.
+)";
+
+constexpr const char *checkExamples = R"(
+EXAMPLES:
+  weft check src -I include
+      Check every CUDA file under a folder.
+  weft check build/compile_commands.json
+      Check a project's CUDA files, each with its own options.
 )";
 
 void printVersion(raw_ostream &os) {
@@ -68,6 +86,7 @@ Error runCheck(ArrayRef<const char *> arguments) {
   static cl::list<std::string> paths(cl::Positional, cl::OneOrMore, cl::sub(command),
                                      cl::desc("<file.cu|folder|compile_commands.json>..."));
   static SourceFlags flags(command);
+  static const cl::extrahelp examples(checkExamples);
   parse(arguments);
   Expected<FrontendOptions> options = flags.read();
   return options ? check(paths, *options) : options.takeError();
@@ -105,6 +124,8 @@ Error run(ArrayRef<const char *> arguments) {
     outs() << overview;
   else if (command == "--version")
     printVersion(outs());
+  else if (command == "--prefix")
+    outs() << sys::path::parent_path(installedPath("bin")) << '\n';
   else
     return createStringError("unknown command '" + command + "'; see 'weft --help'");
   return Error::success();

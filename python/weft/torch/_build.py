@@ -148,4 +148,4 @@ class Build:
     def _run(self, command: list[str]) -> None:
         if self.verbose:
             print(shlex.join(command), file=sys.stderr)
-        run_compiler(command)
+        run_compiler(command, shows_warnings=self.verbose)

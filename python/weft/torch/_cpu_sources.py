@@ -22,6 +22,7 @@ _KEPT = rb"""
 
 # A pattern, the last word of its kind in a match, and what takes that word's place.
 _REPLACED = [
+    (rb"\btype\s*\(\s*\)\s*\.\s*is_cuda\b", b"is_cuda", b"options().device().is_cpu"),
     (rb"(?:\.|->)\s*(?:is_)?cuda(?=\s*\(\s*\))", b"cuda", b"cpu"),
     (rb"\bkCUDA\b", b"CUDA", b"CPU"),
     (rb"\b(?:DeviceType|DispatchKey|Backend)\s*::\s*(?:Autograd|Autocast)?CUDA\b", b"CUDA", b"CPU"),

@@ -11,6 +11,11 @@
 #include <cuda.h>
 #include <cuda_runtime.h>
 
+// PyTorch's headers for events, allocators and random numbers mention these, which Weft lacks. The
+// runtime refuses the flags, and an extension that calls the function fails to load, by its name.
+constexpr unsigned cudaEventRecordExternal = 1, cudaEventWaitExternal = 1;
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode *mode);
+
 // Each of these also clears the thread's last error.
 #define WEFT_ON_CUDA_ERROR(call, action)                                                           \
   do {                                                                                             \
