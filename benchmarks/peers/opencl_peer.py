@@ -1,5 +1,5 @@
-"""Runs the kernels of `opencl_peer.cl` on an OpenCL CPU device, to show whether the OpenCL C that Weft
-writes with its optimiser off is a fair baseline."""
+"""Runs the kernels of `opencl_peer.cl` on an OpenCL CPU device, to show whether the OpenCL C
+that Weft writes with its optimiser off is a fair baseline."""
 
 from collections.abc import Sequence
 from pathlib import Path

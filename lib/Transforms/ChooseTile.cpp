@@ -49,6 +49,15 @@ uint32_t getAffordableLanes(Kernel kernel) {
                               4096);
 }
 
+/// The longest side, up to `most`, whose tiles cover the extent with little to spare.
+uint32_t chooseSide(Value extent, uint32_t least, uint32_t most) {
+  int64_t length = getConstant(extent).value_or(most);
+  uint32_t side = most;
+  while (side > least && 4 * llvm::alignTo(length, side) > 5 * llvm::alignTo(length, least))
+    side /= 2;
+  return side;
+}
+
 TilePlan chooseForCpu(Kernel kernel, const KernelProfile &profile, TilePlan plan) {
   Freedom freedom = findFreedom(kernel);
   uint32_t lanes = std::clamp(getAffordableLanes(kernel), 256U, 1024U);
@@ -63,6 +72,10 @@ TilePlan chooseForCpu(Kernel kernel, const KernelProfile &profile, TilePlan plan
       freedom.isTotal())
     lanes = 1;
   resize(kernel, plan, freedom, lanes);
+  if (ThreadSpaceOp space = kernel.getSpace()) {
+    plan.shape[AxisX] = chooseSide(space.getExtents()[0], std::min(lanes, 16U), lanes);
+    plan.shape[AxisY] = chooseSide(space.getExtents()[1], 1, lanes / plan.shape[AxisX]);
+  }
   if (plan.byWarps || !freedom.ignoresBlocks[0] || !freedom.ignoresBlocks[1])
     return plan;
   if (profile.transposes && !profile.hasLoop)

@@ -104,7 +104,8 @@ Survey survey(Kernel kernel) {
 /// Numbers the threads afresh if their accesses gain by it.
 void renumberForMemory(Kernel kernel, Survey &current) {
   const KernelProfile before = current.profile;
-  if (!before.transposes && !before.scatters && !contains<arith::DivUIOp, arith::RemUIOp>(kernel))
+  bool divides = contains<arith::DivUIOp, arith::RemUIOp>(kernel);
+  if (!before.transposes && !before.scatters && !divides)
     return;
   attempt(kernel, [&](Kernel copy) {
     if (!tryToRecoverAxes(copy))
@@ -115,7 +116,11 @@ void renumberForMemory(Kernel kernel, Survey &current) {
     bool straightens = before.transposes && !before.contiguousBytes && !after.transposes;
     bool gains = straightens || before.scatters || after.sharesRows ||
                  after.stencilTaps > std::max<uint64_t>(before.stencilTaps, 2);
-    if (!gains || after.scatters || !after.contiguousBytes)
+    bool pays = gains && !after.scatters && after.contiguousBytes;
+    // A CPU's vectors gain whenever they no longer straddle rows.
+    if (kernel.isForCpu() && divides && !before.hasRaggedLoop)
+      pays |= after.contiguousBytes && (before.scatters || !after.scatters);
+    if (!pays)
       return false;
     current = renumbered;
     return true;

@@ -127,7 +127,13 @@ def main(argv: Sequence[str], root: Path = ROOT) -> int:
         if options.command == "cache-miss":
             return measure_cache_misses(workspace, programs, options.output)
         return run_benchmarks(
-            workspace, programs, options.size, options.config, options.peers, options.output, options.peer_python
+            workspace,
+            programs,
+            options.size,
+            options.config,
+            options.peers,
+            options.output,
+            options.peer_python,
         )
     except StepError as error:
         print(f"error: {error}", file=sys.stderr)

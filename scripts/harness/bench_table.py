@@ -63,7 +63,9 @@ def _comparison(row: Row, peer: str) -> str:
 
 def _summarise(results: Results, group: str, peer: str) -> list[str] | None:
     """The count shows when a mean leaves out a benchmark that failed or that the peer lacks."""
-    members = {name: row for name, row in results.items() if group in (name.split("/")[0], EVERY_GROUP)}
+    members = {
+        name: row for name, row in results.items() if group in (name.split("/")[0], EVERY_GROUP)
+    }
     ratios = {name: ratio for name, row in members.items() if (ratio := speed_up(row, peer))}
     if not ratios:
         return None

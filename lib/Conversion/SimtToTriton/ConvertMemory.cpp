@@ -9,6 +9,7 @@
 #include "Converter.h"
 
 #include "weft/Analysis/KernelProfile.h"
+#include "weft/Dialect/Triton/Deferrable.h"
 #include "weft/Dialect/Triton/NativeShared.h"
 
 using namespace mlir;
@@ -205,6 +206,8 @@ void Converter::convertAccess(Access access) {
     Value old = tt::AtomicRMWOp::create(
         builder, value.getType(), atomicKinds[llvm::to_underlying(atomic.getCombiner())], pointers,
         value, mask, tt::MemoryOrder::Relaxed, getScope(atomic.getScope(), atomic.getRoot()));
+    if (unobservedRoots.contains(atomic.getRoot()))
+      old.getDefiningOp()->setAttr(tt::deferrableHint, builder.getUnitAttr());
     defineElements(access, shape, old);
   }
 }

@@ -8,6 +8,7 @@
 
 #include "Converter.h"
 
+#include "weft/Analysis/UnobservedUpdates.h"
 #include "weft/Conversion/SimtToTriton.h"
 #include "weft/Dialect/Triton/Clocks.h"
 
@@ -74,6 +75,8 @@ LogicalResult inlineTakenBranch(scf::IfOp branch, PatternRewriter &rewriter) {
 Converter::Converter(Kernel kernel, Program &program)
     : kernel(kernel), program(program), axes(kernel), builder(kernel, program.getBody()) {
   builder.setInsertionPoint(program.getBody()->getTerminator());
+  if (kernel.isForCpu() && !kernel.get(Kernel::Property::Plain))
+    unobservedRoots = findUnobservedRoots(kernel, axes.getIndices());
 }
 
 LogicalResult Converter::run() {

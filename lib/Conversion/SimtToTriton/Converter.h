@@ -69,6 +69,8 @@ private:
   AxisAnalysis axes;
   TileBuilder builder;
   llvm::DenseMap<Value, TileValue> values;
+  /// A CPU may put off the updates through these roots.
+  llvm::DenseSet<Value> unobservedRoots;
   bool hasFailed = false;
 };
 

@@ -4,8 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Atomic.h"
+
 #include "Arithmetic.h"
 #include "Emit.h"
+#include "Offsets.h"
 
 #include "llvm/Transforms/Utils/LowerAtomic.h"
 
@@ -21,7 +24,7 @@ static AtomicOrdering convertOrder(tt::MemoryOrder order) {
                                            : AtomicOrdering::SequentiallyConsistent;
 }
 
-static AtomicRMWInst::BinOp convertKind(tt::AtomicKind kind) {
+AtomicRMWInst::BinOp convertKind(tt::AtomicKind kind) {
   constexpr std::array kinds = {AtomicRMWInst::And, AtomicRMWInst::Or,   AtomicRMWInst::Xor,
                                 AtomicRMWInst::Add, AtomicRMWInst::FAdd, AtomicRMWInst::Max,
                                 AtomicRMWInst::Min, AtomicRMWInst::UMax, AtomicRMWInst::UMin,
@@ -48,8 +51,8 @@ static llvm::Value *fromBits(VectorBuilder &b, llvm::Value *bits, llvm::Type *ty
   return type->isIntegerTy() ? b.CreateTrunc(bits, type) : b.CreateBitOrPointerCast(bits, type);
 }
 
-static llvm::Value *updateOneLane(VectorBuilder &b, tt::AtomicRMWOp atomic, llvm::Value *address,
-                                  llvm::Value *value) {
+llvm::Value *updateOneLane(VectorBuilder &b, tt::AtomicRMWOp atomic, llvm::Value *address,
+                           llvm::Value *value) {
   AtomicRMWInst::BinOp kind = convertKind(atomic.getAtomicRmwOp());
   Type element = getElementTypeOrSelf(atomic.getType());
   llvm::Value *bits = toBits(b, value);
@@ -84,14 +87,20 @@ void emitAtomic(Evaluator &evaluator, tt::AtomicRMWOp atomic) {
   VectorBuilder &b = evaluator.builder;
   Place strip = evaluator.stripOf(atomic);
   llvm::Type *element = evaluator.elementType(atomic);
-  llvm::Value *old =
-      b.forEachLane(strip.lanes(), evaluateMask(evaluator, atomic.getMask(), strip),
-                    {evaluator.evaluate(atomic.getPtr()), evaluator.evaluate(atomic.getVal())},
-                    atomic->use_empty() ? nullptr : llvm::Constant::getNullValue(element),
-                    [&](ArrayRef<llvm::Value *> lane) {
-                      return fromBits(b, updateOneLane(b, atomic, lane[0], lane[1]), element);
-                    });
-  if (old)
+  llvm::Value *active = evaluateMask(evaluator, atomic.getMask(), strip);
+  llvm::Value *addresses = evaluator.evaluate(atomic.getPtr());
+  // Indices are half as much to spill as addresses.
+  std::optional<Offsets> offsets;
+  if (laneCount(addresses) > 1)
+    offsets = splitAddresses(evaluator, atomic.getPtr(), strip);
+  auto update = [&](ArrayRef<llvm::Value *> lane) {
+    llvm::Value *address = offsets ? b.elementAddress(element, offsets->base, lane[0]) : lane[0];
+    return fromBits(b, updateOneLane(b, atomic, address, lane[1]), element);
+  };
+  if (llvm::Value *old = b.forEachLane(
+          strip.lanes(), active,
+          {offsets ? offsets->indices : addresses, evaluator.evaluate(atomic.getVal())},
+          atomic->use_empty() ? nullptr : llvm::Constant::getNullValue(element), update))
     evaluator.define(atomic, old);
 }
 

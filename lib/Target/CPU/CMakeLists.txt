@@ -18,6 +18,7 @@ weft_library(WeftTargetCPU
           Place.cpp Prefetch.cpp Processor.cpp Reorient.cpp Schedule.cpp Streaming.cpp Stride.cpp Transpose.cpp
           AlignElements.cpp Pack.cpp Probes.cpp StripWidth.cpp VectorBuilder.cpp
           LowerTritonOps.cpp
+          IdleRuns.cpp IrregularAccess.cpp Offsets.cpp PrivateBins.cpp StripLoops.cpp
           Check/Check.cpp Check/CheckerObject.cpp Check/Hints.cpp Check/Poison.cpp Check/Races.cpp
           Check/SharedMemory.cpp
   USES MLIR

@@ -13,6 +13,7 @@
 #include "Prefetch.h"
 #include "Reorient.h"
 #include "Streaming.h"
+#include "StripLoops.h"
 
 #include "weft/Format/CpuKernel.h"
 
@@ -56,6 +57,8 @@ FailureOr<std::string> compile(ModuleOp ttir, const CompileOptions &options) {
     insertPrefetches(function);
   }
   normalize(function);
+  if (options.optimize && !options.check)
+    markStripLoops(function, *processor);
   if (failed(emitKernel(function, module, *processor, *machine)))
     return failure();
   if (llvm::verifyModule(module, &llvm::errs()))

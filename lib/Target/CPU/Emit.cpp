@@ -9,7 +9,9 @@
 
 #include "Arithmetic.h"
 #include "FullTiles.h"
+#include "IdleRuns.h"
 #include "LowerTritonOps.h"
+#include "PrivateBins.h"
 #include "Streaming.h"
 #include "StripWidth.h"
 
@@ -57,6 +59,7 @@ public:
   LogicalResult emit(tt::FuncOp function, llvm::Function &entry) {
     for (BlockArgument argument : function.getArguments())
       loadArgument(function, argument, entry.getArg(0));
+    bins.emplace(evaluator, function);
     std::array<llvm::Value *, 3> idSlots{};
     llvm::Value *rest = entry.getArg(2);
     for (unsigned axis = 0; axis < 3; ++axis) {
@@ -83,8 +86,11 @@ public:
       }
       emitBlock(&function.getBody().front(), {});
     });
+    bins->flush();
     finishStreaming(b, function);
     b.CreateRetVoid();
+    for (Operation *op : evaluator.unsupported)
+      status = reportUnsupported(op);
     return status;
   }
 
@@ -115,8 +121,9 @@ private:
   Slots makeSlots(ValueRange values) {
     Slots slots;
     for (Value value : values) {
-      llvm::Type *type = vectorOf(evaluator.elementType(value), 1U << indexBits(value));
-      slots.push_back(schedule.isResident(value) ? b.stackSlot(type) : nullptr);
+      llvm::Type *type = vectorOf(evaluator.elementType(value), evaluator.stripOf(value).lanes());
+      slots.push_back(schedule.isResident(value) || evaluator.counter ? b.stackSlot(type)
+                                                                      : nullptr);
     }
     return slots;
   }
@@ -149,16 +156,19 @@ private:
   void emitFor(scf::ForOp op) {
     Slots slots = makeSlots(op.getRegionIterArgs());
     send(op.getInitArgs(), slots);
-    llvm::Value *lower = evaluator.evaluate(op.getLowerBound());
-    llvm::Value *upper = evaluator.evaluate(op.getUpperBound());
-    llvm::Value *step = evaluator.evaluate(op.getStep());
+    llvm::Value *lower = evaluator.evaluate(op.getLowerBound(), Place());
+    llvm::Value *upper = evaluator.evaluate(op.getUpperBound(), Place());
+    llvm::Value *step = evaluator.evaluate(op.getStep(), Place());
     auto isBelow = op.getUnsignedCmp() ? llvm::CmpInst::ICMP_ULT : llvm::CmpInst::ICMP_SLT;
     llvm::Value *indexSlot = variable(lower);
     auto runOnce = [&] {
       llvm::Value *index = b.CreateLoad(lower->getType(), indexSlot);
       evaluator.define(op.getInductionVar(), index);
       receive(op.getRegionIterArgs(), slots);
-      emitBlock(op.getBody(), slots);
+      if (schedule.isStripLoop(op))
+        send(op.getYieldedValues(), slots);
+      else
+        emitBlock(op.getBody(), slots);
       llvm::Value *next = b.CreateAdd(index, step);
       b.CreateStore(next, indexSlot);
       return b.CreateICmp(isBelow, next, upper);
@@ -268,9 +278,11 @@ private:
 
   void emitVersionedNest(const Stage &stage) {
     DenseSet<Operation *> members(stage.nest.begin(), stage.nest.end());
-    emitVersions(
-        stage.nest, [&](Value value) { return !members.contains(value.getDefiningOp()); },
-        [&] { emitNest(stage); });
+    auto isOutside = [&](Value value) {
+      return !members.contains(value.getDefiningOp()) &&
+             !members.contains(value.getParentBlock()->getParentOp());
+    };
+    emitVersions(stage.nest, isOutside, [&] { emitNest(stage); });
   }
 
   void emitNest(const Stage &stage) {
@@ -279,8 +291,7 @@ private:
       for (Value mask : stage.guards)
         hasWork = b.CreateOr(hasWork, b.any(evaluator.evaluate(mask)));
       b.ifThen(hasWork, [&] {
-        for (Operation *member : stage.nest)
-          emitOp(member);
+        emitSkippingIdleRuns(evaluator, stage.nest, [&](Operation *member) { emitOp(member); });
       });
     });
   }
@@ -310,14 +321,6 @@ private:
       evaluator.define(call, result);
   }
 
-  LogicalResult emitOther(Operation *op) {
-    llvm::Value *result = emitElementwise(b, op, evaluateOperands(op));
-    if (!result)
-      return reported.insert(op).second ? reportUnsupported(op) : failure();
-    evaluator.define(op->getResult(0), result);
-    return success();
-  }
-
   void emitOp(Operation *op) {
     TypeSwitch<Operation *>(op)
         .Case([&](scf::IfOp op) { emitIf(op); })
@@ -336,9 +339,12 @@ private:
         .Case([&](CopyOp op) {
           evaluator.define(op.getResult(0), evaluator.evaluate(op.getOperand(0)));
         })
-        .Case([&](tt::LoadOp op) { emitLoad(evaluator, op); })
+        .Case([&](tt::LoadOp op) {
+          evaluator.define(op, loadAt(evaluator, op, evaluator.stripOf(op)));
+        })
         .Case([&](tt::StoreOp op) { emitStore(evaluator, op); })
-        .Case<tt::AtomicRMWOp, tt::AtomicCASOp>([&](auto op) { emitAtomic(evaluator, op); })
+        .Case([&](tt::AtomicRMWOp op) { bins->emit(op); })
+        .Case([&](tt::AtomicCASOp op) { emitAtomic(evaluator, op); })
         .Case([&](CallOp op) { emitCall(op); })
         .Case([&](ArrayOp op) {
           llvm::Type *element =
@@ -351,7 +357,9 @@ private:
         .Case([&](tt::DotOp op) { emitDot(evaluator, op); })
         .Case([&](tt::ReduceOp op) { note(op, emitReduce(evaluator, op)); })
         .Case([&](tt::ScanOp op) { note(op, emitScan(evaluator, op)); })
-        .Default([&](Operation *op) { note(op, emitOther(op)); });
+        .Default([&](Operation *op) {
+          evaluator.define(op->getResult(0), evaluator.apply(op, evaluateOperands(op)));
+        });
   }
 
   /// After an error, stand-in results let emission go on to find the others.
@@ -368,9 +376,9 @@ private:
   Evaluator &evaluator;
   const Schedule &schedule;
   bool mayVersion;
+  std::optional<PrivateBins> bins;
   std::array<llvm::Value *, 3> ids{}, grid{};
   LogicalResult status = success();
-  DenseSet<Operation *> reported;
 };
 
 llvm::Function *declareEntry(llvm::Module &module) {

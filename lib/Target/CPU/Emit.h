@@ -14,7 +14,7 @@ namespace weft::cpu {
 mlir::LogicalResult emitKernel(tt::FuncOp function, llvm::Module &module,
                                const Processor &processor, const llvm::TargetMachine &machine);
 
-void emitLoad(Evaluator &evaluator, tt::LoadOp load);
+llvm::Value *loadAt(Evaluator &evaluator, tt::LoadOp load, Place place);
 void emitPrefetch(Evaluator &evaluator, PrefetchOp op);
 void emitStore(Evaluator &evaluator, tt::StoreOp store);
 void emitAtomic(Evaluator &evaluator, tt::AtomicRMWOp atomic);

@@ -3,6 +3,7 @@
 #include "Evaluator.h"
 
 #include "Arithmetic.h"
+#include "Emit.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -185,6 +186,8 @@ llvm::Value *Evaluator::compute(Value lazy, const Place &place) {
     return computeConstant(constant.getValue(), lazy, place);
   if (auto join = dyn_cast<tt::JoinOp>(op))
     return computeJoin(join, place);
+  if (auto load = dyn_cast<tt::LoadOp>(op))
+    return loadAt(*this, load, place);
   if (isShapeOp(op))
     return evaluate(op->getOperand(0), place.inOperandOf(lazy));
   if (auto range = dyn_cast<tt::MakeRangeOp>(op)) {
@@ -197,7 +200,7 @@ llvm::Value *Evaluator::compute(Value lazy, const Place &place) {
   }
 
   // This finds that `thread % 32` is a constant, and that `thread / 32` is a scalar.
-  if (element->isIntegerTy() && !place.isUniform())
+  if (isCheap(op) && element->isIntegerTy() && !place.isUniform())
     if (auto linear = linearize(lazy, place); linear && isAllTrue(linear->holds)) {
       if (llvm::all_equal(linear->offsets))
         return builder.CreateAdd(linear->base, builder.constants(element, linear->offsets.front()));
@@ -209,7 +212,14 @@ llvm::Value *Evaluator::compute(Value lazy, const Place &place) {
     return evaluate(operand,
                     isa<TensorType>(operand.getType()) ? place : Place{{}, place.laneBits});
   });
-  return emitElementwise(builder, op, operands);
+  return apply(op, operands);
+}
+
+llvm::Value *Evaluator::apply(Operation *op, ArrayRef<llvm::Value *> operands) {
+  if (llvm::Value *result = emitElementwise(builder, op, operands))
+    return result;
+  unsupported.insert(op);
+  return llvm::Constant::getNullValue(elementType(op->getResult(0)));
 }
 
 llvm::Value *Evaluator::evaluate(Value value, const Place &place) {

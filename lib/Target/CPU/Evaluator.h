@@ -46,6 +46,9 @@ public:
   std::optional<Linear> linearize(mlir::Value value, const Place &place,
                                   std::optional<Guess> guess = std::nullopt);
 
+  /// As `emitElementwise`, but an unknown op goes to `unsupported` and gives zeros.
+  llvm::Value *apply(mlir::Operation *op, llvm::ArrayRef<llvm::Value *> operands);
+
   /// Records the current strip of `value`, and writes it to the value's buffer if it has one.
   void define(mlir::Value value, llvm::Value *strip);
 
@@ -69,6 +72,7 @@ public:
   unsigned counterBits = 0;
   /// The masks that are known to be true in the code being emitted.
   llvm::DenseSet<mlir::Value> trueMasks;
+  llvm::SetVector<mlir::Operation *> unsupported;
 
 private:
   /// Results that are still in scope.

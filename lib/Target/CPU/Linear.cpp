@@ -57,6 +57,9 @@ public:
     if (isShapeOp(op))
       return evaluator.linearize(op->getOperand(0), place.inOperandOf(value));
 
+    if (!isCheap(op))
+      return recognize(evaluator.evaluate(value, place));
+
     SmallVector<Linear> operands;
     for (Value operand : op->getOperands()) {
       Result linear = linearizeOperand(operand);

@@ -149,6 +149,38 @@ static void widenDot(IRRewriter &rewriter, tt::DotOp dot) {
   dot.getD().replaceAllUsesExcept(rounded, rounded);
 }
 
+template <typename Op>
+static SmallVector<Value> combineWith(OpBuilder &builder, ValueRange left, ValueRange right) {
+  return {Op::create(builder, left.front().getLoc(), left.front(), right.front())};
+}
+
+/// Lanes that take tickets from one counter take them with one update, and in their order.
+static void addTogether(IRRewriter &rewriter, tt::AtomicRMWOp atomic) {
+  auto counter = atomic.getPtr().getDefiningOp<tt::SplatOp>();
+  if (!counter || atomic.getAtomicRmwOp() != tt::AtomicKind::Add || atomic->use_empty() ||
+      !getElementTypeOrSelf(atomic.getType()).isInteger())
+    return;
+  ImplicitLocOpBuilder b(atomic.getLoc(), rewriter);
+  auto type = cast<RankedTensorType>(atomic.getType());
+  auto flatten = [&](Value tensor) -> Value {
+    return tt::ReshapeOp::create(
+        b, tt::getTileType(type.getNumElements(), getElementTypeOrSelf(tensor)), tensor);
+  };
+  Value own = atomic.getVal(), anyLane;
+  if (Value mask = atomic.getMask()) {
+    own = arith::SelectOp::create(b, mask, own, arith::ConstantOp::create(b, b.getZeroAttr(type)));
+    anyLane = tt::ReduceOp::create(b, flatten(mask), 0, combineWith<arith::OrIOp>)->getResult(0);
+  }
+  own = flatten(own);
+  Value sums = tt::ScanOp::create(b, own, 0, combineWith<arith::AddIOp>)->getResult(0);
+  Value total = tt::ReduceOp::create(b, own, 0, combineWith<arith::AddIOp>)->getResult(0);
+  Value old = tt::AtomicRMWOp::create(b, total.getType(), tt::AtomicKind::Add, counter.getSrc(),
+                                      total, anyLane, atomic.getSem(), atomic.getScope());
+  Value tickets = arith::AddIOp::create(b, tt::SplatOp::create(b, own.getType(), old),
+                                        arith::SubIOp::create(b, sums, own));
+  rewriter.replaceOp(atomic, tt::ReshapeOp::create(b, type, tickets));
+}
+
 void normalize(tt::FuncOp function) {
   IRRewriter rewriter(function.getContext());
   function.walk([&](Operation *op) {
@@ -159,6 +191,8 @@ void normalize(tt::FuncOp function) {
       scanForwards(rewriter, scan);
     else if (auto dot = dyn_cast<tt::DotOp>(op))
       widenDot(rewriter, dot);
+    else if (auto atomic = dyn_cast<tt::AtomicRMWOp>(op))
+      addTogether(rewriter, atomic);
   });
   DominanceInfo dominance;
   eliminateCommonSubExpressions(rewriter, dominance, function);

@@ -9,6 +9,7 @@
 
 #include "CpuOps.h"
 #include "Place.h"
+#include "StripLoops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -35,6 +36,10 @@ bool staysInStrip(tt::GatherOp gather, unsigned counterBits) {
 }
 
 bool Schedule::isResident(Value value) const { return indexBits(value) <= sizes.residentBits; }
+
+bool Schedule::isStripLoop(Operation *op) const {
+  return isa<scf::ForOp>(op) && op->hasAttr(stripBitsAttr) && !isResident(op->getResult(0));
+}
 
 //===----------------------------------------------------------------------===//
 // Lazy values
@@ -97,8 +102,13 @@ Schedule::Leaves Schedule::leavesOf(Value value) const {
 
 Schedule::Leaves Schedule::leavesOfOperands(Operation *op) const {
   Leaves leaves;
-  for (Value operand : op->getOperands())
+  SmallVector<Value> operands(op->getOperands());
+  if (isStripLoop(op))
+    llvm::append_range(operands, cast<scf::ForOp>(op).getYieldedValues());
+  for (Value operand : operands)
     for (auto [leaf, unchanged] : leavesOf(operand)) {
+      if (leaf.getParentBlock()->getParentOp() == op)
+        continue;
       unsigned &least = leaves.insert({leaf, unchanged}).first->second;
       least = std::min(least, unchanged);
     }
@@ -109,11 +119,17 @@ void Schedule::findLazyValues(tt::FuncOp function) {
   DenseSet<Value> addressParts = findAddressParts(function);
   DenseMap<Value, unsigned> costs;
   function.walk([&](Operation *op) {
+    if (op->getNumResults() == 0)
+      return;
     if (isa<arith::ConstantOp, ub::PoisonOp, tt::MakeRangeOp>(op))
       lazy[op->getResult(0)] = {};
-    if (!isShapeOp(op) && !isCheap(op))
+    bool isAlwaysLazy = isShapeOp(op) || isStripLoop(op->getParentOp());
+    if (!isAlwaysLazy && !isCheap(op))
       return;
     Leaves leaves = leavesOfOperands(op);
+    // No load may be made before its loop has begun.
+    if (isa<tt::LoadOp>(op))
+      leaves[op->getParentOfType<scf::ForOp>().getInductionVar()] = 0;
     unsigned cost = isShapeOp(op) ? 0 : 1;
     for (Value operand : op->getOperands())
       cost = std::min(cost + costs.lookup(skipForwarding(operand)), lazyCostLimit);
@@ -125,7 +141,7 @@ void Schedule::findLazyValues(tt::FuncOp function) {
     bool isBetterKept =
         isResident(op->getResult(0)) &&
         isa<arith::SelectOp, arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp, arith::MaxUIOp>(op);
-    if (!isShapeOp(op) && (cost == lazyCostLimit || storesMore || isBetterKept))
+    if (!isAlwaysLazy && (cost == lazyCostLimit || storesMore || isBetterKept))
       return;
     for (auto &[leaf, unchanged] : leaves)
       unchanged = std::min(unchanged, countUnchangedHighBits(op->getResult(0)));
@@ -237,7 +253,15 @@ private:
     schedule.buffers[operand.get()] = owner ? owner : operand.get();
   }
 
+  /// Every strip makes the loads of smaller tensors again, so no store shares the loop's nest.
+  void addStripLoop(Operation *loop) {
+    place(loop, std::max(floor, earliestAfter(lastWrite, 0)));
+    lastAccess = std::max(lastAccess, {positions[loop].stage + 1});
+  }
+
   void add(Operation *op) {
+    if (schedule.isStripLoop(op))
+      return addStripLoop(op);
     if (auto loop = dyn_cast<LoopLikeOpInterface>(op)) {
       for (auto [init, carried] : llvm::zip(loop.getInitsMutable(), loop.getRegionIterArgs()))
         if (!schedule.isResident(carried))
@@ -262,6 +286,8 @@ private:
   }
 
   unsigned counterBitsOf(Operation *op) const {
+    if (schedule.isStripLoop(op))
+      return indexBits(domainOf(op)) - op->getAttrOfType<IntegerAttr>(stripBitsAttr).getInt();
     unsigned bits = indexBits(domainOf(op)) - countFieldBits(op);
     return bits <= schedule.sizes.residentBits ? 0 : bits - schedule.sizes.stripBits;
   }
@@ -409,7 +435,7 @@ Schedule::Schedule(tt::FuncOp function, StripSizes sizes) : sizes(sizes) {
   findLazyValues(function);
   plan(function);
   function.walk([&](Operation *op) {
-    if (op->getNumResults() > 0 && isLazy(op->getResult(0)))
+    if (op->getNumResults() > 0 ? isLazy(op->getResult(0)) : isStripLoop(op->getParentOp()))
       return;
     for (auto [leaf, unchangedBits] : leavesOfOperands(op)) {
       Operation *nest = nestOf.lookup(leaf.getDefiningOp());

@@ -8,6 +8,8 @@
 // - Any other is a member of a *nest*: one loop that runs all its members on one strip of
 //   consecutive elements after another.
 //
+// A loop that StripLoops.h has marked is one member, and all the ops in its body are lazy.
+//
 // A member's result gets a buffer only if it is read outside the nest. Accesses keep their order
 // within a lane, and only a barrier orders different lanes.
 //
@@ -59,6 +61,7 @@ public:
 
   bool isLazy(mlir::Value value) const { return lazy.contains(value); }
   bool isResident(mlir::Value value) const;
+  bool isStripLoop(mlir::Operation *op) const;
   /// The stages of the block's ops, apart from its last `scf.yield`. The first block of an
   /// `scf.while` has those of both regions, with the `scf.condition` between them.
   llvm::ArrayRef<Stage> stagesOf(mlir::Block *block) const { return stages.at(block); }

@@ -8,6 +8,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 
@@ -36,22 +37,34 @@ public:
       return of(op->getOperand(0), place.inOperandOf(value));
     if (SplatElementsAttr splat; matchPattern(op, m_Constant(&splat)))
       return 0;
-    if (!op->hasTrait<OpTrait::Elementwise>() && !op->hasTrait<OpTrait::ConstantLike>())
+    if (!op->hasTrait<OpTrait::Elementwise>() && !op->hasTrait<OpTrait::ConstantLike>() &&
+        (index || !isa<tt::LoadOp>(op)))
       return std::nullopt;
 
+    if (!index && isHighDigit(op, place))
+      return 0;
+
+    // A condition or a mask changes seldom, if it matters at all.
+    OperandRange operands = op->getOperands();
+    if (!index && isa<arith::SelectOp, tt::LoadOp>(op))
+      operands = isa<tt::LoadOp>(op) ? operands.take_front() : operands.drop_front();
     SmallVector<int64_t> strides;
-    for (Value operand : op->getOperands()) {
+    for (Value operand : operands) {
       Stride stride = of(operand, isa<TensorType>(operand.getType()) ? place : Place());
       if (!stride || std::abs(*stride) > largest)
         return std::nullopt;
       strides.push_back(*stride);
     }
-    return combine(op, strides);
+    Stride exact = combine(op, strides);
+    return exact || index ? exact : combineMostly(op, strides);
   }
+
+  bool hasRows = false;
 
 private:
   /// Keeps products from overflowing.
   static constexpr int64_t largest = 1 << 24;
+  static constexpr int64_t shortestRow = 8;
 
   static Stride combine(Operation *op, ArrayRef<int64_t> strides) {
     if (llvm::count(strides, 0) == std::ssize(strides))
@@ -75,19 +88,90 @@ private:
                                        : std::nullopt;
   }
 
+  /// The bits that change along a short row, for a positive stride.
+  static uint64_t changingBits(int64_t stride) {
+    return (llvm::PowerOf2Ceil(shortestRow * stride) - 1) &
+           ~llvm::maskTrailingOnes<uint64_t>(llvm::countr_zero<uint64_t>(stride));
+  }
+
+  /// LLVM spells `i / 16 * 4` as `i / 4 & ~3`.
+  bool isHighDigit(Operation *op, const Place &place) {
+    APInt mask, divisor;
+    auto quotient =
+        isa<arith::AndIOp>(op) ? op->getOperand(0).getDefiningOp<arith::DivUIOp>() : nullptr;
+    if (!quotient || !matchPattern(op->getOperand(1), m_ConstantInt(&mask)) ||
+        !matchPattern(quotient.getRhs(), m_ConstantInt(&divisor)) || !divisor.isPowerOf2())
+      return false;
+    Stride stride = of(quotient.getLhs(), place);
+    return stride > 0 && stride <= largest &&
+           ((mask * divisor).getZExtValue() & changingBits(*stride)) == 0;
+  }
+
+  /// The growth between all but a few neighbours.
+  Stride combineMostly(Operation *op, ArrayRef<int64_t> strides) {
+    if (isa<arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp, arith::MaxUIOp, arith::SelectOp>(op))
+      return llvm::all_equal(strides) || llvm::is_contained(strides, 0)
+                 ? Stride(strides[0] ? strides[0] : strides[1])
+                 : std::nullopt;
+    if (strides.size() != 2 || strides[0] <= 0 || strides[1] != 0)
+      return std::nullopt;
+    APInt constant;
+    bool isConstant = matchPattern(op->getOperand(1), m_ConstantInt(&constant));
+    uint64_t changing = changingBits(strides[0]);
+    Stride found;
+    if (isa<arith::DivUIOp, arith::DivSIOp, arith::RemUIOp, arith::RemSIOp>(op)) {
+      if (!isConstant || constant.uge(shortestRow * strides[0]))
+        found = isa<arith::RemUIOp, arith::RemSIOp>(op) ? strides[0] : 0;
+    } else if (isa<arith::ShRUIOp, arith::ShRSIOp>(op)) {
+      if (!isConstant || constant.uge(llvm::bit_width(changing)))
+        found = 0;
+    } else if (isa<arith::AndIOp>(op) && isConstant) {
+      if (uint64_t kept = constant.getZExtValue() & changing; kept == 0 || kept == changing)
+        found = kept ? strides[0] : 0;
+    }
+    hasRows |= found.has_value();
+    return found;
+  }
+
   BlockArgument index;
   unsigned steps = 0;
 };
 
-} // namespace
-
-Stride estimateStride(Value tensor, unsigned axis) {
+Place neighboursAlong(Value tensor, unsigned axis) {
   AxisBits field(tensor, axis);
   Place neighbours{{}, 1};
   neighbours.bits.assign(indexBits(tensor), {IndexBit::Source::Constant, 0});
   if (field.axis > 0)
     neighbours.bits[field.inner] = {IndexBit::Source::Lane, 0};
-  return Differentiator({}).of(tensor, neighbours);
+  return neighbours;
+}
+
+/// Whether a tensor that the value is computed from comes from memory, a loop or other lanes.
+bool dependsOnData(Value value) {
+  SetVector<Value> parts;
+  parts.insert(value);
+  for (size_t next = 0; next < parts.size(); ++next) {
+    if (!isa<TensorType>(parts[next].getType()))
+      continue;
+    Operation *op = parts[next].getDefiningOp();
+    if (!op || !isPure(op) || op->getNumRegions() > 0)
+      return true;
+    parts.insert_range(op->getOperands());
+  }
+  return false;
+}
+
+} // namespace
+
+Stride estimateStride(Value tensor, unsigned axis) {
+  return Differentiator({}).of(tensor, neighboursAlong(tensor, axis));
+}
+
+Trend estimateTrend(Value tensor) {
+  Differentiator differentiator({});
+  Stride stride =
+      differentiator.of(tensor, neighboursAlong(tensor, tt::getShape(tensor.getType()).size() - 1));
+  return {stride, differentiator.hasRows, dependsOnData(tensor)};
 }
 
 Stride estimateStride(Value value, BlockArgument index) {

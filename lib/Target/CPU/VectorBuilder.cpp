@@ -67,6 +67,10 @@ bool VectorBuilder::hasX86Feature(StringRef feature) const {
   return machine.getTargetTriple().isX86() && machine.getMCSubtargetInfo()->checkFeatures(feature);
 }
 
+bool VectorBuilder::permutesQuickly(Type *element) const {
+  return element->getScalarSizeInBits() == 32 && hasX86Feature("+avx2");
+}
+
 bool VectorBuilder::convertsHalf() const {
   return machine.getTargetTriple().isAArch64() || hasX86Feature("+f16c");
 }
@@ -126,8 +130,7 @@ Value *VectorBuilder::permute(Value *value, Value *sources) {
     return CreateExtractElement(value, sources);
 
   Type *element = value->getType()->getScalarType();
-  if (element->getScalarSizeInBits() != 32 || lanes < width || laneCount(value) < width ||
-      !hasX86Feature("+avx2"))
+  if (!permutesQuickly(element) || lanes < width || laneCount(value) < width)
     return gatherArray(element, spill(value), sources);
 
   // Permute each register of `value`, and keep the lanes whose source lies in it.

@@ -48,6 +48,8 @@ public:
   bool hasGather(llvm::Type *element) const;
   bool hasScatter(llvm::Type *element) const;
   bool convertsHalf() const;
+  /// Whether `permute` stays in registers.
+  bool permutesQuickly(llvm::Type *element) const;
 
   //===--- Lanes ----------------------------------------------------------===//
 
