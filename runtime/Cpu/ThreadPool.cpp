@@ -10,8 +10,9 @@ namespace {
 /// Long enough to bridge the gap between launches in a loop. Waking a sleeper takes about as long.
 constexpr std::chrono::microseconds spinTime(100);
 
-/// Enough to even out uneven work, and few enough that taking one costs nothing.
-constexpr uint64_t chunksPerShare = 32;
+/// A chunk is a part of what is left of a share, so the last ones, which even out uneven work, are
+/// short. Long ones keep prefetches and private sums of use.
+constexpr uint64_t partsOfRest = 4, shortestChunksPerShare = 32;
 
 void relax() {
 #if defined(__x86_64__)
@@ -61,7 +62,7 @@ void ThreadPool::run(uint64_t count, const void *body, Invoke invoke) {
     shares[index].next.store(begin, std::memory_order_relaxed);
     shares[index].end = begin += shareSize + (index < largerShares);
   }
-  job = {body, invoke, std::max<uint64_t>(1, shareSize / chunksPerShare)};
+  job = {body, invoke, std::max<uint64_t>(1, shareSize / shortestChunksPerShare)};
   gate = open;
   ++epoch;
   epoch.notify_all();
@@ -92,10 +93,11 @@ bool ThreadPool::enter() {
 void ThreadPool::work(unsigned index) {
   for (unsigned step = 0; step < size(); ++step) {
     Share &share = shares[(index + step) % size()];
-    while (share.next.load(std::memory_order_relaxed) < share.end) {
-      uint64_t begin = share.next.fetch_add(job.chunkSize, std::memory_order_relaxed);
+    for (uint64_t next = 0; (next = share.next.load(std::memory_order_relaxed)) < share.end;) {
+      uint64_t count = std::max(job.shortestChunk, (share.end - next) / partsOfRest);
+      uint64_t begin = share.next.fetch_add(count, std::memory_order_relaxed);
       if (begin < share.end)
-        job.invoke(job.body, begin, std::min(begin + job.chunkSize, share.end));
+        job.invoke(job.body, begin, std::min(begin + count, share.end));
     }
   }
 }

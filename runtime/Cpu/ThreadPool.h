@@ -45,7 +45,7 @@ private:
   struct Job {
     const void *body = nullptr;
     Invoke invoke = nullptr;
-    uint64_t chunkSize = 1;
+    uint64_t shortestChunk = 1;
   };
 
   void run(uint64_t count, const void *body, Invoke invoke);
