@@ -16,7 +16,9 @@ weft_library(WeftSimtToTriton
     SimtToTriton/ConvertReductions.cpp
     SimtToTriton/ConvertWarpProducts.cpp
     SimtToTriton/Converter.cpp
+    SimtToTriton/PortableAccess.cpp
     SimtToTriton/Program.cpp
+    SimtToTriton/Strided.cpp
     SimtToTriton/TileBuilder.cpp
   USES MLIR
   LINKS WeftAnalysis WeftTritonDialect)

@@ -1,7 +1,7 @@
 //===- KernelCompiler.cpp - Take a kernel through the stages --------------===//
 //
 //   stored LLVM IR -> prepared LLVM IR -> simt -> Triton IR -> code for a CPU
-//                                              -> OpenCL C
+//                                              -> OpenCL C    -> Triton's Python
 //
 // A kernel is small and builds run many compilers at once, so MLIR gets no threads.
 //
@@ -11,11 +11,14 @@
 
 #include "weft/Conversion/ImportTriton.h"
 #include "weft/Driver/Diagnostics.h"
+#include "weft/Driver/KernelNames.h"
 #include "weft/Format/OpenClTarget.h"
 #include "weft/Prepare/ExpandWarpProducts.h"
 #include "weft/Support/ReportedError.h"
 #include "weft/Target/CPU/Compile.h"
 #include "weft/Target/OpenCL/Translate.h"
+#include "weft/Target/Portable/Profile.h"
+#include "weft/Target/TritonPython/Translate.h"
 
 #include "weft/Target/SASS/Compile.h"
 
@@ -74,6 +77,7 @@ bool multipliesWithDot(const KernelOptions &options) {
   Target::Kind kind = options.lowering.target.kind;
   std::optional<OpenClTarget> device = OpenClTarget::parse(options.lowering.target.str());
   return options.lowering.optimize && options.lowering.fpOrder != FpOrder::Strict &&
+         options.lowering.profile == Profile::Full &&
          (kind == Target::Kind::Nvidia || kind == Target::Kind::Cpu ||
           (device && device->ptx >= 80));
 }
@@ -99,6 +103,9 @@ Expected<CompiledKernel> KernelCompiler::compile(const DeviceModule &module,
           : prepareKernel(*module.code, kernel, assumptions);
   if (!prepared)
     return prepared.takeError();
+  if (options.stage == Stage::TritonPython)
+    if (Error error = python::checkStandsAlone(*prepared->module))
+      return error;
   if (options.stage != Stage::Sass)
     expandWarpProducts(*prepared->function, multipliesWithDot(options));
   if (options.stage == Stage::Llvm) {
@@ -131,6 +138,15 @@ Expected<CompiledKernel> KernelCompiler::compile(const DeviceModule &module,
   std::optional<LoweredKernel> lowered = lowerToTriton(std::move(simt), options.lowering);
   if (!lowered)
     return reported();
+  if (options.stage == Stage::TritonPython) {
+    NameParts name = splitName(kernel.name);
+    std::optional<std::string> source =
+        python::translate(*lowered->ttir, lowered->manifest,
+                          {name.plain, name.parameters, kernel, module.image, options.names});
+    if (!source)
+      return reported();
+    return CompiledKernel{std::move(*source), std::move(lowered->manifest)};
+  }
   return finishTriton(*lowered->ttir, std::move(lowered->manifest), options);
 }
 
@@ -141,6 +157,10 @@ Expected<CompiledKernel> KernelCompiler::compileTritonFile(llvm::StringRef path,
     return llvm::createFileError(path, file.getError());
   auto ttir = tt::importTriton((*file)->getBuffer(), path, context);
   if (!ttir)
+    return reported();
+  if (Profile profile = options.lowering.profile;
+      profile != Profile::Full &&
+      failed(portable::check(*ttir, profile == Profile::PortableWithBarriers)))
     return reported();
   return finishTriton(*ttir, std::nullopt, options);
 }

@@ -17,15 +17,6 @@
 using namespace llvm;
 
 namespace weft {
-namespace {
-
-/// `blas::`, `scale`, `<float>` and `(float*)`. An `extern "C"` kernel has only `plain`.
-struct NameParts {
-  std::string scope;
-  std::string plain;
-  std::string templateArguments;
-  std::string parameters;
-};
 
 NameParts splitName(const std::string &mangled) {
   ItaniumPartialDemangler demangler;
@@ -45,6 +36,8 @@ NameParts splitName(const std::string &mangled) {
   parts.parameters = read(&ItaniumPartialDemangler::getFunctionParameters);
   return parts;
 }
+
+namespace {
 
 std::string normalized(std::string name) {
   erase_if(name, isSpace);

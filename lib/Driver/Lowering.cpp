@@ -7,7 +7,9 @@
 #include "weft/Conversion/SimtToTriton.h"
 #include "weft/Dialect/Simt/SimtDialect.h"
 #include "weft/Dialect/Triton/TritonDialect.h"
+#include "weft/Target/Portable/Profile.h"
 #include "weft/Transforms/Passes.h"
+#include "weft/Transforms/Portable.h"
 
 using namespace mlir;
 
@@ -45,6 +47,8 @@ OwningOpRef<ModuleOp> buildSimt(const PreparedKernel &kernel, MLIRContext &conte
   if (!imported)
     return nullptr;
   imported->setTarget(options.target);
+  if (options.profile != Profile::Full)
+    imported->getFunction()->setAttr(simt::portableAttr, UnitAttr::get(&context));
   imported->set(Property::Plain, !options.optimize);
   imported->set(Property::StrictSums, options.fpOrder == FpOrder::Strict);
   imported->set(Property::FastSums, options.fpOrder == FpOrder::Fast);
@@ -61,6 +65,13 @@ FailureOr<LoweredKernel> lowerToTriton(OwningOpRef<ModuleOp> simt, const Lowerin
   std::optional<Manifest> manifest = simt::convertToTriton(kernel, *ttir);
   if (!manifest)
     return failure();
+  if (options.profile != Profile::Full) {
+    bool hasBarriers = options.profile == Profile::PortableWithBarriers;
+    portable::legalize(*ttir, *manifest, hasBarriers);
+    if (failed(portable::check(*ttir, hasBarriers)))
+      return failure();
+    manifest->target = hasBarriers ? "portable:cuda" : "portable";
+  }
   manifest->assumptions = options.assumptions;
   manifest->tuning = simt::describeTuning(kernel);
   manifest->summary = summarize(kernel, *manifest);

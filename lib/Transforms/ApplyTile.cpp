@@ -138,8 +138,12 @@ private:
   template <typename Op>
   void replace(const std::array<Value, 3> &values) {
     for (Op op : collect<Op>(kernel)) {
-      if (!op->use_empty())
-        op.replaceAllUsesWith(values[op.getDim()]);
+      if (op->use_empty())
+        continue;
+      op.replaceAllUsesWith(values[op.getDim()]);
+      // The source's name for a position is found by its location.
+      if (auto sum = values[op.getDim()].template getDefiningOp<arith::AddIOp>())
+        sum->setLoc(op.getLoc());
     }
   }
 

@@ -27,6 +27,7 @@ weft_library(WeftTransforms
     Pipeline.cpp
     PipelineLoads.cpp
     PlaceMemory.cpp
+    PortableTile.cpp
     PredicateBranches.cpp
     PrefetchLoads.cpp
     PromoteAccumulators.cpp

@@ -2,6 +2,7 @@
 
 #include "weft/Dialect/Simt/SimtDialect.h"
 #include "weft/Transforms/Passes.h"
+#include "weft/Transforms/Portable.h"
 
 #include "mlir/IR/Verifier.h"
 #include "mlir/Pass/Pass.h"
@@ -102,8 +103,11 @@ void runLoweringPipeline(Kernel kernel) {
     explainObstacles(kernel);
   run(kernel, {pairExchanges, predicateBranches});
   // After predication a loop's body is straight code, in which accesses can move and meet.
-  optimize(kernel, {mergeThreads, combineAtomics, forwardAccesses, carryLoads, unrollLoops,
-                    forwardAccesses, prefetchLoads, mergeAccesses, pipelineLoads});
+  if (isPortable(kernel))
+    optimize(kernel, {forwardAccesses});
+  else
+    optimize(kernel, {mergeThreads, combineAtomics, forwardAccesses, carryLoads, unrollLoops,
+                      forwardAccesses, prefetchLoads, mergeAccesses, pipelineLoads});
   // Barriers come once accesses have their final places, and signs go once no range needs them.
   run(kernel, {insertBarriers});
   optimize(kernel, {orderPrograms});

@@ -14,6 +14,7 @@
 
 #include "weft/Analysis/AliasAnalysis.h"
 #include "weft/Transforms/Passes.h"
+#include "weft/Transforms/Portable.h"
 
 using namespace mlir;
 
@@ -69,6 +70,8 @@ static bool fitsNativeShared(Kernel kernel, ArrayRef<Access> accesses) {
 }
 
 void placeMemory(Kernel kernel) {
+  if (isPortable(kernel))
+    return;
   SmallVector<Access> accesses = collect<Access>(kernel);
   if (kernel.getTarget().kind == Target::Kind::Nvidia)
     kernel.set(Kernel::Property::NativeShared, fitsNativeShared(kernel, accesses));

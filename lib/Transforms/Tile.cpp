@@ -11,6 +11,7 @@
 
 #include "weft/Analysis/Cost.h"
 #include "weft/Transforms/Passes.h"
+#include "weft/Transforms/Portable.h"
 
 using namespace mlir;
 
@@ -147,11 +148,15 @@ void tile(Kernel kernel) {
     return applyTile(kernel, choosePlainTile(kernel));
   }
   dropDuplicateThreads(kernel);
-  if (contains<scf::ForOp>(kernel) && contains<math::FmaOp>(kernel) &&
+  // A portable product adds in its back end's order.
+  bool mayMultiply = !isPortable(kernel) || !kernel.get(Property::StrictSums);
+  if (contains<scf::ForOp>(kernel) && contains<math::FmaOp>(kernel) && mayMultiply &&
       attempt(kernel, tileAsProduct))
     return;
   if (contains<scf::ForOp>(kernel))
     run(kernel, {jamLoops, forwardAccesses});
+  if (isPortable(kernel))
+    return tileForPortable(kernel);
   std::optional<Obstacle> obstacle;
   if (mayWalk(kernel) && attempt(kernel, [&](Kernel copy) { return tileAsWalks(copy, obstacle); }))
     return;

@@ -5,6 +5,7 @@ socket on its standard input: it sends one JSON line that describes the Triton i
 answers each JSON line that names a file and a target, until the socket closes.
 """
 
+import importlib.util
 import itertools
 import json
 import os
@@ -32,6 +33,10 @@ RELEASES = {
     (3, 8): Release(),
     (3, 9): Release(),
 }
+
+
+# The kinds of argument in a manifest that are always multiples of 16.
+ALIGNED_ARGUMENTS = ("globals", "scratch", "scratch_stride", "shared_offset", "sink")
 
 
 @dataclass(frozen=True)
@@ -76,19 +81,47 @@ def limited_runs(name: str, most: int | None) -> Iterator[None]:
         setattr(passes.ttgpuir, f"add_{name}", add_pass)
 
 
-def compile_ttir(ttir: Path, target: str) -> Binary:
-    """Compiles `ttir`, whose manifest is beside it, for a target like `cuda:90` or `hip:gfx942`."""
-    release = installed_release()
+def read_emitted_python(path: Path, manifest: dict[str, Any]) -> Any:
+    """The kernel of `--emit triton-py`, as Triton's own launch would specialise it at the least."""
     import triton
+
+    specification = importlib.util.spec_from_file_location(path.stem, path)
+    assert specification and specification.loader
+    module = importlib.util.module_from_spec(specification)
+    specification.loader.exec_module(module)
+    # The kernel comes after the functions that it calls.
+    *_, kernel = (v for v in vars(module).values() if isinstance(v, triton.JITFunction))
+    types = [argument["type"] for argument in manifest["arguments"]]
+    slots = manifest["assumptions"].get("slots", [])
+    hints = {
+        (index,): [["tt.divisibility", 16]]
+        for index, argument in enumerate(manifest["arguments"])
+        if argument["kind"] in ALIGNED_ARGUMENTS
+        or (index < len(slots) and slots[index].get("divisibility", 1) >= 16)
+    }
+    # The runtime adds shared memory to the launch, after the least that the kernel can declare.
+    constants = {"SHARED_BYTES": 128} if manifest["shared_memory"] == "native" else {}
+    signature = dict(zip(kernel.arg_names, types + ["constexpr"] * len(constants), strict=True))
+    return triton.compiler.ASTSource(kernel, signature, constants, hints)
+
+
+def parse_target(target: str) -> Any:
+    """Triton's description of a target like `cuda:90` or `hip:gfx942`."""
     from triton.backends.compiler import GPUTarget
 
     backend, architecture = target.split(":")
     if backend == "cuda":
-        gpu = GPUTarget(backend, int(architecture), 32)
-    else:
-        gpu = GPUTarget(backend, architecture, 64 if architecture.startswith("gfx9") else 32)
-    options = json.loads(ttir.with_suffix(".json").read_bytes())["triton_options"]
+        return GPUTarget(backend, int(architecture), 32)
+    return GPUTarget(backend, architecture, 64 if architecture.startswith("gfx9") else 32)
 
+
+def compile_kernel(ttir: Path, gpu: Any) -> Any:
+    """Triton's `CompiledKernel` for a `.ttir` or `.py` file that has its manifest beside it."""
+    import triton
+
+    manifest = json.loads(ttir.with_suffix(".json").read_bytes())
+    options = manifest["triton_options"]
+    source = read_emitted_python(ttir, manifest) if ttir.suffix == ".py" else str(ttir)
     is_coalesced = b"module attributes {weft.coalesced" in ttir.read_bytes()
 
     def run_triton(layout_cleanups: int | None) -> Any:
@@ -100,13 +133,20 @@ def compile_ttir(ttir: Path, target: str) -> Binary:
         ):
             # Weft has its own cache, so Triton's would only grow.
             triton.knobs.cache.dir = directory
-            return triton.compile(str(ttir), target=gpu, options=options)
+            return triton.compile(source, target=gpu, options=options)
 
     try:
-        kernel = run_triton(layout_cleanups=None)
+        return run_triton(layout_cleanups=None)
     except RuntimeError:
         # In a later clean-up of layouts, Triton 3.6 may reuse a value before its definition.
-        kernel = run_triton(layout_cleanups=1)
+        return run_triton(layout_cleanups=1)
+
+
+def compile_ttir(ttir: Path, target: str) -> Binary:
+    """Compiles `ttir`, whose manifest is beside it, for a target like `cuda:90` or `hip:gfx942`."""
+    release = installed_release()
+    gpu = parse_target(target)
+    kernel = compile_kernel(ttir, gpu)
     metadata = kernel.metadata._asdict()
     return Binary(
         code=kernel.kernel,

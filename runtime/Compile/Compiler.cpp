@@ -34,7 +34,7 @@ const char *emitted(CompileTarget::Product product) {
   case CompileTarget::Product::CheckedCpuLibrary:
     return "so";
   case CompileTarget::Product::GpuBinary:
-    return "ttir";
+    return settings().emitsPython ? "triton-py" : "ttir";
   case CompileTarget::Product::OpenClSource:
     return "opencl";
   case CompileTarget::Product::Cubin:
@@ -76,8 +76,11 @@ public:
 
 private:
   std::vector<std::string> options() const {
-    std::vector<std::string> flags = {"--kernel",  kernel,   "--target",
-                                      target.name, "--emit", emitted(target.product)};
+    if (settings().emitsPython && !usesTriton())
+      fail(cudaErrorNotSupported, "WEFT_EMIT=triton-py needs the Triton back end");
+    std::string device = settings().isPortable ? "portable:cuda" : target.name;
+    std::vector<std::string> flags = {"--kernel", kernel,   "--target",
+                                      device,     "--emit", emitted(target.product)};
     if (target.product == CompileTarget::Product::CheckedCpuLibrary)
       flags.emplace_back("--check");
     if (target.product == CompileTarget::Product::Cubin && !settings().schedule.empty())
@@ -126,11 +129,12 @@ private:
 
   Cache::Sections buildForGpu(const fs::path &work) const {
     tritonWorker().start();
-    fs::path ttir = work / "kernel.ttir", binary = work / "kernel.bin";
+    std::string extension = settings().emitsPython ? ".py" : ".ttir";
+    fs::path ttir = work / ("kernel" + extension), binary = work / "kernel.bin";
     Cache::Sections sections = runCompiler(ttir);
     sections.push_back(tritonWorker().compile(ttir, target.name, binary));
     // The IR is only for people to read.
-    kernelCache().storeText(key() + ".ttir", sections[Code]);
+    kernelCache().storeText(key() + extension, sections[Code]);
     sections[Code] = readFile(binary).value();
     return sections;
   }

@@ -37,6 +37,13 @@ unsigned readNumber(const char *name, unsigned least, unsigned most, unsigned un
 
 bool readSwitch(const char *name, bool unset) { return readNumber(name, 0, 1, unset) == 1; }
 
+bool readWord(const char *name, const std::string &word) {
+  std::string text = environmentVariable(name);
+  if (!text.empty() && text != word)
+    reject(name, "'" + word + "' or nothing");
+  return !text.empty();
+}
+
 Settings::Backend readBackend() {
   std::string name = environmentVariable("WEFT_BACKEND");
   if (name.empty())
@@ -87,7 +94,9 @@ Settings::Settings()
       python(environmentVariable("WEFT_PYTHON")), device(environmentVariable("WEFT_DEVICE")),
       usesFineSvm(readSwitch("WEFT_OPENCL_SVM", true)),
       usesCoarseSvm(readSwitch("WEFT_OPENCL_SVM", false)),
-      schedule(environmentVariable("WEFT_SASS_SCHEDULE")) {
+      schedule(environmentVariable("WEFT_SASS_SCHEDULE")),
+      isPortable(readWord("WEFT_TARGET", "portable")),
+      emitsPython(readWord("WEFT_EMIT", "triton-py")) {
   if (python.empty())
     python = guest().python;
   if (!check)

@@ -32,6 +32,8 @@ struct Settings {
   bool usesFineSvm, usesCoarseSvm;
   /// The SASS back end's scheduling policy; empty for its default.
   std::string schedule;
+  /// Whether kernels go through `--target portable`, and through `--emit triton-py`, to test those.
+  bool isPortable, emitsPython;
 };
 
 /// The settings as they were when first asked for.

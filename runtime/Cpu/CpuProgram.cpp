@@ -52,7 +52,7 @@ void CpuProgram::launch(const Launch &launch, void *globals) {
   Run run = {launch, globals, {}, 0};
   std::ranges::copy(programs.counts, run.grid.begin());
   if (plan.uses(Argument::Kind::Scratch))
-    run.scratchBytes = plan.scratchStride(launch) * (engine.checking ? count : 1);
+    run.scratchBytes = plan.scratchStride(launch) * (plan.persistent() ? count : 1);
 
   if (count == 1 || engine.pool.size() == 1)
     return runPrograms(run, 0, count);

@@ -6,10 +6,12 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from .ascend_check import check_ascend
 from .bench import run_benchmarks
 from .cache_miss import measure_cache_misses
 from .conformance import CONFIGURATIONS, WEFT_CONFIGURATIONS, check_conformance
 from .contenders import DEFAULT_PEERS, PEERS
+from .launchers import check_launchers
 from .opencl_check import check_opencl
 from .process import StepError
 from .programs import SAMPLE_ONE_IN, find_programs, sample
@@ -102,6 +104,11 @@ def make_parser(root: Path) -> argparse.ArgumentParser:
     ]:
         add(flag, type=Path, action="append", default=[], help=summary)
 
+    add = command("launchers", "Run programs through launchers in Python; needs PyTorch and Triton.")
+    add("--target", default="cuda:90", help="of --emit triton-py, or 'driver' for weft.triton_driver")
+    add = command("ascend", "Compile the portable form of every kernel with triton-ascend.")
+    add("--adapter", type=Path, required=True, help="its program triton-adapter-opt")
+
     command("opencl", "Check that Clang takes the OpenCL C of every kernel.")
     add = command("sass", "Check SASS encodings with NVIDIA's disassembler.")
     add("--nvdisasm", type=Path, required=True, help="from CUDA 12, since 13 lacks sm_70")
@@ -118,6 +125,10 @@ def main(argv: Sequence[str], root: Path = ROOT) -> int:
             return check_conformance(workspace, programs, options.config)
         if options.command == "triton":
             return check_triton(workspace, programs, options.python, options.sampled_python)
+        if options.command == "launchers":
+            return check_launchers(workspace, programs, options.target)
+        if options.command == "ascend":
+            return check_ascend(workspace, programs, options.adapter)
         if options.command == "sass":
             return check_sass(workspace, programs, options.nvdisasm)
         if options.command == "sass-latencies":

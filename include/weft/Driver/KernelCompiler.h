@@ -1,9 +1,9 @@
 //===- KernelCompiler.h - Take a kernel through the stages ----------------===//
 #pragma once
 
+#include "weft/Analysis/SourceNames.h"
 #include "weft/Driver/DeviceModule.h"
 #include "weft/Target/CPU/Processor.h"
-#include "weft/Target/OpenCL/SourceNames.h"
 
 #include "weft/Target/SASS/Options.h"
 
@@ -17,6 +17,7 @@ enum class Stage : uint8_t {
   Sass,
   Simt,
   OpenCl,
+  TritonPython,
   Ttir,
   CpuLlvm,
   Assembly,
@@ -33,8 +34,8 @@ struct KernelOptions {
   std::string linkName;
   /// Instrument the CPU's code to check Triton IR that was made for a GPU.
   bool check = false;
-  /// For the variables of OpenCL C.
-  opencl::SourceNames names;
+  /// For the variables of OpenCL C and of Python.
+  SourceNames names;
   sass::Options sass;
 };
 

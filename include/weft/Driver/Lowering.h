@@ -12,8 +12,12 @@ namespace weft {
 
 enum class FpOrder : uint8_t { Default, Fast, Strict };
 
+/// How much of Triton IR a kernel may use. With a portable profile the target is the default one.
+enum class Profile : uint8_t { Full, Portable, PortableWithBarriers };
+
 struct LoweringOptions {
   Target target;
+  Profile profile = Profile::Full;
   Assumptions assumptions;
   FpOrder fpOrder = FpOrder::Default;
   /// Off gives the plain lowering.

@@ -7,10 +7,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "Converter.h"
+#include "PortableAccess.h"
 
 #include "weft/Analysis/KernelProfile.h"
 #include "weft/Dialect/Triton/Deferrable.h"
 #include "weft/Dialect/Triton/NativeShared.h"
+#include "weft/Transforms/Portable.h"
 
 using namespace mlir;
 
@@ -173,7 +175,38 @@ void Converter::defineElements(Access access, AxisSet shape, ValueRange tensors)
     define(element, {shape ? builder.reshape(tensor, builder.getShape(shape)) : tensor, shape});
 }
 
+/// Returns false for an access that has no form in the profile, which its checker will then report.
+bool Converter::convertForPortable(Access access) {
+  IndexAnalysis &indices = axes.getIndices();
+  Value source = access.getRoot();
+  if (isSynchronizing(access) || isIn(source, Space::Generic) || access.getElements().size() > 1 ||
+      indices.getDivisor(indices.getModularForm(access.getOffset())) % access.getElementBytes())
+    return false;
+  // Memory has one type, that of its first access. Others of that size convert their values.
+  Value root = getRootPointer(source);
+  Type element = tt::getPointeeType(root.getType());
+  SmallVector<Access> all =
+      source.getDefiningOp<BufferOp>() ? collect<Access>(kernel) : SmallVector<Access>();
+  for (Access other : llvm::reverse(all))
+    if (other.getRoot().getDefiningOp<BufferOp>() &&
+        isIn(other.getRoot(), Space::Data) == isIn(source, Space::Data))
+      element = other.getElementType();
+  if (element.getIntOrFloatBitWidth() != access.getElementType().getIntOrFloatBitWidth())
+    element = access.getElementType();
+
+  auto find = [&](Value value) { return lookup(value); };
+  auto sum = [&](const LinearForm &form, Type type, int64_t unit) {
+    return buildSum(form, type, unit);
+  };
+  if (Value loaded = convertPortableAccess({kernel, axes, builder, find, sum}, access,
+                                           castPointers(builder, root, element)))
+    define(access.getElements().front(), {loaded, axes.getAxes(access)});
+  return true;
+}
+
 void Converter::convertAccess(Access access) {
+  if (isPortable(kernel) && convertForPortable(access))
+    return;
   AxisSet shape = axes.getAxes(access);
   if (isIn(access.getRoot(), Space::Shared) && kernel.get(Kernel::Property::NativeShared))
     return convertNativeAccess(access, shape);

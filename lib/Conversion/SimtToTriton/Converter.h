@@ -58,6 +58,7 @@ private:
   Value buildElementMask(Access access, AxisSet shape);
   void convertAddressOf(AddressOfOp op);
   void convertAccess(Access access);
+  bool convertForPortable(Access access);
   void convertNativeAccess(Access access, AxisSet shape);
   void convertCompareSwap(CompareSwapOp op, AxisSet shape);
   void convertFence(FenceOp op);

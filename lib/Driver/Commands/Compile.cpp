@@ -24,7 +24,7 @@ struct Input {
   DeviceModule module;
   StringMap<BlockShape> launchShapes;
   bool isSource = false;
-  opencl::SourceNames names;
+  SourceNames names;
   std::string interface = {};
 };
 
@@ -56,9 +56,9 @@ Expected<Input> readSource(const CompileRequest &request, LLVMContext &context) 
   if (!device)
     return device.takeError();
   setFpOrder(**device, request.fpOrder.value_or(FpOrder::Default));
-  opencl::SourceNames names;
-  if (request.options.stage == Stage::OpenCl)
-    names = opencl::SourceNames(**device);
+  SourceNames names;
+  if (is_contained({Stage::OpenCl, Stage::TritonPython}, request.options.stage))
+    names = SourceNames(**device);
   Expected<DeviceModule> module = finishWanted(request, **device);
   if (!module)
     return module.takeError();

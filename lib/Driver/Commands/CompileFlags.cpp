@@ -23,23 +23,21 @@ struct OutputKind {
 };
 
 constexpr OutputKind outputKinds[] = {
-    {"llvm", Stage::Llvm, "ll"},       {"simt", Stage::Simt, "mlir"},
-    {"ttir", Stage::Ttir, "ttir"},     {"cpu-llvm", Stage::CpuLlvm, "ll"},
-    {"asm", Stage::Assembly, "s"},     {"obj", Stage::Object, "o"},
-    {"so", Stage::SharedObject, "so"}, {"opencl", Stage::OpenCl, "cl"},
-    {"sass", Stage::Sass, "sass"},     {"cubin", Stage::Sass, "cubin"},
+    {"llvm", Stage::Llvm, "ll"},
+    {"simt", Stage::Simt, "mlir"},
+    {"ttir", Stage::Ttir, "ttir"},
+    {"cpu-llvm", Stage::CpuLlvm, "ll"},
+    {"asm", Stage::Assembly, "s"},
+    {"obj", Stage::Object, "o"},
+    {"so", Stage::SharedObject, "so"},
+    {"opencl", Stage::OpenCl, "cl"},
+    {"sass", Stage::Sass, "sass"},
+    {"cubin", Stage::Sass, "cubin"},
+    {"triton-py", Stage::TritonPython, "py"},
 };
 
-/// Names that are kept for back ends that this release lacks.
-constexpr StringLiteral reservedOutputKinds[] = {"triton-py"};
-constexpr StringLiteral reservedTargets[] = {"portable"};
-
-Error refuseValue(StringRef flag, StringRef value, ArrayRef<StringLiteral> reserved,
-                  StringRef choices) {
-  return createStringError(formatv(is_contained(reserved, value)
-                                       ? "'{0} {1}' is not available in this release; use {2}"
-                                       : "unknown value '{1}' for '{0}'; use {2}",
-                                   flag, value, choices));
+Error refuseValue(StringRef flag, StringRef value, StringRef choices) {
+  return createStringError(formatv("unknown value '{1}' for '{0}'; use {2}", flag, value, choices));
 }
 
 Expected<Assumptions> readAssumptionsFile(StringRef path) {
@@ -63,11 +61,12 @@ CompileFlags::CompileFlags(cl::SubCommand &command)
       kernel("kernel", cl::sub(command), cl::value_desc("name"),
              cl::desc("A plain, qualified or mangled name (default: every kernel)")),
       emit("emit", cl::sub(command), cl::value_desc("kind"), cl::init("ttir"),
-           cl::desc("llvm, simt, ttir (default), opencl, sass, cubin, module; for a CPU cpu-llvm, "
+           cl::desc("llvm, simt, ttir (default), triton-py, opencl, sass, cubin, module; for a CPU "
+                    "cpu-llvm, "
                     "asm, obj, so")),
       target("target", cl::sub(command), cl::value_desc("device"),
              cl::desc("cuda:90 (default for ttir), hip:gfx942, cpu, cpu:haswell, aarch64, riscv64, "
-                      "riscv64:spacemit-x60, opencl and the like")),
+                      "riscv64:spacemit-x60, opencl, portable and the like")),
       block("block", cl::sub(command), cl::value_desc("x[,y[,z]]"),
             cl::desc("Assume this block shape, or 'open' for any (default: as launched)")),
       assume("assume", cl::sub(command), cl::value_desc("file.json"),
@@ -102,8 +101,9 @@ Error CompileFlags::readOutputKind(CompileRequest &request) const {
   if (!request.emitModule) {
     const auto *kind = find_if(outputKinds, [&](auto &kind) { return kind.name == emit; });
     if (kind == std::end(outputKinds))
-      return refuseValue("--emit", emit, reservedOutputKinds,
-                         "llvm, simt, ttir, opencl, sass, cubin, module, cpu-llvm, asm, obj or so");
+      return refuseValue(
+          "--emit", emit,
+          "llvm, simt, ttir, triton-py, opencl, sass, cubin, module, cpu-llvm, asm, obj or so");
     request.options.stage = kind->stage;
     request.extension = kind->extension;
   }
@@ -120,15 +120,24 @@ Error CompileFlags::readTarget(KernelOptions &options) const {
   std::optional<Target> named = emitsCpuCode ? Target{Target::Kind::Cpu, ""} : Target();
   if (options.stage == Stage::OpenCl)
     named = Target{Target::Kind::OpenCl, ""};
-  if (target.getNumOccurrences() != 0)
+  if (target == "portable" || target == "portable:cuda") {
+    if (options.stage == Stage::OpenCl || options.stage == Stage::Sass)
+      return createStringError("'--emit " + emit +
+                               "' is not made from Triton IR, so it has no "
+                               "portable target");
+    // The CPU back end, like a GPU, may reorder the lanes of ops that no barrier parts.
+    options.lowering.profile =
+        target == "portable" && !emitsCpuCode ? Profile::Portable : Profile::PortableWithBarriers;
+  } else if (target.getNumOccurrences() != 0) {
     named = Target::parse(target);
+  }
   if (!named)
     return refuseValue(
-        "--target", target, reservedTargets,
-        "a name like cuda:90, hip:gfx942, cpu, cpu:haswell, aarch64, riscv64 or opencl");
+        "--target", target,
+        "a name like cuda:90, hip:gfx942, cpu, cpu:haswell, aarch64, riscv64, opencl or portable");
   bool isOpenCl = named->kind == Target::Kind::OpenCl;
   if (isOpenCl && !OpenClTarget::parse(named->str()))
-    return refuseValue("--target", target, {},
+    return refuseValue("--target", target,
                        "opencl, or opencl: and a list of cpu, no-double, no-atomics64, images, "
                        "ptx=N, group=N, local=N and windows=N (at most 48)");
   if (options.stage >= Stage::OpenCl && isOpenCl != (options.stage == Stage::OpenCl))
@@ -136,6 +145,9 @@ Error CompileFlags::readTarget(KernelOptions &options) const {
                              "'--emit " +
                              emit + "' and '" + target + "'");
   bool isCpu = named->kind == Target::Kind::Cpu;
+
+  if (isCpu && options.stage == Stage::TritonPython)
+    return createStringError("'--emit triton-py' needs a cuda, hip or portable target");
 
   options.check = check;
   if (check && (!emitsCpuCode || named->kind == Target::Kind::Amd))
@@ -146,12 +158,13 @@ Error CompileFlags::readTarget(KernelOptions &options) const {
                              target + "'");
   if (isCpu)
     options.processor.setTarget(*named);
-  options.lowering.target = check && isCpu ? Target() : *named;
+  options.lowering.target =
+      (check && isCpu) || options.lowering.profile != Profile::Full ? Target() : *named;
   return Error::success();
 }
 
 Error CompileFlags::readProcessor(KernelOptions &options) const {
-  bool isForCpu = options.check || options.lowering.target.kind == Target::Kind::Cpu;
+  bool isForCpu = options.stage > Stage::Ttir || options.lowering.target.kind == Target::Kind::Cpu;
   for (auto [flag, given] : zip_equal(cpu::processorFlags(), board)) {
     if (given.getNumOccurrences() == 0)
       continue;
@@ -180,7 +193,7 @@ Error CompileFlags::readSassOptions(KernelOptions &options) const {
                     .Case("safe", sass::Schedule::Safe)
                     .Default(std::nullopt);
   if (!policy)
-    return refuseValue("--schedule", schedule, {}, "latency, source or safe");
+    return refuseValue("--schedule", schedule, "latency, source or safe");
   options.sass = {static_cast<unsigned>(std::stoul(gpu.architecture)),
                   emit == "sass" ? sass::Output::Listing : sass::Output::Cubin,
                   *policy,
@@ -240,7 +253,7 @@ Expected<CompileRequest> CompileFlags::read() const {
   if (fpOrder.getNumOccurrences() != 0) {
     request.fpOrder = parseFpOrder(fpOrder);
     if (!request.fpOrder)
-      return refuseValue("--fp-order", fpOrder, {}, "fast, strict or default");
+      return refuseValue("--fp-order", fpOrder, "fast, strict or default");
   }
   return request;
 }

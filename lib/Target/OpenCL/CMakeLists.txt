@@ -5,7 +5,7 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/weft/Target/OpenCL/Library
   CONTENT "R\"cl(@library@)cl\"\n" @ONLY)
 
 weft_library(WeftTargetOpenCL USES MLIR
-  SOURCES Converge.cpp FormIndices.cpp SourceNames.cpp TagPointers.cpp Translate.cpp Variance.cpp
+  SOURCES Converge.cpp FormIndices.cpp TagPointers.cpp Translate.cpp Variance.cpp
           Optimize/ChoosePlan.cpp Optimize/FindProduct.cpp Optimize/Images.cpp
           Optimize/Interior.cpp Optimize/Jam.cpp Optimize/MergeWorkItems.cpp
           Optimize/Optimize.cpp Optimize/RemoveOwnTiling.cpp

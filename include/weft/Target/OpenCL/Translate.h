@@ -1,8 +1,8 @@
 //===- Translate.h - From a `simt` kernel to OpenCL C ---------------------===//
 #pragma once
 
+#include "weft/Analysis/SourceNames.h"
 #include "weft/Dialect/Simt/Kernel.h"
-#include "weft/Target/OpenCL/SourceNames.h"
 
 namespace weft::opencl {
 

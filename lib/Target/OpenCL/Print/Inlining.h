@@ -3,7 +3,7 @@
 
 #include "../Passes.h"
 
-#include "weft/Target/OpenCL/SourceNames.h"
+#include "weft/Analysis/SourceNames.h"
 
 namespace weft::opencl {
 

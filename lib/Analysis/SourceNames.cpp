@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "weft/Target/OpenCL/SourceNames.h"
+#include "weft/Analysis/SourceNames.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
@@ -16,7 +16,7 @@ using llvm::dyn_cast;
 using llvm::isa;
 using llvm::StringRef;
 
-namespace weft::opencl {
+namespace weft {
 
 SourceNames::SourceNames(const llvm::Module &module) {
   for (const llvm::Function &function : module)
@@ -64,4 +64,4 @@ StringRef SourceNames::find(const Table &names, mlir::Location location) {
   return found == names.end() ? StringRef() : found->second;
 }
 
-} // namespace weft::opencl
+} // namespace weft

@@ -10,7 +10,7 @@
 
 #include <map>
 
-namespace weft::opencl {
+namespace weft {
 
 class SourceNames {
 public:
@@ -34,4 +34,4 @@ private:
   Table values, counters;
 };
 
-} // namespace weft::opencl
+} // namespace weft
