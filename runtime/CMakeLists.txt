@@ -1,5 +1,7 @@
 # The library that built programs link. It contains no LLVM, and opens drivers at run time.
 
+set(WEFT_RUNTIME_OPTIMIZATION -O2 CACHE STRING "The level for the runtime, which is in every launch")
+
 # The tests link these objects directly.
 add_library(WeftRuntime OBJECT
   Api/Arrays.cpp Api/Devices.cpp Api/Errors.cpp Api/GraphNodes.cpp Api/Graphs.cpp Api/Hooks.cpp
@@ -22,10 +24,13 @@ add_library(WeftRuntime OBJECT
   OpenCL/Arenas.cpp OpenCL/Binaries.cpp OpenCL/Executable.cpp OpenCL/Hardware.cpp OpenCL/Images.cpp
   OpenCL/Loader.cpp OpenCL/Mirrors.cpp OpenCL/OpenClDevice.cpp OpenCL/OpenClProgram.cpp
   OpenCL/Session.cpp OpenCL/Streams.cpp OpenCL/Transfers.cpp
+  Sanitize/BlockRunner.cpp Sanitize/Bounds.cpp Sanitize/Findings.cpp Sanitize/GuardedHeap.cpp
+  Sanitize/Ordering.cpp Sanitize/SanitizedProgram.cpp Sanitize/SharedShadow.cpp
   Tune/Record.cpp Tune/Rehearsal.cpp Tune/Tuner.cpp)
 target_include_directories(WeftRuntime PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(WeftRuntime SYSTEM PUBLIC ${PROJECT_SOURCE_DIR}/headers)
-target_compile_options(WeftRuntime PRIVATE -O2 -fvisibility=hidden "SHELL:-Xclang -fno-pch-timestamp")
+target_compile_options(WeftRuntime PRIVATE ${WEFT_RUNTIME_OPTIMIZATION}
+                       -fvisibility=hidden "SHELL:-Xclang -fno-pch-timestamp")
 target_precompile_headers(WeftRuntime PRIVATE <algorithm> <atomic> <chrono> <deque> <filesystem>
   <functional> <map> <memory> <mutex> <shared_mutex> <span> <thread> <unordered_map>)
 target_link_libraries(WeftRuntime PUBLIC WeftFormat Threads::Threads ${CMAKE_DL_LIBS}

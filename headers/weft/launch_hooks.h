@@ -19,6 +19,7 @@ __WEFT_FUNCTION(unsigned, __cudaPushCallConfiguration, dim3 grid, dim3 block,
                 size_t sharedBytes = 0, void *stream = 0);
 __WEFT_FUNCTION(void, __cudaTakeCallConfiguration, dim3 *grid, dim3 *block, size_t *sharedBytes,
                 cudaStream_t *stream);
+__WEFT_FUNCTION(void, __cudaEnableSanitizer, void);
 
 #if defined(__CUDA__) && !defined(__CUDA_ARCH__)
 #define __WEFT_HOOK(Result, name, ...)                                                             \
@@ -51,4 +52,9 @@ __WEFT_HOOK(cudaError_t, cudaLaunchKernel, const void *kernel, dim3 grid, dim3 b
   return cudaLaunchKernel(kernel, grid, block, arguments, sharedBytes, stream);
 }
 #undef __WEFT_HOOK
+
+#ifdef __WEFT_SANITIZE__
+/* Before the program's own constructors, which may start the back end. */
+__attribute__((constructor(101))) static void __weft_enable_sanitizer() { __cudaEnableSanitizer(); }
+#endif
 #endif

@@ -15,7 +15,7 @@ using namespace llvm;
 
 namespace weft {
 
-constexpr StringLiteral fpOrderFlag = "weft.fp_order";
+constexpr StringLiteral fpOrderFlag = "weft.fp_order", sourceFolderFlag = "weft.source_folder";
 
 std::optional<FpOrder> parseFpOrder(StringRef text) {
   return StringSwitch<std::optional<FpOrder>>(text)
@@ -35,6 +35,18 @@ void setFpOrder(Module &module, FpOrder order) {
 FpOrder getFpOrder(const Module &module) {
   auto *name = dyn_cast_or_null<MDString>(module.getModuleFlag(fpOrderFlag));
   return parseFpOrder(name ? name->getString() : "").value_or(FpOrder::Default);
+}
+
+void setSourceFolder(Module &module, StringRef folder) {
+  // Files that are linked may have been built in several folders. The first has to serve.
+  LLVMContext &context = module.getContext();
+  module.setModuleFlag(Module::AppendUnique, sourceFolderFlag,
+                       MDNode::get(context, MDString::get(context, folder)));
+}
+
+StringRef getSourceFolder(const Module &module) {
+  auto *folders = dyn_cast_or_null<MDNode>(module.getModuleFlag(sourceFolderFlag));
+  return folders ? cast<MDString>(folders->getOperand(0))->getString() : "";
 }
 
 std::vector<KernelSignature> listKernels(const Module &module) {

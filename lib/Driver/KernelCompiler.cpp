@@ -13,9 +13,10 @@
 #include "weft/Driver/Diagnostics.h"
 #include "weft/Driver/KernelNames.h"
 #include "weft/Format/OpenClTarget.h"
+#include "weft/Prepare/Checks.h"
 #include "weft/Prepare/ExpandWarpProducts.h"
 #include "weft/Support/ReportedError.h"
-#include "weft/Target/CPU/Compile.h"
+#include "weft/Target/CPU/Sanitize.h"
 #include "weft/Target/OpenCL/Translate.h"
 #include "weft/Target/Portable/Profile.h"
 #include "weft/Target/TritonPython/Translate.h"
@@ -52,18 +53,38 @@ cpu::Output cpuOutput(Stage stage) {
   }
 }
 
-Expected<CompiledKernel> finishTriton(mlir::ModuleOp ttir, std::optional<Manifest> manifest,
-                                      const KernelOptions &options) {
-  if (options.stage == Stage::Ttir) {
-    keepOnlySourceLines(ttir);
-    return CompiledKernel{print(ttir, /*withLocations=*/true), std::move(manifest)};
-  }
+cpu::CompileOptions cpuOptionsFor(const KernelOptions &options, llvm::StringRef sourceFolder) {
   cpu::CompileOptions cpuOptions;
   cpuOptions.processor = options.processor;
   cpuOptions.output = cpuOutput(options.stage);
   cpuOptions.optimize = options.lowering.optimize;
   cpuOptions.linkName = options.linkName;
   cpuOptions.check = options.check;
+  cpuOptions.sourceFolder = sourceFolder;
+  return cpuOptions;
+}
+
+Expected<CompiledKernel> compileSanitized(const llvm::Module &module, const KernelSignature &kernel,
+                                          const KernelOptions &options) {
+  Expected<PreparedKernel> prepared = prepareCheckedKernel(module, kernel);
+  if (!prepared)
+    return prepared.takeError();
+  expandWarpProducts(*prepared->function, /*keepsFloats=*/false);
+  Expected<std::string> code =
+      cpu::compileSanitized(*prepared, cpuOptionsFor(options, getSourceFolder(module)));
+  if (!code)
+    return code.takeError();
+  return CompiledKernel{std::move(*code), cpu::describeSanitized(kernel)};
+}
+
+Expected<CompiledKernel> finishTriton(mlir::ModuleOp ttir, std::optional<Manifest> manifest,
+                                      const KernelOptions &options,
+                                      llvm::StringRef sourceFolder = {}) {
+  if (options.stage == Stage::Ttir) {
+    keepOnlySourceLines(ttir);
+    return CompiledKernel{print(ttir, /*withLocations=*/true), std::move(manifest)};
+  }
+  cpu::CompileOptions cpuOptions = cpuOptionsFor(options, sourceFolder);
   if (manifest)
     cpuOptions.warps = manifest->warps;
   std::optional<std::string> code = cpu::compile(ttir, cpuOptions);
@@ -95,6 +116,8 @@ KernelCompiler::KernelCompiler() : context(mlir::MLIRContext::Threading::DISABLE
 Expected<CompiledKernel> KernelCompiler::compile(const DeviceModule &module,
                                                  const KernelSignature &kernel,
                                                  const KernelOptions &options) {
+  if (options.stage > Stage::Ttir && isSanitized(*module.code))
+    return compileSanitized(*module.code, kernel, options);
   const Assumptions &assumptions = options.lowering.assumptions;
   Expected<PreparedKernel> prepared =
       options.stage == Stage::Sass
@@ -147,7 +170,8 @@ Expected<CompiledKernel> KernelCompiler::compile(const DeviceModule &module,
       return reported();
     return CompiledKernel{std::move(*source), std::move(lowered->manifest)};
   }
-  return finishTriton(*lowered->ttir, std::move(lowered->manifest), options);
+  return finishTriton(*lowered->ttir, std::move(lowered->manifest), options,
+                      getSourceFolder(*module.code));
 }
 
 Expected<CompiledKernel> KernelCompiler::compileTritonFile(llvm::StringRef path,

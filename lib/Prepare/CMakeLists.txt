@@ -17,6 +17,7 @@ weft_library(WeftPrepare USES LLVM LINKS WeftFormat WeftSupport SOURCES
   FinishModule.cpp
   HostVisibleGlobals.cpp
   InlineCalls.cpp
+  InsertChecks.cpp
   JoinBarriers.cpp
   KeepCalls.cpp
   LowerIndirectCalls.cpp

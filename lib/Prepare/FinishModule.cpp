@@ -10,7 +10,7 @@
 #include "Passes.h"
 #include "Simplifier.h"
 
-#include "weft/Prepare/Prepare.h"
+#include "weft/Prepare/Checks.h"
 #include "weft/Support/SourceError.h"
 
 #include "llvm/Bitcode/BitcodeWriter.h"
@@ -33,6 +33,8 @@ void simplifyFunctions(Module &module, Simplifier &simplifier) {
   // Instcombine waits for `prepareKernel`: it erases the types that give copies their elements.
   for (Function *function : calleesFirst(module)) {
     simplifier.run(*function, LowerSwitchPass(), PromotePass());
+    if (isSanitized(module))
+      continue;
     inlineSmallCalls(*function);
     expandTypedCopies(*function);
     simplifier.tidy(*function);

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Builtins.h"
+#include "InsertChecks.h"
 #include "Passes.h"
 #include "Simplifier.h"
 
@@ -24,11 +25,14 @@ using namespace weft::prepare;
 namespace weft {
 namespace {
 
-Error makeOneFunction(Function &kernel, ArrayRef<Function *> callees, Simplifier &simplifier) {
+Error makeOneFunction(Function &kernel, ArrayRef<Function *> callees, Simplifier &simplifier,
+                      bool isChecked = false) {
   if (Error error = inlineAllCalls(kernel, callees))
     return error;
   if (isKernel(kernel))
     exitThreads(kernel);
+  if (isChecked)
+    insertChecks(kernel);
   // Before SROA, which would move a `float2` as one 64-bit integer.
   simplifier.run(kernel, PromotePass());
   expandShortMemoryIntrinsics(kernel);
@@ -55,7 +59,7 @@ void optimize(Function &kernel, Simplifier &simplifier) {
   splitVectors(kernel, simplifier);
   do
     simplifier.optimize(kernel);
-  while (resolveAddressSpaces(kernel) || eraseUnreadClocks(kernel) ||
+  while (resolveAddressSpaces(kernel) || eraseUnreadClocks(kernel) || eraseNeedlessChecks(kernel) ||
          unrollLoops(kernel, simplifier) || selectLocalElements(kernel));
 }
 
@@ -131,6 +135,20 @@ void eraseUnusedGlobals(PreparedKernel &prepared) {
   }
 }
 
+Expected<PreparedKernel> extractKernel(const Module &module, const KernelSignature &signature) {
+  const Function *original = module.getFunction(signature.name);
+  if (!original || !isKernel(*original))
+    return make_error<SourceError>(
+        SourceMessage{module.getSourceFileName(), 0, 0,
+                      "no kernel named '" + demangle(signature.name) + "'"},
+        std::vector<SourceMessage>());
+
+  PreparedKernel prepared = cloneKernel(*original, trapFunction);
+  prepared.signature = signature;
+  prepared.function = takeSlots(*prepared.function, signature);
+  return prepared;
+}
+
 } // namespace
 
 void reduceToScalars(Function &kernel) {
@@ -142,16 +160,9 @@ void reduceToScalars(Function &kernel) {
 Expected<PreparedKernel> prepareKernel(const Module &module, const KernelSignature &signature,
                                        const Assumptions &assumptions, ThreadModel model,
                                        ArrayRef<StringLiteral> replaced) {
-  const Function *original = module.getFunction(signature.name);
-  if (!original || !isKernel(*original))
-    return make_error<SourceError>(
-        SourceMessage{module.getSourceFileName(), 0, 0,
-                      "no kernel named '" + demangle(signature.name) + "'"},
-        std::vector<SourceMessage>());
-
-  PreparedKernel prepared = cloneKernel(*original, trapFunction);
-  prepared.signature = signature;
-  prepared.function = takeSlots(*prepared.function, signature);
+  PreparedKernel prepared;
+  if (Error error = extractKernel(module, signature).moveInto(prepared))
+    return error;
   Function &kernel = *prepared.function;
 
   // LLVM believes that a barrier cannot change memory behind a `noalias` pointer, but other
@@ -180,6 +191,24 @@ Expected<PreparedKernel> prepareKernel(const Module &module, const KernelSignatu
     if (!function.isDeclaration())
       if (Error error = verifyPrepared(function, model))
         return error;
+  return prepared;
+}
+
+Expected<PreparedKernel> prepareCheckedKernel(const Module &module,
+                                              const KernelSignature &signature) {
+  Expected<PreparedKernel> prepared = extractKernel(module, signature);
+  if (!prepared)
+    return prepared;
+  Function &kernel = *prepared->function;
+  kernel.setAttributes({});
+  Simplifier simplifier;
+  removeRecursion(*prepared->module, simplifier);
+  if (Error error = makeOneFunction(kernel, {}, simplifier, /*isChecked=*/true))
+    return error;
+  optimize(kernel, simplifier);
+  reduceToScalars(kernel);
+  simplifier.freshAnalyses();
+  eraseUnusedGlobals(*prepared);
   return prepared;
 }
 

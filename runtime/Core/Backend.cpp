@@ -11,12 +11,18 @@
 #include "Cpu/Precompiled.h"
 #include "Nvidia/NvidiaDevice.h"
 #include "OpenCL/OpenClDevice.h"
+#include "Sanitize/GuardedHeap.h"
 
 namespace weft::runtime {
 namespace {
 
 Devices openDevices() {
-  if (settings().backend == Settings::Backend::Cpu)
+  if (isSanitizing() && settings().backend != Settings::Backend::Automatic &&
+      settings().backend != Settings::Backend::Cpu)
+    fail(cudaErrorInitializationError,
+         "a program built with --sanitize runs on the CPU, but WEFT_BACKEND is '" +
+             environmentVariable("WEFT_BACKEND") + "'");
+  if (settings().backend == Settings::Backend::Cpu || isSanitizing())
     return openCpuDevices();
   if (settings().backend == Settings::Backend::OpenCl)
     return openOpenClDevices();

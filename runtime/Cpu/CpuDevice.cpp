@@ -16,6 +16,8 @@
 #include "Cpu/KernelLibrary.h"
 #include "Cpu/Pages.h"
 #include "Cpu/Processor.h"
+#include "Sanitize/GuardedHeap.h"
+#include "Sanitize/SanitizedProgram.h"
 
 #include <chrono>
 #include <dlfcn.h>
@@ -39,6 +41,9 @@ public:
   std::string name() override { return processorName(); }
   cudaUUID_t uuid() override { return {}; }
   int attribute(cudaDeviceAttr attribute) override {
+    // The sanitizer reports a kernel that reaches the host's memory, as most GPUs would.
+    if (isGuarded && attribute == cudaDevAttrPageableMemoryAccess)
+      return 0;
     return processorAttribute(attribute, engine.pool.size());
   }
   size_t totalMemoryBytes() override { return physicalMemoryBytes(); }
@@ -68,7 +73,7 @@ public:
     return totalMemoryBytes() - std::min(totalMemoryBytes(), allocatedBytes.load());
   }
   void *allocate(MemoryKind, size_t bytes, unsigned) override {
-    void *start = allocatePages(bytes);
+    void *start = isGuarded ? guardedHeap().allocate(bytes) : allocatePages(bytes);
     require(start != nullptr, cudaErrorMemoryAllocation);
     allocatedBytes += bytes;
     return start;
@@ -78,7 +83,10 @@ public:
     if (kind == MemoryKind::RegisteredHost)
       return;
     sharing.withdraw(pointer);
-    freePages(pointer, bytes);
+    if (isGuarded)
+      guardedHeap().release(pointer);
+    else
+      freePages(pointer, bytes);
     allocatedBytes -= bytes;
   }
   void *allocateInStream(size_t bytes, cudaStream_t stream) override {
@@ -172,6 +180,9 @@ public:
       return std::make_unique<CpuProgram>(kernel.manifest, linked->entry, *linked->workspaceBytes,
                                           engine);
     void *library = openKernelLibrary(kernel);
+    if (void *tables = library ? dlsym(library, sanitizedKernelSymbol) : nullptr)
+      return std::make_unique<SanitizedProgram>(kernel.manifest,
+                                                *static_cast<SanitizedKernel *>(tables), engine);
     void *entry = library ? dlsym(library, cpuEntrySymbol) : nullptr;
     void *workspaceBytes = entry ? dlsym(library, cpuWorkspaceSymbol) : nullptr;
     if (!workspaceBytes)
@@ -200,6 +211,7 @@ private:
   }
 
   CpuEngine engine;
+  const bool isGuarded = isSanitizing();
   const std::string identity = processorIdentity();
   /// Once a wait has reported a fault, every call does.
   std::atomic<cudaError_t> reportedFault = cudaSuccess;

@@ -7,10 +7,10 @@
 #include "Cpu/CpuProgram.h"
 
 #include "Cpu/Faults.h"
+#include "Cpu/FloatMode.h"
 #include "Cpu/Pages.h"
 
 #include <algorithm>
-#include <cfenv>
 #include <chrono>
 
 namespace weft::runtime {
@@ -96,13 +96,9 @@ void CpuProgram::runPrograms(const Run &run, uint64_t begin, uint64_t end) {
   plan.fillArguments(arguments, run.launch,
                      {run.globals, buffer + workspaceBytes, buffer + sinkOffset});
 
-  // Host code built with -Ofast flushes subnormal numbers to zero, which kernels must not.
-  femode_t hostMode;
-  fegetmode(&hostMode);
-  fesetmode(FE_DFL_MODE);
+  const DefaultFloatMode mode;
   if (!runCatchingFaults([&] { entry(arguments, run.grid.data(), begin, end, buffer); }))
     engine.fault = cudaErrorIllegalAddress;
-  fesetmode(&hostMode);
 }
 
 } // namespace weft::runtime

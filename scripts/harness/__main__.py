@@ -17,6 +17,7 @@ from .process import StepError
 from .programs import SAMPLE_ONE_IN, find_programs, sample
 from .sass_check import check_sass
 from .sass_latencies import check_latencies
+from .scaling import SHAPES, measure_scaling
 from .triton_check import check_triton
 from .workspace import Workspace
 
@@ -97,6 +98,11 @@ def make_parser(root: Path) -> argparse.ArgumentParser:
     add = command("cache-miss", "Measure the time and memory that compiling one kernel takes.")
     add("--output", type=Path, default=reports, help="for the table")
 
+    add = command("scaling", "Measure how compile time and memory grow with a kernel's size.")
+    add("--shapes", type=names_from(list(SHAPES)), default=",".join(SHAPES), help="any of these")
+    add("--size", type=positive, default=40, help="statements in the smaller kernel")
+    add("--output", type=Path, default=reports, help="for the table")
+
     add = command("triton", "Compile every kernel with real Triton, for NVIDIA and AMD.")
     for flag, summary in [
         ("--python", "a Python that has Triton; may be repeated"),
@@ -135,6 +141,8 @@ def main(argv: Sequence[str], root: Path = ROOT) -> int:
             return check_latencies(workspace)
         if options.command == "opencl":
             return check_opencl(workspace, programs)
+        if options.command == "scaling":
+            return measure_scaling(workspace, options.shapes, options.size, options.output)
         if options.command == "cache-miss":
             return measure_cache_misses(workspace, programs, options.output)
         return run_benchmarks(

@@ -46,7 +46,7 @@ TARGET_CONFIGURATIONS = {
         for bits in [128, 256, 1024]
     },
 }
-CONFIGURATIONS = [*WEFT_CONFIGURATIONS, *TARGET_CONFIGURATIONS, "nvcc"]
+CONFIGURATIONS = [*WEFT_CONFIGURATIONS, *TARGET_CONFIGURATIONS, "cpu-sanitize", "nvcc"]
 
 
 def check_conformance(
@@ -55,12 +55,14 @@ def check_conformance(
     unsupported = read_unsupported(workspace.root)
     by_target: dict[str, list[str]] = {}
     for name in configurations:
-        if name != "nvcc":
+        if name not in ("cpu-sanitize", "nvcc"):
             by_target.setdefault(TARGET_CONFIGURATIONS.get(name, ("", []))[0], []).append(name)
     builds = [
         (workspace.weftcc(target, ["--target", target]) if target else workspace.weftcc(), names)
         for target, names in by_target.items()
     ]
+    if "cpu-sanitize" in configurations:
+        builds.append((workspace.weftcc("sanitized", ["--sanitize"]), ["cpu-sanitize"]))
     nvcc = None
     if "nvcc" in configurations:
         nvcc = workspace.nvcc()

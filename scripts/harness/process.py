@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import resource
 import signal
 import subprocess
 import tempfile
@@ -26,6 +27,7 @@ class Finished:
     stdout: str
     stderr: str
     seconds: float
+    processor_seconds: float
     peak_memory_bytes: int
 
 
@@ -51,11 +53,17 @@ def run(
             )
         except OSError as error:
             raise StepError(f"cannot start {command[0]}: {error.strerror}") from error
-        peak_memory_bytes = _wait(child, timeout_seconds)
+        usage = _wait(child, timeout_seconds)
         seconds = time.monotonic() - start
         stdout_file.seek(0)
         stderr_file.seek(0)
-        finished = Finished(stdout_file.read(), stderr_file.read(), seconds, peak_memory_bytes)
+        finished = Finished(
+            stdout_file.read(),
+            stderr_file.read(),
+            seconds,
+            usage.ru_utime + usage.ru_stime,
+            usage.ru_maxrss * 1024,
+        )
 
     if child.returncode == 0:
         return finished
@@ -68,8 +76,8 @@ def run(
     raise StepError(f"{name} {how}\n{finished.stderr}{finished.stdout}")
 
 
-def _wait(child: subprocess.Popen[bytes], timeout_seconds: float) -> int:
-    """Waits for `child`, ends its process group, and returns its peak memory in bytes."""
+def _wait(child: subprocess.Popen[bytes], timeout_seconds: float) -> resource.struct_rusage:
+    """Waits for `child`, ends its process group, and returns what it used."""
 
     def kill_group() -> None:
         with contextlib.suppress(ProcessLookupError):
@@ -83,7 +91,7 @@ def _wait(child: subprocess.Popen[bytes], timeout_seconds: float) -> int:
         timer.cancel()
         kill_group()
     child.returncode = os.waitstatus_to_exitcode(status)
-    return usage.ru_maxrss * 1024
+    return usage
 
 
 def in_parallel(

@@ -13,6 +13,10 @@ std::optional<FpOrder> parseFpOrder(llvm::StringRef text);
 void setFpOrder(llvm::Module &module, FpOrder order);
 FpOrder getFpOrder(const llvm::Module &module);
 
+/// So does the folder in which `weftcc -g` ran. Without `-g` it is empty.
+void setSourceFolder(llvm::Module &module, llvm::StringRef folder);
+llvm::StringRef getSourceFolder(const llvm::Module &module);
+
 /// The kernels of Clang's output. Only their names are known yet.
 std::vector<KernelSignature> listKernels(const llvm::Module &module);
 

@@ -15,6 +15,7 @@
 #include "DeviceLink.h"
 #include "weft/Driver/KernelCompiler.h"
 #include "weft/Frontend/LaunchShapes.h"
+#include "weft/Prepare/Checks.h"
 #include "weft/Support/SourceError.h"
 
 #include "llvm/Demangle/Demangle.h"
@@ -79,6 +80,10 @@ Expected<FileImage> buildImage(CudaSource &source, const Request &request) {
   if (request.target && !listKernels(**device).empty())
     if (Error error = recordLaunches(source, **device))
       return error;
+  if (request.sanitize)
+    setSanitized(**device);
+  if (SmallString<256> folder; request.deviceLines && !sys::fs::current_path(folder))
+    setSourceFolder(**device, folder);
   if (request.frontend.relocatable)
     return FileImage{relocatableImage(**device), {}, {}};
 

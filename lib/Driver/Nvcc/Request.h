@@ -71,6 +71,9 @@ struct Request {
   FrontendOptions frontend;
   FpOrder fpOrder = FpOrder::Default;
   std::optional<CpuTarget> target;
+  bool sanitize = false;
+  /// Whether kernels get a table of source lines.
+  bool deviceLines = false;
   bool linkDeviceCode = true;
   bool verbose = false;
   bool run = false;

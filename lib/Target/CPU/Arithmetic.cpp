@@ -134,22 +134,6 @@ llvm::Value *divideAsDoubles(VectorBuilder &b, bool isSigned, llvm::Value *x, ll
                                 x->getType()));
 }
 
-llvm::Value *divide(VectorBuilder &b, Instruction::BinaryOps kind, llvm::Value *x, llvm::Value *y) {
-  bool isSigned = kind == Instruction::SDiv || kind == Instruction::SRem;
-  bool isQuotient = kind == Instruction::SDiv || kind == Instruction::UDiv;
-  llvm::Type *type = x->getType();
-  if (type->isVectorTy() && type->getScalarSizeInBits() <= 32 && !isa<llvm::Constant>(y)) {
-    llvm::Value *quotient = divideAsDoubles(b, isSigned, x, y);
-    return isQuotient ? quotient : b.CreateSub(x, b.CreateMul(quotient, y));
-  }
-  llvm::Value *negates = isSigned ? b.CreateICmpEQ(y, llvm::Constant::getAllOnesValue(type))
-                                  : llvm::ConstantInt::getFalse(type->getWithNewBitWidth(1));
-  llvm::Value *mayTrap = b.CreateOr(b.CreateIsNull(y), negates);
-  llvm::Value *result =
-      b.CreateBinOp(kind, x, b.CreateSelect(mayTrap, llvm::ConstantInt::get(type, 1), y));
-  return isQuotient ? b.CreateSelect(negates, b.CreateNeg(x), result) : result;
-}
-
 llvm::Value *emitBinary(VectorBuilder &b, Instruction::BinaryOps kind, llvm::Value *x,
                         llvm::Value *y) {
   if (Instruction::isIntDivRem(kind))
@@ -263,6 +247,22 @@ llvm::Value *compute(VectorBuilder &b, Operation *op, Operands x, llvm::Type *re
 }
 
 } // namespace
+
+llvm::Value *divide(VectorBuilder &b, Instruction::BinaryOps kind, llvm::Value *x, llvm::Value *y) {
+  bool isSigned = kind == Instruction::SDiv || kind == Instruction::SRem;
+  bool isQuotient = kind == Instruction::SDiv || kind == Instruction::UDiv;
+  llvm::Type *type = x->getType();
+  if (type->isVectorTy() && type->getScalarSizeInBits() <= 32 && !isa<llvm::Constant>(y)) {
+    llvm::Value *quotient = divideAsDoubles(b, isSigned, x, y);
+    return isQuotient ? quotient : b.CreateSub(x, b.CreateMul(quotient, y));
+  }
+  llvm::Value *negates = isSigned ? b.CreateICmpEQ(y, llvm::Constant::getAllOnesValue(type))
+                                  : llvm::ConstantInt::getFalse(type->getWithNewBitWidth(1));
+  llvm::Value *mayTrap = b.CreateOr(b.CreateIsNull(y), negates);
+  llvm::Value *result =
+      b.CreateBinOp(kind, x, b.CreateSelect(mayTrap, llvm::ConstantInt::get(type, 1), y));
+  return isQuotient ? b.CreateSelect(negates, b.CreateNeg(x), result) : result;
+}
 
 llvm::Value *emitElementwise(VectorBuilder &b, Operation *op, Operands operands) {
   if (op->getNumResults() != 1)

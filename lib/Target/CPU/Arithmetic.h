@@ -19,6 +19,10 @@ llvm::Constant *convertNumber(llvm::LLVMContext &context, mlir::TypedAttr number
 llvm::Value *emitElementwise(VectorBuilder &builder, mlir::Operation *op,
                              llvm::ArrayRef<llvm::Value *> operands);
 
+/// A quotient or remainder of integers, which never traps.
+llvm::Value *divide(VectorBuilder &builder, llvm::Instruction::BinaryOps kind, llvm::Value *x,
+                    llvm::Value *y);
+
 /// Converts `f16` and `bf16` to `float`, and leaves other types alone.
 llvm::Value *extendNarrowFloat(VectorBuilder &builder, llvm::Value *value, mlir::Type element);
 /// Rounds a `float` or `double` once, to the nearest `element`.

@@ -21,6 +21,9 @@ weft_library(WeftTargetCPU
           IdleRuns.cpp IrregularAccess.cpp Offsets.cpp PrivateBins.cpp StripLoops.cpp
           Check/Check.cpp Check/CheckerObject.cpp Check/Hints.cpp Check/Poison.cpp Check/Races.cpp
           Check/SharedMemory.cpp
+          DebugLines.cpp Sanitize/BindBuiltins.cpp Sanitize/DefineArithmetic.cpp
+          Sanitize/MakeResumable.cpp Sanitize/PlaceVariables.cpp Sanitize/Sanitize.cpp
+          Sanitize/Tables.cpp
   USES MLIR
-  LINKS WeftSupport WeftTritonDialect WeftUsesLLD WeftVectorMath
+  LINKS WeftPrepare WeftSupport WeftTritonDialect WeftUsesLLD WeftVectorMath
   DEPENDS WeftCpuOpsIncGen)

@@ -5,10 +5,10 @@
 #include "AlignElements.h"
 #include "Check/Check.h"
 #include "Emit.h"
+#include "Finish.h"
 #include "Interleave.h"
 #include "Link.h"
 #include "LowerTritonOps.h"
-#include "Machine.h"
 #include "Normalize.h"
 #include "Prefetch.h"
 #include "Reorient.h"
@@ -23,6 +23,33 @@
 using namespace mlir;
 
 namespace weft::cpu {
+
+llvm::Expected<std::string> finishCode(llvm::Module &module, const Processor &processor,
+                                       llvm::TargetMachine &machine, Output output,
+                                       ArrayRef<StringRef> otherObjects) {
+  if (llvm::verifyModule(module, &llvm::errs()))
+    llvm::reportFatalInternalError("the CPU back end made invalid LLVM IR");
+  if (processor.architecture == Architecture::RiscV)
+    alignElements(module);
+  optimize(module, machine);
+
+  if (output == Output::LlvmIr) {
+    std::string text;
+    llvm::raw_string_ostream(text) << module;
+    return text;
+  }
+  std::string code = generateCode(module, machine,
+                                  output == Output::Assembly ? llvm::CodeGenFileType::AssemblyFile
+                                                             : llvm::CodeGenFileType::ObjectFile);
+  if (output != Output::SharedObject)
+    return code;
+  SmallVector<StringRef> objects = {code};
+  llvm::append_range(objects, otherObjects);
+  llvm::Expected<std::string> linked = linkSharedObject(objects, module.getTargetTriple());
+  if (!linked)
+    return llvm::createStringError("cannot link the kernel: " + toString(linked.takeError()));
+  return linked;
+}
 
 FailureOr<std::string> compile(ModuleOp ttir, const CompileOptions &options) {
   auto fail = [&](const Twine &message) -> LogicalResult {
@@ -59,37 +86,21 @@ FailureOr<std::string> compile(ModuleOp ttir, const CompileOptions &options) {
   normalize(function);
   if (options.optimize && !options.check)
     markStripLoops(function, *processor);
-  if (failed(emitKernel(function, module, *processor, *machine)))
+  if (failed(emitKernel(function, module, *processor, *machine, options.sourceFolder)))
     return failure();
-  if (llvm::verifyModule(module, &llvm::errs()))
-    llvm::reportFatalInternalError("the CPU back end made invalid LLVM IR");
-  if (processor->architecture == Architecture::RiscV)
-    alignElements(module);
-  optimize(module, *machine);
   if (!options.linkName.empty()) {
     shareWithinProgram(*module.getNamedValue(cpuEntrySymbol), options.linkName);
     shareWithinProgram(*module.getNamedValue(cpuWorkspaceSymbol),
                        options.linkName + workspaceSuffix);
   }
-
-  if (options.output == Output::LlvmIr) {
-    std::string text;
-    llvm::raw_string_ostream(text) << module;
-    return text;
-  }
-  std::string code =
-      generateCode(module, *machine,
-                   options.output == Output::Assembly ? llvm::CodeGenFileType::AssemblyFile
-                                                      : llvm::CodeGenFileType::ObjectFile);
-  if (options.output != Output::SharedObject)
-    return code;
-  SmallVector<StringRef> objects = {code};
+  SmallVector<StringRef> checker;
   if (options.check)
-    objects.push_back(checkerObject());
-  llvm::Expected<std::string> linked = linkSharedObject(objects, module.getTargetTriple());
-  if (!linked)
-    return fail("cannot link the kernel: " + toString(linked.takeError()));
-  return std::move(*linked);
+    checker.push_back(checkerObject());
+  llvm::Expected<std::string> code =
+      finishCode(module, *processor, *machine, options.output, checker);
+  if (!code)
+    return fail(toString(code.takeError()));
+  return std::move(*code);
 }
 
 } // namespace weft::cpu

@@ -8,6 +8,7 @@
 #include "Emit.h"
 
 #include "Arithmetic.h"
+#include "DebugLines.h"
 #include "FullTiles.h"
 #include "IdleRuns.h"
 #include "LowerTritonOps.h"
@@ -261,6 +262,7 @@ private:
     llvm::SaveAndRestore once(mayVersion, test.masks.empty());
     auto emitAssuming = [&](const DenseSet<Value> &masks) {
       llvm::SaveAndRestore assume(evaluator.trueMasks, masks);
+      const DebugLineScope copy(b);
       emit();
       return nullptr;
     };
@@ -322,6 +324,7 @@ private:
   }
 
   void emitOp(Operation *op) {
+    const DebugLineScope line(b, op->getLoc());
     TypeSwitch<Operation *>(op)
         .Case([&](scf::IfOp op) { emitIf(op); })
         .Case([&](scf::ForOp op) { emitFor(op); })
@@ -400,9 +403,11 @@ llvm::Function *declareEntry(llvm::Module &module) {
 } // namespace
 
 LogicalResult emitKernel(tt::FuncOp function, llvm::Module &module, const Processor &processor,
-                         const llvm::TargetMachine &machine) {
+                         const llvm::TargetMachine &machine, StringRef sourceFolder) {
   llvm::Function *entry = declareEntry(module);
   VectorBuilder builder(*entry, processor, machine);
+  if (!sourceFolder.empty())
+    beginDebugLines(builder, function.getSymName(), function.getLoc(), sourceFolder);
   bool isLarge = isLargeKernel(function);
   Schedule schedule(function, chooseStripSizes(function, processor, isLarge));
   Evaluator evaluator(builder, schedule, entry->getArg(4));

@@ -26,6 +26,8 @@ struct CompileOptions {
   /// For code that is linked with other kernels: the entry's name, in place of the usual one. That
   /// of the workspace's size adds `workspaceSuffix`.
   std::string linkName;
+  /// Unless it is empty, the code has a table of source lines, whose relative paths start here.
+  std::string sourceFolder;
 };
 
 /// Compiles the one `tt.func` in `ttir`, which is left as it is, and returns the bytes of the

@@ -1,0 +1,31 @@
+//===- SanitizedProgram.cpp - A kernel that was built with --sanitize -----===//
+#include "Sanitize/SanitizedProgram.h"
+
+#include "Compile/Compiler.h"
+#include "Cpu/FloatMode.h"
+#include "Cpu/Pages.h"
+#include "Sanitize/BlockRunner.h"
+
+namespace weft::runtime {
+
+SanitizedProgram::SanitizedProgram(const Manifest &manifest, const SanitizedKernel &tables,
+                                   CpuEngine &engine)
+    : Program(manifest), kernel{tables, demangle(manifest.kernel)}, engine(engine) {}
+
+void SanitizedProgram::launch(const Launch &launch, void *globals) {
+  std::vector<uint64_t> arguments(plan.argumentCount());
+  plan.fillArguments(arguments.data(), launch, {globals});
+  engine.pool.run(plan.programs(launch.grid).total(), [&](uint64_t begin, uint64_t end) {
+    char *memory = threadBuffer(BlockRunner::memoryBytes(kernel, launch));
+    if (!memory) {
+      engine.fault = cudaErrorMemoryAllocation;
+      return;
+    }
+    const DefaultFloatMode mode;
+    BlockRunner runner(kernel, launch, arguments.data(), globals, memory);
+    for (uint64_t block = begin; block < end; ++block)
+      runner.run(block);
+  });
+}
+
+} // namespace weft::runtime
