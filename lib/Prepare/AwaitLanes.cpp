@@ -43,6 +43,16 @@ struct Stop {
   bool operator==(const Stop &) const = default;
 };
 
+/// Different operations that each wait for the whole warp cannot meet, and on NVIDIA's GPUs are
+/// undefined. Such code usually means the lanes that are there, so nothing should wait.
+bool exclude(const Stop &first, const Stop &second) {
+  auto namesAll = [](const Stop &stop) {
+    const auto *members = dyn_cast_if_present<Constant>(getMembers(*stop.at));
+    return members && members->isAllOnesValue();
+  };
+  return namesAll(first) && namesAll(second) && calleeName(*first.at) != calleeName(*second.at);
+}
+
 class PartingFinder {
 public:
   PartingFinder(Function &function, const Assumptions &assumptions,
@@ -77,8 +87,10 @@ private:
     if (own.empty())
       return {};
     return filter_to_vector(
-        findStops(branch, 1 - edge, among, /*passesJoin=*/true),
-        [&](const Stop &other) { return count(own, other) != std::ssize(own); });
+        findStops(branch, 1 - edge, among, /*passesJoin=*/true), [&](const Stop &other) {
+          return any_of(own,
+                        [&](const Stop &stop) { return stop != other && !exclude(stop, other); });
+        });
   }
 
   /// Lanes that come to a barrier cannot be members of a warp operation before it, and those that
@@ -159,13 +171,14 @@ bool needsWholeWarp(const CallInst &call) {
 
 void makeBarrierWait(CallInst &barrier) {
   IRBuilder<> builder(&barrier);
-  Value *counted = barrier.getType()->isVoidTy() ? builder.getFalse() : barrier.getArgOperand(0);
-  Value *count = emitBuiltin(builder, "barrier_count_among", builder.getInt32Ty(),
-                             {counted, builder.getInt32(UINT32_MAX)});
-  cast<CallInst>(count)->setConvergent();
-  if (!barrier.use_empty())
-    barrier.replaceAllUsesWith(count);
-  barrier.eraseFromParent();
+  bool counts = !barrier.getType()->isVoidTy();
+  SmallVector<Value *> operands = {builder.getInt32(UINT32_MAX)};
+  if (counts)
+    operands.insert(operands.begin(), barrier.getArgOperand(0));
+  Value *waiting = emitBuiltin(builder, counts ? "barrier_count_among" : "barrier_among",
+                               barrier.getType(), operands);
+  cast<CallInst>(waiting)->setConvergent();
+  replaceInstruction(barrier, waiting);
 }
 
 void addWaits(BasicBlock &block, bool barriersDiffer) {

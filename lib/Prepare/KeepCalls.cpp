@@ -42,8 +42,10 @@ SmallVector<Function *> chooseCallees(Module &module) {
       continue;
     bool isCostly = sizes[function] >= minCalledSize &&
                     SaturatingMultiply(sizes[function], count - 1) > maxAddedSize;
-    if (!isKernel(*function) &&
-        (isCostly || function->hasFnAttribute(Attribute::NoInline) || isRecursive(*function)) &&
+    // Weft's replaceable functions have that attribute only so as to be stored whole.
+    bool isAsked = function->hasFnAttribute(Attribute::NoInline) &&
+                   !function->getName().starts_with("__weft_");
+    if (!isKernel(*function) && (isCostly || isAsked || isRecursive(*function)) &&
         !mustBeInlined(*function)) {
       chosen.insert(chosen.begin(), function);
       count = 1;

@@ -29,7 +29,9 @@ class Gpu:
         self._call("cuModuleGetFunction", byref(function), module, name.encode())
         self._call("cuMemsetD8_v2", self._buffer, 0, c_size_t(result_bytes))
         arguments = (c_void_p * 1)(ctypes.addressof(self._buffer))
-        self._call("cuLaunchKernel", function, blocks, 1, 1, threads, 1, 1, 0, None, arguments, None)
+        self._call(
+            "cuLaunchKernel", function, blocks, 1, 1, threads, 1, 1, 0, None, arguments, None
+        )
         result = ctypes.create_string_buffer(result_bytes)
         self._call("cuMemcpyDtoH_v2", result, self._buffer, c_size_t(result_bytes))
         self._call("cuModuleUnload", module)

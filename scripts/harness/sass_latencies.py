@@ -20,6 +20,8 @@ WRITERS = {
     "FMA": "FFMA R19, R4, R5, R6",
     "IMAD.WIDE": "IMAD.WIDE R18, R4, R5, R6",
     "half": "HFMA2 R19, R4, R5, R6",
+    "bfloat16": "HFMA2.BF16_V2 R19, R4, R5, R6",
+    "HMNMX2": "HMNMX2 R19, R4, R5, PT",
     "double": "DFMA R18, R4, R6, R8",
     "HMMA": "HMMA.16816.F32 R16, R4, R8, R12",
     "IMMA": "IMMA.16832.S8.S8 R16, R4.ROW, R8.COL, R12",
@@ -33,6 +35,7 @@ READERS = {
     "half": "HADD2 R24, R19, R5",
     "double": "DADD R24, R18, R4",
     "HMMA": "HMMA.16816.F32 R24, R4, R8, R16",
+    "addend": "IMAD.WIDE R24, R4, R5, R18",
     "POPC": "POPC R24, R19",
     "shuffle": "SHFL.BFLY PT, R24, R19, 0x1, 0x1f",
     "store": "STG.E [R2.64+0x10], R19",
@@ -43,7 +46,12 @@ PREDICATE_WRITERS = {
 }
 PREDICATE_READERS = {"operand": "SEL R24, R4, RZ, P0", "guard": "@P0 MOV R24, R4"}
 UNIFORM_WRITERS = {"ULDC": "ULDC UR8, c[0x0][0x0]"}
-UNIFORM_READERS = {"ALU": "IADD3 R24, R4, UR8, RZ", "FMA": "IMAD R24, R4, UR8, RZ"}
+UNIFORM_READERS = {
+    "ALU": "IADD3 R24, R4, UR8, RZ",
+    "FMA": "IMAD R24, R4, UR8, RZ",
+    "IMAD.WIDE": "IMAD.WIDE R24, R4, UR8, RZ",
+    "POPC": "POPC R24, UR8",
+}
 TABLES = [
     (WRITERS, READERS),
     (PREDICATE_WRITERS, PREDICATE_READERS),
@@ -54,11 +62,8 @@ CHAINS = [
     "MUFU.RSQ R19, R19",
     "POPC R19, R19",
     "F2I.TRUNC.NTZ R19, R19",
-    "S2R R19, SR_TID.X",
-    "LDC R19, c[0x0][0x0]",
     "SHFL.BFLY PT, R19, R19, 0x1, 0x1f",
     "LDS R19, [RZ+0x400]",
-    "LDG.E R19, [R2.64+0x18]",
 ]
 CHAIN_LENGTH = 16
 
@@ -109,7 +114,9 @@ class Bench:
         path = self.workspace.work / "latency.sass"
         path.parent.mkdir(parents=True, exist_ok=True)
         header = [f".target sm_{self.gpu.sm}", ".kernel probe", ".parameter 8", ".shared 16"]
-        path.write_text("\n".join([*header, *map(self.line, before), *body, *map(self.line, after)]))
+        path.write_text(
+            "\n".join([*header, *map(self.line, before), *body, *map(self.line, after)])
+        )
         weft, cubin = self.workspace.prefix / "bin" / "weft", path.with_suffix(".cubin")
         self.workspace.run([weft, "compile", path, "--emit=cubin", "-o", cubin], {})
         return cubin.read_bytes(), len(before)
@@ -142,8 +149,10 @@ class Bench:
         def elapsed(length: int) -> int:
             chain = [self.line(instruction, 2)] * length
             start = ["MOV R19, RZ", instruction, "CS2R R24, SR_CLOCKLO"]
-            cubin, _ = self.assemble([*map(self.line, start), *chain, self.line("CS2R R26, SR_CLOCKLO")])
-            # The last threads find the code in the cache, and have the multiprocessor to themselves.
+            cubin, _ = self.assemble(
+                [*map(self.line, start), *chain, self.line("CS2R R26, SR_CLOCKLO")]
+            )
+            # Later blocks find the code in the cache.
             blocks = 4096
             data = self.gpu.run(cubin, "probe", blocks, 32, blocks * 32 * THREAD_BYTES)
             return int(min(end - begin for begin, end, _, _ in struct.iter_unpack("<4Q", data)))

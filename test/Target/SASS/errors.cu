@@ -29,3 +29,8 @@ extern "C" __device__ int __weft_from_the_future();
 __global__ void unknown(int *x) { *x = __weft_from_the_future(); }
 
 // RUN: test ! -e %t/k.cubin
+
+// RUN: %{refuses} --kernel manyParameters --target cuda:80 2>&1 | FileCheck %s --check-prefix=PARAMETERS
+// PARAMETERS: errors.cu:[[@LINE+2]]: error: this kernel's parameters take 4808 bytes as whole words, but the SASS back end supports 4096 for sm_80
+struct Many { double values[600]; };
+__global__ void manyParameters(Many many, double *x) { *x = many.values[599]; }

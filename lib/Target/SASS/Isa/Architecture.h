@@ -13,13 +13,17 @@ namespace weft::sass {
 struct Latencies {
   /// Between two instructions of the ALU or two of the FMA unit, and between those units.
   uint8_t sameUnit, otherUnit;
-  /// From a 64-bit product; and from anything to a unit that collects its operands late.
+  /// Where a 64-bit product or half precision is one side, and from any of those four to a unit
+  /// with a scoreboard.
+  uint8_t nearby;
+  /// Between any others.
   uint8_t slow;
   uint8_t doubleToDouble, doubleToOther;
   /// From a comparison to an instruction that it guards.
   uint8_t guard;
   uint8_t tensor;
-  uint8_t uniform;
+  /// From a uniform register to any unit, and to the ALU, the FMA unit or a 64-bit product.
+  uint8_t uniform, uniformToSimple;
 };
 
 struct Architecture {
@@ -40,6 +44,13 @@ struct Architecture {
   /// The suffixes of a plain access, a read-only load, and an atomic within a thread block.
   llvm::StringLiteral weakSuffix, readOnlySuffix, blockScopeSuffix;
   Latencies latencies;
+
+  /// Instructions reach the first 32 KiB of the bank, and older targets keep large parameters
+  /// apart.
+  uint32_t maxParameterBytes() const {
+    return sm < 90 ? maxSmallParameterBytes : (32 << 10) - parametersOffset;
+  }
+  static constexpr uint32_t maxSmallParameterBytes = 4096;
 };
 
 /// Null if there is no table for it.

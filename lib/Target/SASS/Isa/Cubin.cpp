@@ -46,6 +46,7 @@ enum class Attribute : uint8_t {
   ExitOffsets = 0x1c,
   RegisterCount = 0x2f,
   ApiVersion = 0x37,
+  LargeParameter = 0x45,
 };
 
 template <class T>
@@ -86,9 +87,13 @@ std::string describeInterface(const Architecture &architecture, const Kernel &ke
   list.addWords(Attribute::ApiVersion, {cudaVersion});
   std::vector<uint32_t> offsets = layOutParameters(kernel.parameterSizesBytes);
   constexpr uint32_t inDefaultBank = 0x1f << 12;
-  for (uint32_t index = kernel.parameterSizesBytes.size(); index-- > 0;)
-    list.addWords(Attribute::Parameter, {0, offsets[index] << 16 | index,
-                                         kernel.parameterSizesBytes[index] << 18 | inDefaultBank});
+  for (uint32_t index = kernel.parameterSizesBytes.size(); index-- > 0;) {
+    uint32_t place = offsets[index] << 16 | index, sizeBytes = kernel.parameterSizesBytes[index];
+    if (offsets.back() > Architecture::maxSmallParameterBytes)
+      list.addWords(Attribute::LargeParameter, {0, place, sizeBytes});
+    else
+      list.addWords(Attribute::Parameter, {0, place, sizeBytes << 18 | inDefaultBank});
+  }
   if (offsets.back() != 0) {
     list.addShort(Attribute::ParametersSize, offsets.back());
     list.addWords(Attribute::ParameterBank,

@@ -51,7 +51,8 @@ unsigned resultCycles(const Architecture &architecture, Unit writer, Unit reader
     return latencies.guard + (writer == Unit::Double ? 2 : 0);
   switch (writer) {
   case Unit::Uniform:
-    return latencies.uniform;
+    return isSimple(reader) || reader == Unit::WideProduct ? latencies.uniformToSimple
+                                                           : latencies.uniform;
   case Unit::Tensor:
     return latencies.tensor;
   case Unit::Double:
@@ -61,9 +62,11 @@ unsigned resultCycles(const Architecture &architecture, Unit writer, Unit reader
   }
   if (reader == Unit::Tensor)
     return latencies.slow + 1;
-  if (!isSimple(writer) || !isSimple(reader))
-    return latencies.slow;
-  return writer == reader ? latencies.sameUnit : latencies.otherUnit;
+  if (isSimple(writer) && isSimple(reader))
+    return writer == reader ? latencies.sameUnit : latencies.otherUnit;
+  bool areNearby = writer <= Unit::Half &&
+                   (reader <= Unit::Half || (!hasFixedLatency(reader) && reader < Unit::Branch));
+  return areNearby ? latencies.nearby : latencies.slow;
 }
 
 unsigned distanceCycles(const Architecture &architecture, const Instruction &first,

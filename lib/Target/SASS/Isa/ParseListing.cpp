@@ -20,7 +20,7 @@ using namespace llvm;
 namespace weft::sass {
 namespace {
 
-constexpr uint32_t maxParameterBytes = 4096, maxStaticSharedBytes = 48 << 10;
+constexpr uint32_t maxStaticSharedBytes = 48 << 10;
 
 std::optional<uint32_t> parseInteger(StringRef text) {
   int64_t value = 0;
@@ -220,8 +220,11 @@ private:
       if (value != "4" && value != "8")
         return error(value, "a parameter has 4 or 8 bytes");
       kernel.parameterSizesBytes.push_back(value[0] - '0');
-      if (layOutParameters(kernel.parameterSizesBytes).back() > maxParameterBytes)
-        return error(value, "parameters take more than " + Twine(maxParameterBytes) + " bytes");
+      parameterBytes = alignTo(parameterBytes, value[0] - '0') + value[0] - '0';
+      uint32_t limit = listing.set ? listing.set->architecture.maxParameterBytes()
+                                   : Architecture::maxSmallParameterBytes;
+      if (parameterBytes > limit)
+        return error(value, "parameters take more than " + Twine(limit) + " bytes");
     } else {
       return error(directive, "unknown directive '" + directive + "'");
     }
@@ -331,6 +334,7 @@ private:
       R"(^\[B([-0][-1][-2][-3][-4][-5]):R([-0-5]):W([-0-5]):([-Y]):S(0[0-9]|1[0-5])]$)"};
   StringRef path, line;
   unsigned lineNumber = 0;
+  uint32_t parameterBytes = 0;
   Listing listing;
   DenseMap<StringRef, uint32_t> labels;
   std::vector<Reference> references;

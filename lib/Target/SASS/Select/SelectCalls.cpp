@@ -176,6 +176,10 @@ std::optional<Words> Selector::selectBuiltin(StringRef name, const CallInst &cal
   }
   if (name == "stack_is_full")
     return Words{selectStackTest()};
+  if (name == "barrier") {
+    emitBarrier("BAR.SYNC", {});
+    return Words();
+  }
   if (name == "barrier_count") {
     emitBarrier("BAR.RED.POPC", word(call.getArgOperand(0)));
     return Words(emitOrdered("B2R.RESULT", {}, 1).results());

@@ -127,17 +127,17 @@ Words Selector::wordsOfConstant(const Constant &constant) {
   Words result(divideCeil(bitsOf(&constant), 32), Operand::zero());
   if (isa<UndefValue>(constant) || constant.isNullValue())
     return result;
+  if (const auto *expression = dyn_cast<ConstantExpr>(&constant)) {
+    std::unique_ptr<Op, ValueDeleter> instruction(expression->getAsInstruction());
+    result = *select(*instruction);
+    addresses.erase(instruction.get());
+    return result;
+  }
   if (auto *vector = dyn_cast<FixedVectorType>(type)) {
     for (unsigned index = 0; index < vector->getNumElements(); ++index) {
       const Constant *element = constant.getAggregateElement(index);
       result = insertElement(result, words(element), bitsOf(element), index);
     }
-    return result;
-  }
-  if (const auto *expression = dyn_cast<ConstantExpr>(&constant)) {
-    std::unique_ptr<Op, ValueDeleter> instruction(expression->getAsInstruction());
-    result = *select(*instruction);
-    addresses.erase(instruction.get());
     return result;
   }
   if (isa<GlobalVariable>(constant))
@@ -253,6 +253,10 @@ Error Selector::run() {
   createBlocks(to_vector(ReversePostOrderTraversal<Function *>(&input)), nullptr);
   describeBlocks();
   layOutVariables();
+  if (uint32_t limit = set.architecture.maxParameterBytes(); parameterOffsets.back() > limit)
+    return errorAt(kernel, "this kernel's parameters take " + Twine(parameterOffsets.back()) +
+                               " bytes as whole words, but the SASS back end supports " +
+                               Twine(limit) + " for sm_" + Twine(set.architecture.sm));
   for (const BasicBlock *block : blocks)
     for (const PHINode &phi : block->phis())
       phiInputs[&phi] = newWords(phi.getType());
