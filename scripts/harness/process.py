@@ -21,6 +21,10 @@ Result = TypeVar("Result")
 class StepError(Exception):
     """A build or a run went wrong. The first line says how; the child's output follows."""
 
+    def __init__(self, message: str, stdout: str = ""):
+        super().__init__(message + stdout)
+        self.stdout = stdout
+
 
 @dataclass(frozen=True)
 class Finished:
@@ -73,7 +77,7 @@ def run(
         how = f"died: {signal.strsignal(-child.returncode)}"
     else:
         how = f"exited with {child.returncode}"
-    raise StepError(f"{name} {how}\n{finished.stderr}{finished.stdout}")
+    raise StepError(f"{name} {how}\n{finished.stderr}", finished.stdout)
 
 
 def _wait(child: subprocess.Popen[bytes], timeout_seconds: float) -> resource.struct_rusage:

@@ -1,0 +1,1 @@
+"""The tools that test and measure Weft."""
