@@ -21,20 +21,6 @@ using namespace mlir;
 namespace weft::simt {
 namespace {
 
-std::optional<Combiner> getCombiner(Operation *op) {
-  return TypeSwitch<Operation *, std::optional<Combiner>>(op)
-      .Case([](arith::AddIOp) { return Combiner::Add; })
-      .Case<arith::AddFOp, arith::SubFOp>([](auto) { return Combiner::FloatAdd; })
-      .Case<arith::MinSIOp, arith::MinNumFOp>([](auto) { return Combiner::Min; })
-      .Case<arith::MaxSIOp, arith::MaxNumFOp>([](auto) { return Combiner::Max; })
-      .Case([](arith::MinUIOp) { return Combiner::UMin; })
-      .Case([](arith::MaxUIOp) { return Combiner::UMax; })
-      .Case([](arith::AndIOp) { return Combiner::And; })
-      .Case([](arith::OrIOp) { return Combiner::Or; })
-      .Case([](arith::XOrIOp) { return Combiner::Xor; })
-      .Default([](Operation *) { return std::nullopt; });
-}
-
 /// `term > best ? term : best`, which passes over a NaN as `fmaxf` does. Its mirror image,
 /// `best > term ? best : term`, takes a NaN and then forgets all before it, so it is not matched.
 std::optional<Reduction> matchChoice(Value carried, arith::SelectOp choice) {
@@ -261,8 +247,9 @@ std::optional<Reduction> matchStep(Value carried, Value next) {
     return matchChoice(carried, choice);
   if (auto product = dyn_cast<math::FmaOp>(step); product && product.getC() == carried)
     return Reduction{Combiner::FloatAdd, {product.getA(), product.getB()}, step};
-  std::optional<Combiner> combiner = getCombiner(step);
-  if (!combiner || (isa<arith::SubFOp>(step) && step->getOperand(0) != carried))
+  bool subtracts = isa<arith::SubFOp>(step) && step->getOperand(0) == carried;
+  std::optional<Combiner> combiner = subtracts ? Combiner::FloatAdd : getCombiner(step);
+  if (!combiner)
     return std::nullopt;
   return Reduction{*combiner, {step->getOperand(step->getOperand(0) == carried)}, step};
 }

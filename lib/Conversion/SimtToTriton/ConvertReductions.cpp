@@ -79,8 +79,7 @@ void Converter::convertRankReduction(ReduceOp op) {
   Value tensor = lookup(op.getValue(), shape);
   IndexBits bits = getIndexBits(tile, shape);
   auto combine = [&](OpBuilder &inner, ValueRange left, ValueRange right) -> SmallVector<Value> {
-    return {arith::getReductionOp(getArithKind(op.getCombiner(), op.getType()), inner, op.getLoc(),
-                                  left[0], right[0])};
+    return {ScalarBuilder(op.getLoc(), inner).combine(op.getCombiner(), left[0], right[0])};
   };
 
   if (op.getPrefix()) {

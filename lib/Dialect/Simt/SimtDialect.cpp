@@ -52,6 +52,20 @@ arith::AtomicRMWKind getArithKind(Combiner combiner, Type type) {
   return kinds[llvm::to_underlying(combiner)];
 }
 
+std::optional<Combiner> getCombiner(Operation *op) {
+  return TypeSwitch<Operation *, std::optional<Combiner>>(op)
+      .Case([](arith::AddIOp) { return Combiner::Add; })
+      .Case([](arith::AddFOp) { return Combiner::FloatAdd; })
+      .Case<arith::MinSIOp, arith::MinNumFOp>([](auto) { return Combiner::Min; })
+      .Case<arith::MaxSIOp, arith::MaxNumFOp>([](auto) { return Combiner::Max; })
+      .Case([](arith::MinUIOp) { return Combiner::UMin; })
+      .Case([](arith::MaxUIOp) { return Combiner::UMax; })
+      .Case([](arith::AndIOp) { return Combiner::And; })
+      .Case([](arith::OrIOp) { return Combiner::Or; })
+      .Case([](arith::XOrIOp) { return Combiner::Xor; })
+      .Default([](Operation *) { return std::nullopt; });
+}
+
 TypedAttr getIdentity(Combiner combiner, Type type) {
   // MLIR gives +0, which would change a sum of negative zeros.
   if (combiner == Combiner::FloatAdd)

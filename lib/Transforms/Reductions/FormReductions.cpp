@@ -329,8 +329,7 @@ private:
     if (combination.constant) {
       Value constant = arith::ConstantOp::create(
           builder, getNumberAttr(combination.type, *combination.constant));
-      result = arith::getReductionOp(getArithKind(combiner, combination.type), builder,
-                                     builder.getLoc(), result, constant);
+      result = builder.combine(combiner, result, constant);
     }
     kernel.explain(
         builder.getLoc(),
@@ -365,7 +364,7 @@ private:
 bool mayCombineThroughShared(Kernel kernel) {
   IndexAnalysis indices(kernel);
   auto mayCombine = [](Operation *user) {
-    return getCombiner(user) ||
+    return getWideCombiner(user) ||
            isa<arith::BitcastOp, arith::CmpIOp, arith::SelectOp, scf::YieldOp>(user);
   };
   return !AliasAnalysis(kernel, indices).hasEscaped(Space::Shared) &&

@@ -10,21 +10,11 @@ static bool isIdempotent(Combiner combiner) {
   return !llvm::is_contained({Combiner::Add, Combiner::FloatAdd, Combiner::Xor}, combiner);
 }
 
-std::optional<Combiner> getCombiner(Operation *op) {
+std::optional<Combiner> getWideCombiner(Operation *op) {
   if (op->getNumResults() != 1 || !op->getResult(0).getType().isIntOrFloat() ||
       op->getResult(0).getType().getIntOrFloatBitWidth() < 32)
     return std::nullopt;
-  return TypeSwitch<Operation *, std::optional<Combiner>>(op)
-      .Case([](arith::AddIOp) { return Combiner::Add; })
-      .Case([](arith::AddFOp) { return Combiner::FloatAdd; })
-      .Case<arith::MinSIOp, arith::MinNumFOp>([](auto) { return Combiner::Min; })
-      .Case<arith::MaxSIOp, arith::MaxNumFOp>([](auto) { return Combiner::Max; })
-      .Case([](arith::MinUIOp) { return Combiner::UMin; })
-      .Case([](arith::MaxUIOp) { return Combiner::UMax; })
-      .Case([](arith::AndIOp) { return Combiner::And; })
-      .Case([](arith::OrIOp) { return Combiner::Or; })
-      .Case([](arith::XOrIOp) { return Combiner::Xor; })
-      .Default([](Operation *) { return std::nullopt; });
+  return getCombiner(op);
 }
 
 TypedAttr getNumberAttr(Type type, uint64_t bits) {

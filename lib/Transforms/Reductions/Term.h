@@ -88,8 +88,9 @@ private:
   std::array<ThreadSet, 10> withBit;
 };
 
-/// How `op` combines its two operands, if a reduction can do the same.
-std::optional<Combiner> getCombiner(mlir::Operation *op);
+/// How `op` combines its two operands, if a reduction across threads can do the same: on 32 or 64
+/// bits.
+std::optional<Combiner> getWideCombiner(mlir::Operation *op);
 
 /// The constant of `type` with these bits.
 mlir::TypedAttr getNumberAttr(mlir::Type type, uint64_t bits);

@@ -175,7 +175,7 @@ private:
       return {};
     Value a = op->getOperand(0);
     Value b = op->getOperand(arity - 1);
-    std::optional<Combiner> combiner = getCombiner(op);
+    std::optional<Combiner> combiner = getWideCombiner(op);
     bool areNumbers = a.getType().isInteger() && isNumber(a) && isNumber(b);
     if (!areNumbers &&
         !((combiner || isa<arith::SubIOp>(op)) && (isExchanged(a) || isExchanged(b))))

@@ -30,6 +30,8 @@ bool isSynchronizing(Access access);
 
 /// The `arith` op that combines two numbers of `type`.
 mlir::arith::AtomicRMWKind getArithKind(Combiner combiner, mlir::Type type);
+/// How `op` combines its two operands, if it is one of those ops.
+std::optional<Combiner> getCombiner(mlir::Operation *op);
 /// The number that leaves any other unchanged.
 mlir::TypedAttr getIdentity(Combiner combiner, mlir::Type type);
 
