@@ -36,12 +36,16 @@ class Choices:
         self._random = random.Random(source) if isinstance(source, int) else None
         self._replayed = source if isinstance(source, Part) else Part("")
         self.record = Part("kernel")
+        # How often a weighted choice takes its first option outright. Otherwise few kernels would
+        # get through all their choices with a pattern intact.
+        self.plainness = 0.0
 
     def weighted(self, options: Sequence[tuple[Option, float]]) -> Option:
         """An option of weight zero is never taken."""
         weights = [weight for _, weight in options]
         if self._random:
-            number = self._random.choices(range(len(options)), weights)[0]
+            is_plain = weights[0] and self._random.random() < self.plainness
+            number = 0 if is_plain else self._random.choices(range(len(options)), weights)[0]
         else:
             number = self._replay(len(options))
             if not weights[number]:

@@ -44,6 +44,10 @@ class Kernel:
         self._restricts = choices.chance(0.25)
         self._is_pooled = choices.chance(0.15)
         self._skews = choices.chance(0.15)
+        # The runtime folds the values of most sizes into the code, but knows nothing of those
+        # that follow the `Padding`.
+        self._hides_sizes = choices.chance(0.3)
+        self._hidden_sizes: list[tuple[str, str]] = []
 
     def name(self, stem: str) -> str:
         self._names[stem] += 1
@@ -75,16 +79,14 @@ class Kernel:
         self.line(f"{value.type} {name} = {value};")
         return value.named(name)
 
-    def parameter(self, declaration: str, argument: str) -> None:
-        self._parameters.append((declaration, argument))
-
     def size(self, stem: str, number: int, type: Scalar = I32) -> Value:
         """A number that the kernel gets as an argument or, less often, as a constant."""
         value = literal(number, type)
         if self.choices.chance(0.25):
             return value
         name = self.name(stem)
-        self.parameter(f"{value.type} {name}", value.text)
+        parameters = self._hidden_sizes if self._hides_sizes else self._parameters
+        parameters.append((f"{value.type} {name}", value.text))
         return value.named(name)
 
     def input(
@@ -108,13 +110,15 @@ class Kernel:
     def alias(self, buffer: Buffer, offset: int = 0) -> Buffer:
         """Another parameter, which points into an output that was made with `is_aliased`."""
         name = self.name("alias")
-        self.parameter(f"{buffer.element.type} *{name}", f"{buffer} + {offset}")
+        self._parameters.append((f"{buffer.element.type} *{name}", f"{buffer} + {offset}"))
         return Buffer(name, buffer.count - offset, buffer.element)
 
     def text(self) -> str:
-        declarations = ", ".join(declaration for declaration, _ in self._parameters)
+        padding = [("Padding", "Padding{}")] * bool(self._hidden_sizes)
+        parameters = self._parameters + padding + self._hidden_sizes
+        declarations = ", ".join(declaration for declaration, _ in parameters)
         shapes = [f"dim3({x}, {y}, {z})" for x, y, z in (self.grid, self.block)]
-        arguments = [*shapes, str(self.shared_bytes), *(each for _, each in self._parameters)]
+        arguments = [*shapes, str(self.shared_bytes), *(each for _, each in parameters)]
         return "\n".join(
             [
                 *self.prelude,
@@ -158,5 +162,5 @@ class Kernel:
         self._allocations.append(
             f"  auto *{name} = ({type} *)allocate({count}, {type.bits // 8}, {data});"
         )
-        self.parameter(f"{pointee} *{'__restrict__ ' * restricts}{name}", name)
+        self._parameters.append((f"{pointee} *{'__restrict__ ' * restricts}{name}", name))
         return Buffer(name, count, Value("", type, low, high, is_short=type.is_float))

@@ -135,7 +135,7 @@ class Program:
         mode = "values" if shows_values else "shaken" if configuration == SANITIZED else "digest"
         pending = list(numbers)
         while pending and not runner.is_late():
-            command = [executable, str(runner.timeout_seconds), mode, *map(str, pending)]
+            command = [str(executable), str(runner.timeout_seconds), mode, *map(str, pending)]
             limit: float = runner.timeout_seconds * (len(pending) + 1)
             limit = min(limit, runner.deadline - time.monotonic())
             try:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from ..cooperation import ALL_LANES, WARP_SIZE
 from ..kernel import Kernel
 from ..scalars import F32, F64, I32, I64, U32, U64
+from .domains import bit_floor
 
 ELEMENTS = [(F32, 8), (I32, 4), (U32, 2), (F64, 1), (I64, 1), (U64, 1)]
 BLOCKS = [
@@ -124,7 +125,7 @@ class Collective:
         return name
 
     def _half(self) -> int:
-        return 1 << (self.threads - 1).bit_length() - 1
+        return bit_floor(self.threads - 1)
 
     def _tree(self) -> str:
         line, cells = self.kernel.line, self._share(self.threads)

@@ -24,6 +24,10 @@ def divide_up(a: int, b: int) -> int:
     return -(-a // b)
 
 
+def bit_floor(number: int) -> int:
+    return 1 << number.bit_length() - 1
+
+
 class Domain:
     """`body` runs once for each `x` below `width` and `y` below `height`."""
 
@@ -45,6 +49,7 @@ class Domain:
         self.own = Value(own, self.type, 0, self.points - 1)
         self.transposed = self.own.named(f"(x * {self.height} + y)") if is_plane else self.own
         self._scopes = ExitStack()
+        choices.plainness = choices.pick([0, 0, 0.4, 0.7])
 
     @contextmanager
     def body(self) -> Iterator[Expressions]:
@@ -73,9 +78,11 @@ class Domain:
         columns = math.isqrt(points) * choices.pick([2, 1, 4]) // 2 if self.is_plane else points
         sizes = []
         for size, side in zip((columns, divide_up(points, columns)), self._block, strict=True):
-            multiple = side if self._is_exact else choices.pick([1, 1, 4, 16, 64])
+            multiple = side if self._is_exact else choices.pick([1, 4, 16, 64, bit_floor(size)])
             extra = 0 if self._is_exact else choices.between(0, 9)
-            sizes.append(divide_up(size + extra, multiple) * multiple)
+            # An edge that is one off a tile's finds the tests that are off by one.
+            miss = 0 if self._is_exact else choices.pick([0, 0, 0, -1, -1, 1])
+            sizes.append(divide_up(size + extra, multiple) * multiple + miss)
         return sizes[0], sizes[1] if self.is_plane else 1
 
     def _launch(self, block: tuple[int, int], grid: tuple[int, int], may_grow: bool) -> None:

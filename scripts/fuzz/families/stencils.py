@@ -36,7 +36,7 @@ class Stencil:
         self.choices = choices = kernel.choices
         self.domain = domain
         self.boundary = choices.pick(BOUNDARIES)
-        self.radius = choices.pick([1, 1, 2, 2, 3, MAX_RADIUS])
+        self.radius = choices.pick([1, 1, 2, 3, MAX_RADIUS])
         reach = kernel.size("radius", self.radius)
         # The name, size and reach of each axis, with the slowest first.
         self.axes = [("y", domain.height, reach), ("x", domain.width, reach)][not domain.is_plane :]
@@ -51,7 +51,7 @@ class Stencil:
     def write(self) -> Value:
         choices, kernel = self.choices, self.kernel
         kernel.line(f"{self.sum.type} sum = 0;")
-        if choices.chance(0.4):
+        if choices.chance(0.3):
             for index in choices.several("tap", 3, 9):
                 offsets = [str(choices.between(-self.radius, self.radius)) for _ in self.axes]
                 with kernel.braces():

@@ -73,8 +73,8 @@ uint64_t makeElement(const Buffer &buffer, uint64_t random, int low, int high) {
   int64_t number = low + int64_t((random >> 32) * (high - low + 1) >> 32);
   if (!(buffer.flags & Float))
     return number;
-  unsigned scale = buffer.flags & Scaled ? (random >> 20) % 4 * buffer.elementBytes : 0;
-  double value = double(number) / double(1 << scale);
+  unsigned scale = buffer.flags & Scaled ? (random >> 20) % 8 * (buffer.elementBytes - 1) : 0;
+  double value = double(number) / double(uint64_t{1} << scale);
   if (buffer.elementBytes == 8)
     return reinterpret<uint64_t>(value);
   uint32_t bits = reinterpret<uint32_t>(float(value));

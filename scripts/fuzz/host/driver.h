@@ -26,6 +26,11 @@ enum BufferFlags {
 /// Device memory that holds random whole numbers from `low` to `high`, until the case ends.
 void *allocate(size_t count, size_t elementBytes, int flags, int low = 0, int high = 0);
 
+/// As a parameter, it has more fields than Weft's runtime looks at.
+struct Padding {
+  char fields[120];
+};
+
 int addCase(int number, void (*run)());
 
 #define CASE(number)                                                                               \
