@@ -132,10 +132,13 @@ class Program:
             "TRITON_CACHE_DIR": str(self._folder / "triton"),
             "CUDA_CACHE_DISABLE": "1",
         }
-        mode = "values" if shows_values else "shaken" if configuration == SANITIZED else "digest"
+        modes = [
+            "values" if shows_values else "digest",
+            "shaken" if configuration == SANITIZED else "straight",
+        ]
         pending = list(numbers)
         while pending and not runner.is_late():
-            command = [str(executable), str(runner.timeout_seconds), mode, *map(str, pending)]
+            command = [str(executable), str(runner.timeout_seconds), *modes, *map(str, pending)]
             limit: float = runner.timeout_seconds * (len(pending) + 1)
             limit = min(limit, runner.deadline - time.monotonic())
             try:

@@ -1,6 +1,6 @@
 //===- driver.cpp - Run a generated program's cases -----------------------===//
 //
-//   program SECONDS digest|values|shaken CASE...
+//   program SECONDS digest|values straight|shaken CASE...
 //
 // prints a line for each case, with a digest of each buffer and a `!` if its guards have changed,
 // and gives up on one that takes more than SECONDS. `values` puts the elements before each digest.
@@ -156,14 +156,14 @@ int addCase(int number, void (*run)()) {
 }
 
 int main(int argc, char **argv) {
-  if (argc < 4) {
-    std::fprintf(stderr, "usage: %s SECONDS digest|values|shaken CASE...\n", argv[0]);
+  if (argc < 5) {
+    std::fprintf(stderr, "usage: %s SECONDS digest|values straight|shaken CASE...\n", argv[0]);
     return 2;
   }
   std::string_view mode = argv[2];
-  isShaken = mode == "shaken";
+  isShaken = argv[3] == std::string_view("shaken");
   check(cudaMalloc(reinterpret_cast<void **>(&pool), poolBytes));
-  for (int index = 3; index < argc; ++index) {
+  for (int index = 4; index < argc; ++index) {
     alarm(std::atoi(argv[1]));
     getCases().at(std::atoi(argv[index]))();
     check(cudaGetLastError());
