@@ -47,6 +47,8 @@ def run_campaign(
                 findings.append(finding)
                 if finding.problem:
                     case = f"{finding.seed} ({family_of(finding.seed)}) [{finding.configuration}]"
+                    source = runner.work / f"failed-{finding.seed}.cu"
+                    source.write_text(program_text({finding.seed: kernel_of(finding.seed)}))
                     print(f"FAILED {case}: {excerpt(finding.problem)}", flush=True)
         return findings
 

@@ -117,7 +117,7 @@ class Program:
         """Goes on past a kernel that fails to build, crashes or hangs."""
         runner = self._runner
         toolchain = "weftcc" if configuration in WEFT_CONFIGURATIONS else configuration
-        executable = self._folder / toolchain
+        executable = self._folder / f"built-by-{toolchain}"
         try:
             if not executable.exists() and not runner.is_late():
                 runner.build(toolchain, self._source, executable)

@@ -34,7 +34,7 @@ class Affine:
         count = domain.points * pitch.high
         self.written: list[Buffer] = []
         for _ in choices.several("output", 1, 2, least=1):
-            is_aliased = choices.chance(0.2)
+            is_aliased = choices.chance(0.3)
             self.written.append(kernel.output(type, count, is_aliased=is_aliased))
             if is_aliased:
                 offset = choices.between(0, 1) * (1 if is_row else domain.points)
@@ -42,6 +42,8 @@ class Affine:
         self.given = kernel.input(type, count)
         self.result = kernel.output(type, domain.points)
         self.counters: list[Value] = []
+        # Accesses are most likely to interfere if they share a subscript.
+        self.recent = literal(0)
         self.sums = [kernel.let("s", cast(literal(index), type)).text for index in range(2)]
 
     def write(self) -> None:
@@ -51,11 +53,11 @@ class Affine:
     def _statements(self, trips: int) -> None:
         for _ in self.choices.several("statement", 1, 3):
             loops = [9, 2, 0][len(self.counters)] * (trips * 3 <= MAX_TRIPS)
-            form = self.choices.weighted([("sum", 3), ("store", 4), ("run", 1), ("loop", loops)])
+            form = self.choices.weighted([("sum", 3), ("store", 4), ("run", 2), ("loop", loops)])
             if form == "loop":
                 self._loop(trips)
                 continue
-            guard = f"if ({self._condition()}) " if self.choices.chance(0.15) else ""
+            guard = f"if ({self._condition()}) " if self.choices.chance(0.25) else ""
             if form == "run":
                 target, source = self.choices.pick(self.written), self._source()
                 to, start = self._subscript(3), self._subscript(3)
@@ -85,6 +87,7 @@ class Affine:
         with self.kernel.braces(f"for (int {choices.weighted(heads)})"):
             self._statements(trips * max(count, high.high))
         self.counters.pop()
+        self.recent = literal(0)
 
     def _condition(self) -> str:
         with self.expressions.scope():
@@ -100,6 +103,8 @@ class Affine:
         """Leaves `room` elements after it, and one more for a pointer that is one further on."""
         choices = self.choices
         with choices.part("subscript"):
+            if choices.pick([False, False, True]) and self.recent.high + room + 2 < LENGTH:
+                return binary("+", self.recent, literal(choices.pick([0, 0, 1])))
             index = literal(choices.weighted([(0, 6), (1, 2), (2, 1), (4, 1), (80, 1)]))
             for counter in reversed(self.counters):
                 # Most subscripts use one counter.
@@ -109,6 +114,7 @@ class Affine:
                 term = binary("+", term, literal(counter.high)) if factor < 0 else term
                 if factor and index.high + term.high + room + 1 < LENGTH:
                     index = binary("+", term, index)
+            self.recent = index
             return index
 
     def _element(self, array: Buffer) -> str:

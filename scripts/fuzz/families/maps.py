@@ -11,6 +11,7 @@ from .domains import Domain
 VECTORS = [("float4", F32, 4), ("float2", F32, 2), ("int4", I32, 4), ("uchar4", U8, 4)]
 # The CPU back end streams an output of more than 32 MiB past the caches.
 STREAMED_FIELDS = 5
+MAX_ACCESSES = 8
 
 
 def write_map(kernel: Kernel) -> None:
@@ -30,9 +31,9 @@ class Map:
     def write(self) -> None:
         effects: list[tuple[Callable[[], None], float]] = [
             (self._store, 6),
-            (self._store_fields, 2),
+            (self._store_fields, 3),
             (self._store_vector, 1),
-            (self._store_and_reload, 2),
+            (self._store_and_reload, 3 * (self.domain.points < 1 << 19)),
             (self._accumulate, 4),
             (self._append, 0.6),
         ]
@@ -123,12 +124,14 @@ class Map:
         type = choices.weighted(SCALARS)
         out = kernel.output(type, self.domain.points * 3, is_aliased=True)
         pointers = [out, kernel.alias(out, choices.between(0, 1))]
-        for _ in choices.several("access", 3, 6):
+        seen = kernel.output(type, self.domain.points * MAX_ACCESSES)
+        for index in choices.several("access", 4, MAX_ACCESSES):
             place = f"{choices.pick(pointers)}[{self.domain.own} * 3 + {choices.between(0, 1)}]"
-            if choices.chance(0.4):
-                self.expressions.add(kernel.let("again", anything(place, type)))
+            if choices.pick([False, True]):
+                again = self.expressions.add(kernel.let("again", anything(place, type)))
+                kernel.line(f"{seen}[{self.domain.own} * {MAX_ACCESSES} + {index}] = {again};")
             else:
-                guard = f"if ({self.expressions.condition(0)}) " * choices.chance(0.25)
+                guard = f"if ({self.expressions.condition(0)}) " * choices.between(0, 1)
                 kernel.line(f"{guard}{place} = {self.expressions.of(type, 1)};")
 
     def _accumulate(self) -> None:
