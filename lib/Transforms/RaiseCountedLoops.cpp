@@ -73,13 +73,15 @@ public:
     return counted;
   }
 
-  void rewrite(const CountedLoop &counted) {
+  /// Returns the new loop.
+  scf::ForOp rewrite(const CountedLoop &counted) {
     ScalarBuilder builder(loop);
     std::array<LinearForm, 3> forms = readBounds(builder, counted);
     Value staysInRange = buildWrapTest(builder, counted, forms);
     if (!staysInRange) {
       loop.replaceAllUsesWith(buildLoop(builder, counted, forms));
-      return loop.erase();
+      loop.erase();
+      return raised;
     }
     auto choice = scf::IfOp::create(
         builder, staysInRange,
@@ -91,6 +93,7 @@ public:
         });
     loop.replaceAllUsesWith(choice);
     loop.erase();
+    return raised;
   }
 
 private:
@@ -101,7 +104,7 @@ private:
       return SmallVector<Value>(
           llvm::drop_begin(builder.inlineCopy(*loop.getBeforeBody(), carried)));
     };
-    scf::ForOp raised =
+    raised =
         builder.loop(lower, upper, step, loop.getInits(), [&](Value counter, ValueRange carried) {
           SmallVector<Value> arguments(carried);
           if (counted.countsDown)
@@ -222,7 +225,25 @@ private:
 
   IndexAnalysis indices;
   scf::WhileOp loop;
+  scf::ForOp raised;
 };
+
+/// Outer loops go first, and a `while` that is kept for wrapping counters is left as it is. A nest
+/// would otherwise double in size at each level.
+void raiseLoopsIn(Kernel kernel, Operation *root) {
+  SmallVector<scf::WhileOp> outermost;
+  root->walk<WalkOrder::PreOrder>([&](scf::WhileOp loop) {
+    if (loop == root)
+      return WalkResult::advance();
+    outermost.push_back(loop);
+    return WalkResult::skip();
+  });
+  for (scf::WhileOp loop : outermost) {
+    Raiser raiser(kernel, loop);
+    std::optional<CountedLoop> counted = raiser.match();
+    raiseLoopsIn(kernel, counted ? raiser.rewrite(*counted) : loop.getOperation());
+  }
+}
 
 void substituteInductions(scf::ForOp loop) {
   if (!getConstant(loop.getStep()))
@@ -244,11 +265,7 @@ void substituteInductions(scf::ForOp loop) {
 } // namespace
 
 void raiseCountedLoops(Kernel kernel) {
-  for (scf::WhileOp loop : collect<scf::WhileOp>(kernel)) {
-    Raiser raiser(kernel, loop);
-    if (std::optional<CountedLoop> counted = raiser.match())
-      raiser.rewrite(*counted);
-  }
+  raiseLoopsIn(kernel, kernel.getFunction());
   for (scf::ForOp loop : collect<scf::ForOp>(kernel))
     substituteInductions(loop);
 }

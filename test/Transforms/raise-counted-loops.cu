@@ -35,6 +35,17 @@ __global__ void walking_pointer_follows_the_counter(int *out, int n) {
     *out = i;
 }
 
+// CHECK-LABEL: @nest_that_may_wrap_gains_one_copy_a_level(
+// CHECK-COUNT-4: simt.store
+// CHECK-NOT: simt.store
+// CHECK: return
+__global__ void nest_that_may_wrap_gains_one_copy_a_level(int *out, uint3 n) {
+  for (unsigned z = 0; z < n.z; z += 3)
+    for (unsigned y = 0; y < n.y; y += 3)
+      for (unsigned x = 0; x < n.x; x += 3)
+        out[x + y + z] = 1;
+}
+
 // CHECK-LABEL: @step_changes(
 // CHECK: scf.while
 __global__ void step_changes(int *out, int n) {
