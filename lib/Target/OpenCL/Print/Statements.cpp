@@ -12,6 +12,8 @@
 
 #include "../Variance.h"
 
+#include "weft/Analysis/AliasAnalysis.h"
+
 using llvm::formatv;
 
 namespace weft::opencl {
@@ -24,11 +26,29 @@ bool readsAsSigned(Operation *op) {
          (op->getNumResults() == 1 && hasNoSignedWrap(op->getResult(0)));
 }
 
+/// Whether a variable of the loop may step past the end of its type and go round again. NVIDIA's
+/// compiler, when it unrolls a loop, counts the trips as if that could not happen.
+bool mayWrapAround(scf::WhileOp loop) {
+  auto wraps = [&](Value next) {
+    auto sum = next.getDefiningOp<arith::AddIOp>();
+    if (!sum || hasNoSignedWrap(sum) || llvm::none_of(sum->getOperands(), [&](Value operand) {
+          return isInvariantIn(operand, loop);
+        }))
+      return false;
+    // A counter with such a step would never get past its limit.
+    std::optional<int64_t> step = getConstant(sum.getRhs());
+    return !step || !llvm::isPowerOf2_64(llvm::AbsoluteValue(*step));
+  };
+  return llvm::any_of(loop.getYieldOp().getOperands(), wraps) ||
+         llvm::any_of(loop.getConditionOp().getArgs(), wraps);
+}
+
 class StatementPrinter {
 public:
   StatementPrinter(Kernel kernel, const SourceNames &names, Identifiers &identifiers,
                    Expressions &expressions)
-      : names(names), identifiers(identifiers), expressions(expressions), inlining(kernel, names) {}
+      : names(names), identifiers(identifiers), expressions(expressions), inlining(kernel, names),
+        isForNvidia(getDevice(kernel).ptx) {}
 
   void printOps(Block &block) {
     for (Operation &op : block.without_terminator())
@@ -273,6 +293,8 @@ private:
     --depth;
     std::swap(test, text);
     Expression condition = expressions.get(exit.getCondition());
+    if (isForNvidia && mayWrapAround(loop))
+      line("#pragma unroll 1");
     line("while (" + (test.empty() ? condition.text : "true") + ") {");
     text += test;
     define(loop.getAfterArguments(), results);
@@ -290,6 +312,7 @@ private:
   Identifiers &identifiers;
   Expressions &expressions;
   Inlining inlining;
+  bool isForNvidia;
   /// The results of branches, with the constants that their variables start from.
   DenseSet<std::pair<Value, Value>> preset;
   size_t depth = 1;
