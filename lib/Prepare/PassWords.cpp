@@ -151,8 +151,11 @@ private:
   Value *placeFor(IRBuilder<> &builder, const Passage &passage, Value *memory) const {
     if (passage.kind == Passage::Memory)
       return builder.CreateStructGEP(overflow, memory, passage.number);
+    // Local variables have to stay in the entry block, which is split at the call.
+    BasicBlock *entry = builder.GetInsertBlock();
+    AllocaInst *image = IRBuilder<>(entry, entry->begin())
+                            .CreateAlloca(ArrayType::get(builder.getInt32Ty(), passage.number));
     // The source may have aligned a struct to more than its fields need.
-    AllocaInst *image = builder.CreateAlloca(ArrayType::get(builder.getInt32Ty(), passage.number));
     image->setAlignment(std::max(Align(16), layout.getABITypeAlign(passage.type)));
     return image;
   }
@@ -175,9 +178,6 @@ private:
 void checkStack(Function &callee) {
   CallInst *call = instructionsOf<CallInst>(callee).front();
   IRBuilder<> builder(call);
-  // Local variables have to stay in the entry block.
-  for (AllocaInst *local : instructionsOf<AllocaInst>(callee))
-    local->moveBefore(callee.getEntryBlock().begin());
   Value *isFull = emitBuiltin(builder, "stack_is_full", builder.getInt1Ty());
   builder.SetInsertPoint(
       SplitBlockAndInsertIfThen(isFull, call, /*Unreachable=*/false,

@@ -28,6 +28,12 @@ CALLED uint64_t many(uint64_t a, uint64_t b, int c, double d, uint64_t e, uint64
 }
 CALLED unsigned ordered(unsigned a, unsigned b, unsigned c) { return a * 3 + b * 5 + c * 7; }
 CALLED unsigned permuted(unsigned a, unsigned b, unsigned c) { return ordered(b, c, a); }
+CALLED short countDown(unsigned n) {
+  short sum = 0;
+  for (; n % 8; --n)
+    sum ^= short(n);
+  return sum;
+}
 CALLED unsigned __int128 widened(unsigned __int128 x) { return x * x + 1; }
 
 struct Passing {
@@ -40,7 +46,7 @@ struct Passing {
     uint64_t hash = rotate(large, a % 11).words[b % 11] + large.words[a % 11];
     if (b % 3 == 0)
       hash = many(a, b, int(a), b % 999, hash, ~a, small.letter, 5, a ^ b, small, &large.words[3]);
-    hash = mix(hash, permuted(a, b, hash));
+    hash = mix(hash, permuted(a, b, hash) + countDown(a));
     hash = mix(hash, widened((unsigned __int128)a << 40 | b) >> 60);
     return mix(hash, (isOdd ? 1 : 2) + (isLess ? 4 : 8) + small.flag * 16 + int(small.weight));
   }
