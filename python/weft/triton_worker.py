@@ -89,8 +89,8 @@ def read_emitted_python(path: Path, manifest: dict[str, Any]) -> Any:
     assert specification and specification.loader
     module = importlib.util.module_from_spec(specification)
     specification.loader.exec_module(module)
-    # The kernel comes after the functions that it calls.
-    *_, kernel = (v for v in vars(module).values() if isinstance(v, triton.JITFunction))
+    # The kernel comes before the functions that it calls.
+    kernel = next(v for v in vars(module).values() if isinstance(v, triton.JITFunction))
     types = [argument["type"] for argument in manifest["arguments"]]
     slots = manifest["assumptions"].get("slots", [])
     hints = {

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .process import StepError, in_parallel
 from .programs import Program, expect_ok, read_measurement, read_unsupported
-from .tally import Verdict, expect_failure, judge, report
+from .tally import Verdict, excuse_refusal, expect_failure, judge, report
 from .workspace import Compiler, Workspace
 
 # The environment in which a program built by weftcc runs.
@@ -73,6 +73,7 @@ def check_conformance(
         verdicts = []
         for weftcc, names in builds:
             verdicts += _build_and_run(workspace, weftcc, program, names)
+        verdicts = [excuse_refusal(program, verdict) for verdict in verdicts]
         if program.name in unsupported:
             verdicts = [expect_failure(v, unsupported[program.name]) for v in verdicts]
         if nvcc:

@@ -20,7 +20,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from .process import Finished, StepError, in_parallel
-from .programs import Program, expect_ok, read_measurement
+from .programs import Program, expect_ok, is_refusal, read_measurement
 from .tally import Verdict, judge, report
 from .workspace import Workspace
 
@@ -32,7 +32,6 @@ LaunchHook = ctypes.CFUNCTYPE(
 )
 # The status of a child whose kernel cannot be launched from Python, and says so.
 REFUSED = 77
-REFUSALS = ("Weft's runtime", "Triton's Python", "by the portable target")
 
 
 class Session:
@@ -70,7 +69,7 @@ class Session:
                 self.launch(*launch)
         except Exception as error:  # It cannot unwind through the program.
             print(f"{type(error).__name__}: {error}", traceback.format_exc(), file=sys.stderr, flush=True)
-            os._exit(REFUSED if any(text in str(error) for text in REFUSALS) else 1)
+            os._exit(REFUSED if is_refusal(str(error)) else 1)
 
     def view(self, address: int, count: int) -> Any:
         import torch
@@ -151,7 +150,8 @@ class Session:
             specification.loader.exec_module(self.variants[key])
         module = self.variants[key]
 
-        *_, (name, text) = re.findall(r"^def (\w+)\((.*?)(?=^def |\Z)", Path(module.__file__).read_text(), re.M | re.S)
+        source = Path(module.__file__).read_text()
+        ((name, text),) = re.findall(r"^def (\w+)\(\s*grid,(.*?)^def ", source, re.M | re.S)
         checks = re.findall(r'= _(?:tensor|integer|real)\(\s*"(?!shared_bytes)(.*)', text)
         for index, (slot, check) in enumerate(zip(kernel["slots"], checks, strict=True)):
             if dtype := re.search(r"\[torch\.(\w+)", check):

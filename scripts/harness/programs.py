@@ -64,6 +64,12 @@ def read_unsupported(root: Path) -> dict[str, str]:
     return reasons
 
 
+def is_refusal(message: str) -> bool:
+    """Whether an error says that a kernel is beyond `--emit triton-py` or `--target portable`."""
+    reasons = ["needs Weft's runtime", "in Triton's Python", "by the portable target"]
+    return any(reason in message for reason in reasons)
+
+
 def expect_ok(finished: Finished) -> None:
     if finished.stdout.splitlines()[-1:] != ["ok"]:
         raise StepError(f"did not print 'ok'\n{finished.stderr}{finished.stdout}")

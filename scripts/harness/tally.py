@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .process import StepError
-from .programs import UNSUPPORTED_LIST
+from .programs import UNSUPPORTED_LIST, Program, is_refusal
 
+# The portable target and Triton's Python take only some kernels, but all of these.
+NEVER_REFUSED = ("benchmarks/naive/", "benchmarks/ml/")
 SHOWN_LINES = 12
 SHOWN_COLUMNS = 300
 
@@ -32,6 +34,13 @@ def expect_failure(verdict: Verdict, reason: str) -> Verdict:
     if verdict.status == "failed":
         return Verdict(verdict.case, "skipped", reason)
     return Verdict(verdict.case, "failed", f"passes, but {UNSUPPORTED_LIST} lists it")
+
+
+def excuse_refusal(program: Program, verdict: Verdict) -> Verdict:
+    reason = next((line for line in verdict.detail.splitlines() if is_refusal(line)), None)
+    if reason is None or program.name.startswith(NEVER_REFUSED):
+        return verdict
+    return Verdict(verdict.case, "skipped", reason)
 
 
 def excerpt(detail: str) -> str:

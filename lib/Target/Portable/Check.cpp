@@ -109,6 +109,9 @@ Problem checkOp(Operation *op, bool allowsBarriers) {
       })
       .Case([&](tt::BarrierOp) { return allowsBarriers ? Problem() : "a barrier"; })
       .Case<tt::AtomicRMWOp, tt::AtomicCASOp>([](auto) { return "an atomic operation or a fence"; })
+      .Case<tt::PreciseDivFOp, tt::PreciseSqrtOp>([](auto exact) {
+        return isa<TensorType>(exact.getType()) ? Problem() : "exact arithmetic on a scalar";
+      })
       .Case([](tt::GatherOp) { return "a shuffle that is not part of a reduction"; })
       .Case([](tt::ElementwiseInlineAsmOp) { return "an operation that needs assembly"; })
       .Case([](tt::PtrToIntOp) { return "the address of an array as a number"; })
@@ -119,12 +122,11 @@ Problem checkOp(Operation *op, bool allowsBarriers) {
       })
       .Case<ModuleOp, tt::FuncOp, tt::ReturnOp, tt::GetProgramIdOp, tt::GetNumProgramsOp,
             tt::MakeRangeOp, tt::SplatOp, tt::BroadcastOp, tt::ExpandDimsOp, tt::ReshapeOp,
-            tt::TransOp, tt::JoinOp, tt::SplitOp, tt::AddPtrOp, tt::BitcastOp, tt::PreciseDivFOp,
-            tt::PreciseSqrtOp, tt::MulhiUIOp, tt::ReduceReturnOp, tt::ScanReturnOp, scf::IfOp,
-            scf::ForOp, scf::WhileOp, scf::YieldOp, scf::ConditionOp, math::AbsFOp, math::AbsIOp,
-            math::CeilOp, math::FloorOp, math::FmaOp, math::SqrtOp, math::RsqrtOp, math::ExpOp,
-            math::Exp2Op, math::LogOp, math::Log2Op, math::SinOp, math::CosOp, math::ErfOp>(
-          [](auto) { return std::nullopt; })
+            tt::TransOp, tt::JoinOp, tt::SplitOp, tt::AddPtrOp, tt::BitcastOp, tt::MulhiUIOp,
+            tt::ReduceReturnOp, tt::ScanReturnOp, scf::IfOp, scf::ForOp, scf::WhileOp, scf::YieldOp,
+            scf::ConditionOp, math::AbsFOp, math::AbsIOp, math::CeilOp, math::FloorOp, math::FmaOp,
+            math::SqrtOp, math::RsqrtOp, math::ExpOp, math::Exp2Op, math::LogOp, math::Log2Op,
+            math::SinOp, math::CosOp, math::ErfOp>([](auto) { return std::nullopt; })
       .Default([](Operation *other) {
         return ("the operation '" + other->getName().getStringRef() + "'").str();
       });

@@ -5,6 +5,7 @@
 //  - triton-shared cannot follow an address that is computed under `scf.if` unless it is a box's,
 //    so a branch around any other access becomes loops of one trip or none.
 //  - Calls to NVIDIA's math library become `math` ops.
+//  - Exact division and square root take tensors.
 //  - These back ends run a program's ops in order, and need no barriers.
 //
 //===----------------------------------------------------------------------===//
@@ -96,6 +97,24 @@ void turnIntoLoops(scf::IfOp branch) {
   branch.erase();
 }
 
+/// triton-ascend 3.2 crashes on these ops unless they take tensors.
+void computeInTensor(Operation *op) {
+  ImplicitLocOpBuilder builder(op->getLoc(), op);
+  Value result = op->getResult(0);
+  Type scalar = result.getType();
+  Type tensor = tt::getTileType(1, scalar);
+  for (OpOperand &operand : op->getOpOperands())
+    operand.set(tt::SplatOp::create(builder, tensor, operand.get()));
+  result.setType(tensor);
+  builder.setInsertionPointAfter(op);
+  Value bits = tt::BitcastOp::create(builder, tt::getTileType(1, builder.getI32Type()), result);
+  auto add = [&](OpBuilder &inner, ValueRange a, ValueRange b) -> SmallVector<Value> {
+    return {arith::AddIOp::create(inner, op->getLoc(), a[0], b[0])};
+  };
+  Value only = tt::ReduceOp::create(builder, bits, 0, add).getResult().front();
+  result.replaceAllUsesExcept(tt::BitcastOp::create(builder, scalar, only), bits.getDefiningOp());
+}
+
 bool hasLaneByLaneAccess(Operation *root) {
   return root
       ->walk([](Operation *op) {
@@ -120,6 +139,10 @@ void legalize(ModuleOp module, Manifest &manifest, bool keepsBarriers) {
       op->erase();
     else if (isa<scf::IfOp>(op) && hasLaneByLaneAccess(op))
       turnIntoLoops(cast<scf::IfOp>(op));
+  });
+  function.walk([](Operation *op) {
+    if (isa<tt::PreciseDivFOp, tt::PreciseSqrtOp>(op) && op->getResult(0).getType().isF32())
+      computeInTensor(op);
   });
   (void)applyPatternsGreedily(module, RewritePatternSet(module.getContext()));
   IRRewriter rewriter(module.getContext());

@@ -6,5 +6,5 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/weft/Target/TritonPython/L
 
 weft_library(WeftTargetTritonPython USES MLIR
   SOURCES Arithmetic.cpp Expression.cpp Identifiers.cpp Launcher.cpp Library.cpp Memory.cpp
-          Ranges.cpp Statements.cpp Tensors.cpp Translate.cpp
+          Naming.cpp Ranges.cpp Statements.cpp Tensors.cpp Translate.cpp
   LINKS WeftAnalysis WeftFormat WeftSupport WeftTritonDialect)

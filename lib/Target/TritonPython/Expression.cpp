@@ -59,6 +59,8 @@ Expression filledWith(TypedAttr constant, ArrayRef<int64_t> shape) {
   Type type = constant.getType();
   Expression filled = {"", type, llvm::to_vector<4>(shape)};
   auto real = dyn_cast<FloatAttr>(constant);
+  if (real && real.getValue().isNegZero() && type.isF32() && shape.empty())
+    return {.text = "negative_zero()", .type = type, .constant = constant};
   // Triton drops the sign of a zero and the payload of a NaN, and its interpreter has no bfloat16.
   if (real && (real.getValue().isNegZero() || real.getValue().isNaN() ||
                (type.isBF16() && !real.getValue().isZero()))) {

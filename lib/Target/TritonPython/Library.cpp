@@ -190,7 +190,7 @@ std::string Library::useMath(StringRef symbol) {
   return "libdevice." + name;
 }
 
-std::string Library::printPreamble(StringRef code) const {
+std::string Library::complete(StringRef code) const {
   std::string text;
   for (const std::string &definition : llvm::make_second_range(generated))
     text += "\n\n" + definition + "\n";
@@ -209,7 +209,7 @@ std::string Library::printPreamble(StringRef code) const {
   for (auto [prefix, line] : imports)
     if (code.contains(prefix) || StringRef(text).contains(prefix))
       head += line.str() + "\n";
-  return head + text;
+  return head + "\n\n" + code.str() + text;
 }
 
 } // namespace weft::python

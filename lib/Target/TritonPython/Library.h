@@ -21,8 +21,8 @@ public:
   /// Empty if Triton has no name for this function of the target's math library.
   std::string useMath(llvm::StringRef symbol);
 
-  /// The imports and definitions that `code` needs, directly or not.
-  std::string printPreamble(llvm::StringRef code) const;
+  /// Puts the imports that `code` needs before it, and the definitions after it.
+  std::string complete(llvm::StringRef code) const;
 
 private:
   /// By name. These are made to order, unlike those in Library.py.in.

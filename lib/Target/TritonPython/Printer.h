@@ -51,8 +51,14 @@ private:
   void assign(llvm::ArrayRef<std::string> variables, mlir::ValueRange values);
   void bind(mlir::ValueRange values, llvm::ArrayRef<std::string> variables);
   void define(Operation *op, Expression expression);
+
+  // Naming.cpp
   llvm::StringRef findSourceName(Value value) const;
+  llvm::StringRef findOrigin(Value value) const;
   std::string suggestName(Value value) const;
+  std::string suggestIntegerName(Value value) const;
+  /// For a variable of a loop, from the value that it takes next.
+  std::string suggestCarriedName(Value next) const;
 
   // Arithmetic.cpp
   Expression spellElementwise(Operation *op);

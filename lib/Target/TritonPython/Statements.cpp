@@ -9,6 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Printer.h"
+#include "Views.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -19,37 +20,6 @@ namespace weft::python {
 namespace {
 
 constexpr size_t maxColumns = 100, maxInlinedColumns = 60;
-
-/// Costs nothing, and is printed again at each use.
-bool isView(Operation *op) {
-  return isa<tt::SplatOp, tt::BroadcastOp, tt::ExpandDimsOp, arith::ConstantOp>(op);
-}
-
-void collectUsers(Value value, SmallVectorImpl<Operation *> &users) {
-  for (OpOperand &use : value.getUses()) {
-    if (isView(use.getOwner()))
-      collectUsers(use.getOwner()->getResult(0), users);
-    else
-      users.push_back(use.getOwner());
-  }
-}
-
-/// With one entry for each use, through any views.
-SmallVector<Operation *> getUsers(Value value) {
-  SmallVector<Operation *> users;
-  collectUsers(value, users);
-  return users;
-}
-
-std::string getArrayName(Value pointers) {
-  while (Operation *op = pointers.getDefiningOp()) {
-    if (!isa<tt::AddPtrOp, tt::BitcastOp, tt::ReshapeOp>(op) && !isView(op))
-      return "item";
-    pointers = op->getOperand(0);
-  }
-  auto named = dyn_cast<NameLoc>(pointers.getLoc());
-  return named ? named.getName().str() : "item";
-}
 
 } // namespace
 
@@ -165,40 +135,6 @@ void Printer::define(Operation *op, Expression expression) {
   expressions[value] = std::move(expression);
 }
 
-/// One line of CUDA becomes many ops, and the name belongs to the last.
-StringRef Printer::findSourceName(Value value) const {
-  Operation *op = value.getDefiningOp();
-  if (!op || isView(op) || op->getNumRegions() ||
-      llvm::any_of(getUsers(value), [&](Operation *user) {
-        return user->getLoc() == op->getLoc() && user->getNumResults() && !user->getNumRegions();
-      }))
-    return {};
-  return sourceNames.lookup(op->getLoc());
-}
-
-std::string Printer::suggestName(Value value) const {
-  if (StringRef name = findSourceName(value); !name.empty())
-    return name.str();
-  Type element = getElementTypeOrSelf(value);
-  bool isTensor = isa<TensorType>(value.getType());
-  Operation *op = value.getDefiningOp();
-  if (auto load = dyn_cast_if_present<tt::LoadOp>(op))
-    return getArrayName(load.getPtr()) + (isTensor ? "_tile" : "_value");
-  if (auto id = dyn_cast_if_present<tt::GetProgramIdOp>(op))
-    return "pid_" + stringifyEnum(id.getAxis()).str();
-  if (isa_and_present<tt::MakeRangeOp>(op))
-    return "lanes";
-  if (isa<tt::PointerType>(element))
-    return getArrayName(value) + (isTensor ? "_ptrs" : "_ptr");
-  if (element.isInteger(1))
-    return isTensor ? "mask" : "flag";
-  if (isa_and_present<tt::ElementwiseInlineAsmOp>(op))
-    return op->getNumOperands() ? "bits" : "shared";
-  if (element.isInteger())
-    return isTensor ? "offsets" : "index";
-  return "value";
-}
-
 void Printer::bind(ValueRange values, ArrayRef<std::string> variables) {
   for (auto [value, name] : llvm::zip_equal(values, variables)) {
     expressions[value] = {name, getElementTypeOrSelf(value),
@@ -242,14 +178,8 @@ SmallVector<std::string> Printer::startVariables(Operation *loop, ValueRange ini
                                                  ValueRange next) {
   SmallVector<std::string> variables;
   for (auto [first, later] : llvm::zip_equal(initial, next)) {
-    // A masked loop chooses between the old value and the one that has the name.
-    Value named = later;
-    while (findSourceName(named).empty() && named.getDefiningOp<arith::SelectOp>())
-      named = named.getDefiningOp<arith::SelectOp>().getTrueValue();
-    StringRef wish = findSourceName(named);
-    if (wish.empty())
-      wish = getElementTypeOrSelf(first).isInteger(1) ? "running" : "acc";
-    variables.push_back(mayTakeOver(first, loop) ? get(first).text : identifiers.claim(wish));
+    variables.push_back(mayTakeOver(first, loop) ? get(first).text
+                                                 : identifiers.claim(suggestCarriedName(later)));
   }
   assign(variables, initial);
   return variables;

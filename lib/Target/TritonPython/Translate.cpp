@@ -79,9 +79,9 @@ std::optional<std::string> translate(ModuleOp module, const Manifest &manifest,
     return std::nullopt;
   std::string code = printSignature(function, manifest, interface) + *body + "\n\n" +
                      printLauncher(function, manifest, source, interface);
-  return llvm::formatv("\"\"\"The CUDA kernel `{0}` in Triton, for {1}: a {2}.\"\"\"\n\n{3}\n\n{4}",
-                       interface.launcher, manifest.target, manifest.summary,
-                       library.printPreamble(code), code);
+  return llvm::formatv(
+      "\"\"\"The CUDA kernel `{0}` in Triton.\n\nIt is for {1}, as a {2}.\n\"\"\"\n\n{3}",
+      interface.launcher, manifest.target, manifest.summary, library.complete(code));
 }
 
 } // namespace weft::python
