@@ -1,7 +1,8 @@
 //===- Arrays.cpp - Borrowing the memory of an array ----------------------===//
 //
 // There are three ways in, fastest first: DLPack's table of C functions, Python's buffer protocol,
-// and a DLPack capsule. weft/_arrays.py chooses one for each type of array, once.
+// and a DLPack capsule. CuPy's capsules cost as much as the rest of a launch, so its attributes are
+// read instead. weft/_arrays.py chooses one for each type of array, once.
 //
 //===----------------------------------------------------------------------===//
 #include "Arrays.h"
@@ -16,7 +17,7 @@ struct Library {
   const dlpack::ExchangeApi *api = nullptr;
   /// These are `None` if the library has no such thing.
   nb::object exportCapsule, currentStream;
-  bool isImmutable = false;
+  bool isImmutable = false, isCupy = false;
 };
 
 namespace {
@@ -28,7 +29,8 @@ const Library &libraryOf(nb::handle type) {
     return known->second;
   nb::object access = nb::module_::import_("weft._arrays").attr("access")(type);
   Library library = {nullptr, access.attr("export"), access.attr("current_stream"),
-                     nb::cast<bool>(access.attr("is_immutable"))};
+                     nb::cast<bool>(access.attr("is_immutable")),
+                     nb::cast<bool>(access.attr("is_cupy"))};
   if (nb::object table = access.attr("exchange_api");
       PyCapsule_IsValid(table.ptr(), "dlpack_exchange_api")) {
     const auto *api = static_cast<const dlpack::ExchangeApi *>(
@@ -68,7 +70,7 @@ Array::Array(nb::handle source) : object(nb::borrow(source)), library(&libraryOf
       read(tensor);
     } else if (library->exportCapsule.is_none()) {
       readBuffer();
-    } else {
+    } else if (!library->isCupy || !readCupyAttributes()) {
       readCapsule();
     }
   } catch (nb::python_error &error) {
@@ -95,6 +97,19 @@ void Array::readBuffer() {
   element = {codeOf(buffer->format ? buffer->format : "B"), static_cast<size_t>(buffer->itemsize)};
   isContiguous = PyBuffer_IsContiguous(buffer.get(), 'C');
   isReadOnly |= buffer->readonly != 0;
+}
+
+bool Array::readCupyAttributes() {
+  element = {codeOf(nb::str(object.attr("dtype").attr("char")).c_str()),
+             nb::cast<size_t>(object.attr("itemsize"))};
+  if (element.code == dlpack::Unknown)
+    return false;
+  nb::object memory = object.attr("data");
+  start = reinterpret_cast<char *>(nb::cast<uintptr_t>(memory.attr("ptr")));
+  device = nb::cast<int>(memory.attr("device_id"));
+  bytes = nb::cast<size_t>(object.attr("size")) * element.bytes;
+  isContiguous = nb::cast<bool>(object.attr("_c_contiguous"));
+  return true;
 }
 
 void Array::readCapsule() {

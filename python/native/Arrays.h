@@ -34,6 +34,8 @@ private:
   };
 
   void readBuffer();
+  /// Returns false for the rarer element types.
+  bool readCupyAttributes();
   void readCapsule();
   void read(const dlpack::Tensor &tensor);
 

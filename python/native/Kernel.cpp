@@ -88,7 +88,7 @@ std::string Kernel::signature() const {
 
 Launcher::Launcher(const Kernel &kernel, nb::handle grid, nb::handle block, nb::handle sharedBytes,
                    nb::handle givenStream, std::optional<int> device, bool cooperative)
-    : kernel(kernel), device(device) {
+    : kernel(kernel), device(device), streamOwner(nb::borrow(givenStream)) {
   if (skipsLaunches)
     return;
   const char *subject = "'grid'";

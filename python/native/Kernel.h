@@ -44,6 +44,7 @@ private:
   __weft_guest_launch configuration = {};
   std::optional<int> device;
   std::optional<void *> stream;
+  nb::object streamOwner;
 };
 
 } // namespace weft::python

@@ -153,3 +153,16 @@ def test_fault_on_the_cpu_raises_and_is_forgiven(kernels):
         kernels.saxpy[1, 32](1, None, y, 8)
     kernels.saxpy[1, 32](1, floats() + 1, y, 8)
     assert set(y) == {1}
+
+
+def test_trap_raises_and_division_by_zero_does_not(device):
+    module = weft.compile("""
+        __global__ void stop(int *) { __trap(); }
+        __global__ void divide(int *n) { n[0] = n[1] / n[2] + n[1] % n[2]; }""")
+    n = torch.zeros(3, dtype=torch.int32, device=device)
+    with pytest.raises(weft.LaunchError, match="launch failure"):
+        module.stop[1, 1](n)
+    with pytest.raises(TypeError, match=r"parameter 1 \(int \*\)"):
+        module.stop[1, 1](0)
+    module.divide[1, 1](n)
+    assert n[1:].tolist() == [0, 0]

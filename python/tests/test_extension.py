@@ -46,6 +46,12 @@ def test_failed_assertion_raises_even_if_the_launch_is_not_checked(sample):
     assert torch.ops.sample.reciprocal(torch.full((2,), 4.0, device=DEVICE)).tolist() == [0.25] * 2
 
 
+def test_second_definition_of_operators_is_refused(sample, tmp_path):
+    source = "#define TORCH_LIBRARY(...)\nTORCH_LIBRARY(sample, m)"
+    with pytest.raises(weft.Error, match=r"torch\.ops\.sample; restart"):
+        weft.torch.load_inline("again", source, build_directory=tmp_path, no_implicit_headers=True)
+
+
 @needs_gpu
 def test_with_a_gpu_cpu_tensors_are_refused(sample):
     with pytest.raises(RuntimeError, match="matrix must be a CUDA tensor"):

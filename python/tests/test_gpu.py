@@ -64,6 +64,12 @@ def test_cupy_arrays_use_cupys_stream(kernels):
         x.fill(5)
         kernels.saxpy[4, 256](1, x, y, 1024)
         assert set(y.tolist()) == {5}
+    z = cupy.array([1 + 2j, 3j], "c8")
+    kernels.conjugate[1, 1](z[1:])
+    assert z.tolist() == [1 + 2j, -3j]
+    for wrong, reason in [(x[::2], "contiguous"), (x.astype("i4"), "int32")]:
+        with pytest.raises((TypeError, ValueError), match=f"'x'.*{reason}"):
+            kernels.saxpy[4, 256](1, wrong, y, 1)
 
 
 def test_jax_arrays_can_be_read_but_not_written(kernels, monkeypatch):

@@ -8,9 +8,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import INPUTS
-
 import weft
+from conftest import INPUTS
 
 CHECKOUT = Path(__file__).parents[2]
 COMMANDS = Path(sys.executable).parent
@@ -34,7 +33,9 @@ def prefix(request, tmp_path):
 
 def test_wheel_needs_no_llvm_and_passes_on_no_cccl():
     files = importlib.metadata.files("weft-cuda")
-    binaries = [file.locate() for file in files if file.suffix == ".so" or file.match("prefix/bin/weft")]
+    binaries = [
+        file.locate() for file in files if file.suffix == ".so" or file.match("prefix/bin/weft")
+    ]
     libraries = run("ldd", *(file for file in binaries if "toolkit" not in file.parts))
     assert "libweftrt" in libraries
     assert not re.search("LLVM|MLIR|clang|libcuda|not found", libraries)

@@ -16,6 +16,7 @@ class Access(NamedTuple):
     # From a GPU's ordinal. Without it, a launch has to wait for its kernel.
     current_stream: Callable[[int], int] | None = None
     is_immutable: bool = False
+    is_cupy: bool = False
 
 
 def _export(array: Any) -> object:
@@ -42,7 +43,7 @@ def access(array_type: type) -> Access:
     if "cupy" in libraries:
         stream_of = sys.modules["cupy"].cuda.get_current_stream
         export = methodcaller("__dlpack__", stream=-1)
-        return Access(exchange_api, export, lambda device: stream_of(device).ptr)
+        return Access(exchange_api, export, lambda device: stream_of(device).ptr, is_cupy=True)
     return Access(exchange_api, _export, is_immutable=bool(libraries & {"jax", "jaxlib"}))
 
 

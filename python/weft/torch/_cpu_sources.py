@@ -24,6 +24,7 @@ _KEPT = rb"""
 _REPLACED = [
     (rb"\btype\s*\(\s*\)\s*\.\s*is_cuda\b", b"is_cuda", b"options().device().is_cpu"),
     (rb"(?:\.|->)\s*(?:is_)?cuda(?=\s*\(\s*\))", b"cuda", b"cpu"),
+    (rb"\bcheckAllSameGPU\b", b"SameGPU", b"Defined"),
     (rb"\bkCUDA\b", b"CUDA", b"CPU"),
     (rb"\b(?:DeviceType|DispatchKey|Backend)\s*::\s*(?:Autograd|Autocast)?CUDA\b", b"CUDA", b"CPU"),
     (rb"TORCH_LIBRARY_IMPL\s*\([^,]*,\s*(?:Autograd|Autocast)?CUDA\b", b"CUDA", b"CPU"),

@@ -4,6 +4,7 @@ import fcntl
 import importlib.util
 import json
 import os
+import re
 import shlex
 import sys
 from collections.abc import Mapping, Sequence
@@ -14,12 +15,14 @@ from typing import Any
 import torch
 
 from weft import _native
-from weft._errors import CompileError
+from weft._errors import CompileError, Error
 from weft._files import publish
 from weft._module import StrPath
 from weft.torch._build import Build
 
 _imported: dict[Path, ModuleType] = {}
+# The library that has defined each namespace of operators.
+_namespaces: dict[str, Path] = {}
 
 
 def _uses_gpu() -> bool:
@@ -55,6 +58,14 @@ def _take_include_folders(flags: list[str]) -> list[str]:
             rest.append(word)
     flags[:] = rest
     return folders
+
+
+def _defined_namespaces(name: str, sources: list[Path]) -> set[str]:
+    definition = re.compile(r"^\s*(?:STABLE_)?TORCH_LIBRARY\s*\(\s*(\w+)", re.MULTILINE)
+    texts = [
+        source.read_text("latin-1").replace("TORCH_EXTENSION_NAME", name) for source in sources
+    ]
+    return {namespace for text in texts for namespace in definition.findall(text)}
 
 
 def _import(name: str, library: Path) -> ModuleType:
@@ -112,13 +123,18 @@ def load(
     with (build.folder / "weft.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         library = build.run()
+        # PyTorch would abort the process on loading a second definition.
+        namespaces = _defined_namespaces(name, build.sources)
+        if taken := [each for each in namespaces if _namespaces.get(each, library) != library]:
+            raise Error(f"another build has defined torch.ops.{taken[0]}; restart Python")
         try:
-            if is_python_module:
-                return _import(name, library)
-            torch.ops.load_library(str(library))  # type: ignore[no-untyped-call, unused-ignore]
+            loaded = _import(name, library) if is_python_module else str(library)
+            if not is_python_module:
+                torch.ops.load_library(loaded)  # type: ignore[no-untyped-call, unused-ignore]
         except (ImportError, OSError) as error:
             raise CompileError(f"cannot load '{name}': {error.__cause__ or error}") from error
-    return str(library)
+    _namespaces.update(dict.fromkeys(namespaces, library))
+    return loaded
 
 
 def _bindings(functions: str | Sequence[str] | Mapping[str, str], wraps_errors: bool) -> list[str]:

@@ -17,6 +17,11 @@
 #include <map>
 #include <vector>
 
+// <ATen/cuda/CUDABlas.h> mentions these, which Weft's cuBLAS has no use for.
+enum cublasDiagType_t : int;
+enum cublasFillMode_t : int;
+enum cublasSideMode_t : int;
+
 namespace at::cuda {
 inline namespace from_weft {
 

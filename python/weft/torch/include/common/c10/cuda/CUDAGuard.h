@@ -8,6 +8,8 @@
 #include <c10/core/DeviceGuard.h>
 #include <c10/core/StreamGuard.h>
 #include <c10/cuda/CUDAStream.h>
+// PyTorch's own header brings this in, and others rely on that.
+#include <c10/cuda/CUDACachingAllocator.h>
 
 namespace c10::cuda {
 inline namespace from_weft {
@@ -19,6 +21,7 @@ struct CUDAGuard : DeviceGuard {
   explicit CUDAGuard(DeviceIndex index) : DeviceGuard(deviceAt(index)) {}
 
   void set_device(Device device) { reset_device(device); }
+  void set_index(DeviceIndex index) { reset_device(deviceAt(index)); }
 };
 
 struct OptionalCUDAGuard : OptionalDeviceGuard {
