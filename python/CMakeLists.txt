@@ -4,6 +4,13 @@
 # checkout's own build/, so a wheel made after `make` only links and packs.
 
 cmake_minimum_required(VERSION 3.25)
+find_program(clang clang++-22)
+if(NOT clang)
+  message(FATAL_ERROR "Building Weft needs the Debian packages in scripts/apt-packages.txt. "
+                      "Run scripts/install-packages.sh from a checkout, or install a wheel.")
+endif()
+set(CMAKE_CXX_COMPILER ${clang})
+set(CMAKE_CXX_COMPILER_LAUNCHER ccache)
 project(WeftPython LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -4,11 +4,15 @@ import array
 import ctypes
 import dataclasses
 import multiprocessing
+import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import torch
+from conftest import INPUTS
 import weft
 
 
@@ -177,3 +181,19 @@ def test_forked_worker_can_launch(kernels):
     worker.start()
     worker.join()
     assert set(y) == {2}
+
+
+def test_tuning_leaves_no_trace_in_neighbouring_arrays(device):
+    script = f"""
+import torch, weft
+y, x = torch.ones(2, 1 << 16, device="{device}")
+weft.load("{INPUTS / "kernels.cu"}").saxpy[256, 256](2, x, y, len(x))
+print(x.unique().tolist(), y.unique().tolist())
+"""
+    output = subprocess.check_output(
+        [sys.executable, "-c", script],
+        env=os.environ | {"WEFT_TUNE": "1", "WEFT_LOG": "1"},
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    assert output.endswith(" wins\n[1.0] [3.0]\n")

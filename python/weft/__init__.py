@@ -26,6 +26,7 @@ __all__ = [
 __version__: str
 
 if TYPE_CHECKING:
+    from weft import torch as torch
     from weft._module import Kernel, Launcher, Module, compile, load
 else:
 

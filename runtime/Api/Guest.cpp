@@ -9,6 +9,7 @@
 
 #include "Compile/Cache.h"
 #include "Core/ChildLaunches.h"
+#include "Core/Settings.h"
 #include "Cpu/CpuDevice.h"
 #include "Nvidia/Driver.h"
 #include "weft/embed.h"
@@ -25,6 +26,9 @@ std::mutex &cpuTurn() {
 }
 
 Context &hostContext() {
+  if (settings().backend == Settings::Backend::OpenCl)
+    fail(cudaErrorNotSupported,
+         "WEFT_BACKEND is 'opencl', but an OpenCL device cannot reach Python's arrays");
   static Context *context = guest().hostContext = new Context(hostOrdinal, openWholeCpu());
   return *context;
 }

@@ -12,6 +12,19 @@ char *readPointer(const Launch &launch, uint32_t parameter, uint32_t offsetBytes
   return reinterpret_cast<char *>(launch.read(parameter, offsetBytes, sizeof(char *)));
 }
 
+/// The caller's array that starts at `pointer`, unless a different one overlaps it.
+std::optional<Allocation> findArray(std::span<const __weft_extent> arrays, const void *pointer) {
+  auto found = std::ranges::find(arrays, pointer, &__weft_extent::start);
+  if (found == arrays.end())
+    return std::nullopt;
+  for (auto [start, bytes] : arrays) {
+    bool isApart = start + bytes <= found->start || found->start + found->bytes <= start;
+    if (start == found->start ? bytes != found->bytes : !isApart)
+      return std::nullopt;
+  }
+  return Allocation{const_cast<char *>(found->start), found->bytes};
+}
+
 /// These run in destructors. A device that has faulted says so at the program's own next call.
 void ignoreFailure(const std::function<void()> &cleanUp) {
   try {
@@ -67,6 +80,9 @@ void Rehearsal::duplicate(const void *pointer) {
     if (const Allocation *found = reader.find(pointer))
       original = *found;
   }
+  const bool isCallers = !original;
+  if (isCallers)
+    original = findArray(launch.arrays, pointer);
   if (!original || original->kind == MemoryKind::RegisteredHost)
     fail(cudaErrorNotSupported, "it writes memory that this runtime did not allocate");
   if (std::ranges::any_of(duplicates, [&](const Duplicate &known) {
@@ -77,19 +93,21 @@ void Rehearsal::duplicate(const void *pointer) {
   MemoryKind kind = original->kind == MemoryKind::Managed ? MemoryKind::Device : original->kind;
   void *copy = context.allocate(kind, original->sizeBytes, Allocation::Owner::Runtime);
   auto release = [&owner = context](char *own) { ignoreFailure([&] { owner.releaseOwn(own); }); };
-  duplicates.push_back({*original, {static_cast<char *>(copy), release}});
+  duplicates.push_back({*original, {static_cast<char *>(copy), release}, isCallers});
 }
 
 char *Rehearsal::redirect(char *pointer) const {
-  for (const auto &[original, copy] : duplicates)
-    if (pointer >= original.start && pointer <= original.start + original.sizeBytes)
+  // Where one of the caller's arrays ends, the next may start.
+  for (const auto &[original, copy, isCallers] : duplicates)
+    if (pointer >= original.start &&
+        pointer <= original.start + (isCallers ? 0 : original.sizeBytes))
       return copy.get() + (pointer - original.start);
   return pointer;
 }
 
 float Rehearsal::run(Program &program) {
   Device &device = context.device;
-  for (const auto &[original, copy] : duplicates)
+  for (const auto &[original, copy, isCallers] : duplicates)
     device.copyAsync(linearCopy(copy.get(), original.start, original.sizeBytes, cudaMemcpyDefault),
                      launch.stream);
   device.recordEvent(start.get(), launch.stream);
@@ -103,7 +121,7 @@ std::string Rehearsal::digestResults() {
   constexpr size_t chunkBytes = 16 << 20;
   std::string digest;
   std::string chunk;
-  for (const auto &[original, copy] : duplicates)
+  for (const auto &[original, copy, isCallers] : duplicates)
     for (size_t done = 0; done < original.sizeBytes; done += chunk.size()) {
       chunk.resize(std::min(chunkBytes, original.sizeBytes - done));
       context.download(chunk.data(), copy.get() + done, chunk.size());

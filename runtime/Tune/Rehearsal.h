@@ -27,6 +27,8 @@ private:
   struct Duplicate {
     Allocation original;
     Owned<char *> copy;
+    /// Whether it is one of `Launch::arrays`, and not the runtime's allocation.
+    bool isCallers;
   };
 
   void duplicate(const void *pointer);

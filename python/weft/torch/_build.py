@@ -134,7 +134,7 @@ class Build:
             unfinished = library.with_suffix(".tmp")
             self._run([*command, "-o", str(unfinished)])
             unfinished.replace(library)
-        self._remove_all_but({Path(file).stem for file in [*objects, library]})
+        self._remove_all_but({library.stem, *(Path(file).stem for file in objects)})
         return library
 
     def _remove_all_but(self, stems: set[str]) -> None:
