@@ -3,6 +3,8 @@
 
 #include "Arrays.h"
 
+#include <memory_resource>
+
 namespace weft::python {
 
 /// As PyTorch spells it: `cpu` or `cuda:0`.
@@ -10,14 +12,15 @@ std::string deviceName(int device);
 
 class Arguments {
 public:
-  explicit Arguments(std::optional<int> device) : device(device) {}
+  Arguments(std::optional<int> device, std::pmr::memory_resource &memory)
+      : device(device), arrays(&memory) {}
 
   /// Writes `value` to `bytes`, which are zero. Throws a `Refusal` if it is no `type`.
   void pack(const Type &type, nb::handle value, char *bytes);
 
   /// That of every array so far, and the one that was asked for.
   std::optional<int> device;
-  std::vector<Array> arrays;
+  std::pmr::vector<Array> arrays;
 
 private:
   void packPointer(const Type &pointee, nb::handle value, char *bytes);

@@ -51,11 +51,11 @@ nb::ndarray<nb::array_api> viewVariable(const nb::capsule &module, nb::handle de
           std::max(device, 0)};
 }
 
-Launcher subscript(const Kernel &kernel, nb::handle key) {
+Launcher subscript(nb::handle_t<Kernel> kernel, nb::handle key) {
   size_t count = PyTuple_Check(key.ptr()) ? nb::len(key) : 1;
   if (count < 2 || count > 4)
     throw nb::type_error(
-        (kernel.name +
+        (nb::cast<const Kernel &>(kernel).name +
          ": a launch is kernel[grid, block], and then shared_bytes and stream if wanted")
             .c_str());
   auto item = [&](size_t index) {
@@ -73,22 +73,23 @@ NB_MODULE(_native, module) {
   nb::set_leak_warnings(false);
 
   nb::class_<Launcher>(module, "Launcher",
-                       "A kernel and its launch's shape. Call it with the kernel's arguments.")
+                       "A kernel and its launch's shape. Call it with the kernel's arguments.",
+                       nb::pooled())
       .def("__call__", &Launcher::operator());
   nb::class_<Kernel>(module, "Kernel")
       .def("__init__", [](Kernel *self, const nb::capsule &owner,
                           nb::handle description) { new (self) Kernel(owner.data(), description); })
       .def_ro("name", &Kernel::name)
       .def_prop_ro("signature", &Kernel::signature)
-      .def("__getitem__", subscript, nb::keep_alive<0, 1>())
+      .def("__getitem__", subscript)
       .def(
           "_configure",
-          [](const Kernel &kernel, nb::handle grid, nb::handle block, nb::handle sharedBytes,
+          [](nb::handle_t<Kernel> kernel, nb::handle grid, nb::handle block, nb::handle sharedBytes,
              nb::handle stream, std::optional<int> device, bool cooperative) {
             return Launcher(kernel, grid, block, sharedBytes, stream, device, cooperative);
           },
           "grid"_a.none(), "block"_a.none(), "shared_bytes"_a.none(), "stream"_a.none(),
-          "device"_a.none(), "cooperative"_a, nb::keep_alive<0, 1>());
+          "device"_a.none(), "cooperative"_a);
 
   module.def("start", [](const nb::bytes &python) { __cudaGuestStart(python.c_str()); });
   module.def("cache_folder", cacheFolder);

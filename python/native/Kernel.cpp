@@ -10,6 +10,7 @@
 #include <nanobind/stl/string.h>
 
 #include <algorithm>
+#include <array>
 
 namespace weft::python {
 namespace {
@@ -86,9 +87,11 @@ std::string Kernel::signature() const {
   return name + "(" + list + ")";
 }
 
-Launcher::Launcher(const Kernel &kernel, nb::handle grid, nb::handle block, nb::handle sharedBytes,
-                   nb::handle givenStream, std::optional<int> device, bool cooperative)
-    : kernel(kernel), device(device), streamOwner(nb::borrow(givenStream)) {
+Launcher::Launcher(nb::handle_t<Kernel> owner, nb::handle grid, nb::handle block,
+                   nb::handle sharedBytes, nb::handle givenStream, std::optional<int> device,
+                   bool cooperative)
+    : kernel(nb::cast<const Kernel &>(owner)), device(device), kernelOwner(nb::borrow(owner)),
+      streamOwner(nb::borrow(givenStream)) {
   if (skipsLaunches)
     return;
   const char *subject = "'grid'";
@@ -113,7 +116,8 @@ void Launcher::raise(const Refusal &refusal, const std::string &subject) const {
   throw nb::python_error();
 }
 
-std::vector<nb::handle> Launcher::bind(const nb::args &positional, const nb::kwargs &named) const {
+void Launcher::bind(const nb::args &positional, const nb::kwargs &named,
+                    std::span<nb::handle> values) const {
   const std::vector<Type::Field> &parameters = kernel.parameters;
   auto refuse = [&](const std::string &subject, const std::string &reason) {
     raise({PyExc_TypeError, reason + "; the kernel is " + kernel.signature()}, subject);
@@ -121,7 +125,6 @@ std::vector<nb::handle> Launcher::bind(const nb::args &positional, const nb::kwa
   if (positional.size() > parameters.size())
     refuse(std::to_string(positional.size()) + " arguments",
            "were given for " + std::to_string(parameters.size()) + " parameters");
-  std::vector<nb::handle> values(parameters.size());
   for (size_t index = 0; index < positional.size(); ++index)
     values[index] = positional[index];
   for (auto [key, value] : named) {
@@ -136,18 +139,20 @@ std::vector<nb::handle> Launcher::bind(const nb::args &positional, const nb::kwa
   for (size_t index = positional.size(); index < values.size(); ++index)
     if (!values[index].is_valid())
       refuse(describeParameter(kernel, index), "is missing");
-  return values;
 }
 
 void Launcher::operator()(const nb::args &positional, const nb::kwargs &named) const {
-  std::vector<nb::handle> values = bind(positional, named);
+  std::array<std::byte, 2048> stack;
+  std::pmr::monotonic_buffer_resource memory(stack.data(), stack.size());
+  std::pmr::vector<nb::handle> values(kernel.parameters.size(), &memory);
+  bind(positional, named, values);
   if (skipsLaunches)
     return;
 
-  Arguments arguments(device);
+  Arguments arguments(device, memory);
   arguments.arrays.reserve(values.size());
-  std::vector<char> bytes(kernel.parameterBytes);
-  std::vector<void *> addresses(values.size());
+  std::pmr::vector<char> bytes(kernel.parameterBytes, &memory);
+  std::pmr::vector<void *> addresses(values.size(), &memory);
   for (size_t index = 0; index < values.size(); ++index) {
     const Type::Field &parameter = kernel.parameters[index];
     addresses[index] = bytes.data() + parameter.offsetBytes;
@@ -163,7 +168,7 @@ void Launcher::operator()(const nb::args &positional, const nb::kwargs &named) c
     return;
   launch.device = arguments.device.value_or(cudaCpuDeviceId);
   launch.parameters = addresses.data();
-  std::vector<__weft_extent> extents(arguments.arrays.size());
+  std::pmr::vector<__weft_extent> extents(arguments.arrays.size(), &memory);
   std::ranges::transform(arguments.arrays, extents.begin(), [](const Array &array) {
     return __weft_extent{array.start, array.bytes};
   });
@@ -182,7 +187,7 @@ void Launcher::operator()(const nb::args &positional, const nb::kwargs &named) c
   check(outcome, kernel.name);
 }
 
-void Launcher::chooseStream(const std::vector<Array> &arrays, __weft_guest_launch &launch) const {
+void Launcher::chooseStream(std::span<const Array> arrays, __weft_guest_launch &launch) const {
   std::optional<void *> chosen = stream;
   if (auto first = std::ranges::find_if(arrays, &Array::hasStream);
       !chosen && first != arrays.end())

@@ -4,6 +4,8 @@
 #include "Arrays.h"
 #include "weft/embed.h"
 
+#include <span>
+
 namespace weft::python {
 
 /// While this is set, the thread's launches do nothing: PyTorch is tracing, with tensors that have
@@ -29,22 +31,23 @@ struct Kernel {
 /// A kernel with what CUDA puts between `<<<` and `>>>`.
 class Launcher {
 public:
-  Launcher(const Kernel &kernel, nb::handle grid, nb::handle block, nb::handle sharedBytes,
+  Launcher(nb::handle_t<Kernel> kernel, nb::handle grid, nb::handle block, nb::handle sharedBytes,
            nb::handle stream, std::optional<int> device, bool cooperative);
 
   void operator()(const nb::args &positional, const nb::kwargs &named) const;
 
 private:
-  /// Returns one value for each parameter.
-  std::vector<nb::handle> bind(const nb::args &positional, const nb::kwargs &named) const;
-  void chooseStream(const std::vector<Array> &arrays, __weft_guest_launch &launch) const;
+  /// Sets one value for each parameter.
+  void bind(const nb::args &positional, const nb::kwargs &named,
+            std::span<nb::handle> values) const;
+  void chooseStream(std::span<const Array> arrays, __weft_guest_launch &launch) const;
   [[noreturn]] void raise(const Refusal &refusal, const std::string &subject) const;
 
   const Kernel &kernel;
   __weft_guest_launch configuration = {};
   std::optional<int> device;
   std::optional<void *> stream;
-  nb::object streamOwner;
+  nb::object kernelOwner, streamOwner;
 };
 
 } // namespace weft::python
