@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
-from conftest import INPUTS
 import weft
+from conftest import INPUTS
 
 
 class OnlyDlpack:

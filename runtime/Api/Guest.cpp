@@ -215,7 +215,8 @@ __weft_outcome __cudaGuestSupervise(cudaError_t (*launch)(void *), void *state,
     code = launch(state);
     if (code == cudaSuccess)
       code = apiCall([&] { deliverReports(context, stream, onGpu); });
-    if ((isFatal = context.isPoisoned()))
+    isFatal = context.isPoisoned();
+    if (isFatal)
       context.forgive();
   });
   if (delivery == cudaSuccess && !isFatal)
