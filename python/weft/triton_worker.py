@@ -13,7 +13,7 @@ import signal
 import socket
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -81,6 +81,19 @@ def limited_runs(name: str, most: int | None) -> Iterator[None]:
         setattr(passes.ttgpuir, f"add_{name}", add_pass)
 
 
+@contextmanager
+def stderr_sent_to(log: Path) -> Iterator[None]:
+    """A pass of Triton's that fails prints the whole module, even if a second try succeeds."""
+    saved = os.dup(2)
+    with log.open("wb") as file:
+        os.dup2(file.fileno(), 2)
+    try:
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+
+
 def read_emitted_python(path: Path, manifest: dict[str, Any]) -> Any:
     """The kernel of `--emit triton-py`, as Triton's own launch would specialise it at the least."""
     import triton
@@ -135,11 +148,11 @@ def compile_kernel(ttir: Path, gpu: Any) -> Any:
             triton.knobs.cache.dir = directory
             return triton.compile(source, target=gpu, options=options)
 
-    try:
-        return run_triton(layout_cleanups=None)
-    except RuntimeError:
-        # In a later clean-up of layouts, Triton 3.6 may reuse a value before its definition.
-        return run_triton(layout_cleanups=1)
+    # When it cleans up layouts, Triton 3.6 may reuse a value before its definition.
+    for layout_cleanups in (None, 1):
+        with suppress(RuntimeError):
+            return run_triton(layout_cleanups)
+    return run_triton(layout_cleanups=0)
 
 
 def compile_ttir(ttir: Path, target: str) -> Binary:
@@ -173,7 +186,8 @@ def answer(request: dict[str, str]) -> dict[str, Any]:
     # The runtime has made sure that there is room there.
     tempfile.tempdir = str(Path(request["output"]).parent)
     try:
-        binary = compile_ttir(Path(request["ttir"]), request["target"])
+        with stderr_sent_to(Path(request["output"]).with_name("triton.log")):
+            binary = compile_ttir(Path(request["ttir"]), request["target"])
         Path(request["output"]).write_bytes(binary.code)
     except Exception as error:  # Triton raises many kinds, and the runtime reports them all alike.
         return {"error": f"{type(error).__name__}: {error}"}
