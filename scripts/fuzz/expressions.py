@@ -54,7 +54,12 @@ INTRINSICS: list[tuple[str, list[Scalar], Value]] = [
     ("__mulhi", [I32, I32], anything("", I32)),
     ("__umul64hi", [U64, U64], anything("", U64)),
     ("__funnelshift_l", [U32, U32, U32], anything("", U32)),
+    ("__funnelshift_rc", [U32, U32, U32], anything("", U32)),
+    ("__usad", [U32, U32, U32], anything("", U32)),
+    ("__umul24", [U32, U32], anything("", U32)),
+    ("__dp4a", [U32, U32, U32], anything("", U32)),
 ]
+HALF_OPERATIONS = [("", 1), ("__hadd", 2), ("__hsub", 2), ("__hmul_rn", 2), ("__hfma", 3)]
 ROUNDINGS = ["fabs", "floor", "ceil", "trunc", "rint", "round"]
 
 
@@ -99,6 +104,11 @@ class Expressions:
             arguments = ", ".join(cast(operand(), type).text for type in parameters)
             return result.named(f"{name}({arguments})")
 
+        def wide() -> Value:
+            a, b, c = (cast(operand(), U64) for _ in range(3))
+            number = f"((unsigned __int128){a} * {b} {choices.pick('+-^')} {c})"
+            return anything(f"({U64})({number} >> {confine(operand(), 0, 127)})", U64)
+
         def magnitude() -> Value:
             value = operand()
             return select(f"{value} < 0", binary("-", literal(0), value), value)
@@ -114,6 +124,7 @@ class Expressions:
             (lambda: cast(self.real(depth - 1, level), choices.weighted(INTEGERS)), 0.7),
             (intrinsic, 0.8),
             (magnitude, 0.3),
+            (wide, 0.1),
         ]
         with choices.part("integer"):
             if depth <= 0 or not choices.chance(0.8):
@@ -135,6 +146,11 @@ class Expressions:
             type = value.type
             return Value(f"{type.function('sqrt')}({type.function('fabs')}({value}))", type)
 
+        def halved() -> Value:
+            name, arity = choices.pick(HALF_OPERATIONS)
+            halves = ", ".join(f"__float2half({cast(operand(), F32)})" for _ in range(arity))
+            return Value(f"__half2float({name}({halves}))", F32, is_short=True)
+
         def fused() -> Value:
             a = operand()
             b, c = cast(operand(), a.type), cast(operand(), a.type)
@@ -150,6 +166,7 @@ class Expressions:
             (rounded, 1),
             (root, 0.4),
             (fused, 1),
+            (halved, 1),
         ]
         with choices.part("real"):
             if depth <= 0 or not choices.chance(0.8):

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from ..atomics import choose_update
 from ..cooperation import ALL_LANES, WARP_SIZE, BlockArray, WarpOperations, add_barriers
 from ..expressions import Level
+from ..functions import Functions
 from ..kernel import NUMBER, Kernel
-from ..scalars import F64, I32, INTEGERS, SCALARS, U8, U32, U64, Scalar, Value, anything, cast
+from ..scalars import F64, I32, INTEGERS, SCALARS, U8, U32, U64, Scalar, Value, anything
 from ..statements import Place, Statements
 
 BLOCKS = [
@@ -66,7 +67,7 @@ class Program:
             (self._add_slots, 5),
             (self._add_local_array, 2),
             (self._add_struct, 1),
-            (self._add_function, 1.5),
+            (lambda: self.results.append(Functions(self.statements).passed), 2),
             (self._add_atomics, 1.5),
             (self._add_table, 0.5),
             (self._add_flag, 1),
@@ -283,38 +284,6 @@ class Program:
             kernel.line(self.choices.pick(forms))
 
         self.statements.forms.append((emit, lambda place: 2 * (place.trips <= 12)))
-
-    def _add_function(self) -> None:
-        """One that takes a value and a reference, and may call itself."""
-        kernel, choices = self.kernel, self.choices
-        name = f"{kernel.name('function')}_{NUMBER}"
-        result, given, changed = (choices.weighted(SCALARS) for _ in range(3))
-        inlining = choices.pick(["", "__noinline__ ", "__forceinline__ "])
-        recurses = inlining == "" and choices.chance(0.4)
-        head = f"__device__ {inlining}{result} {name}({given} a, {changed} &b, int levels)"
-        with kernel.function(head):
-            body = Statements(
-                kernel, Place(jumps=(("return r;", Level.THREAD),), depth=2, trips=20)
-            )
-            kernel.line(f"{result} r = 1;")
-            for text, type in (("r", result), ("a", given), ("b", changed)):
-                body.declare(anything(text, type), Level.THREAD)
-            body.emit()
-            if recurses:
-                with kernel.braces(f"if (levels > 0 && {body.expressions.condition(0)})"):
-                    call = f"{name}({body.expressions.of(given, 1)}, b, levels - 1)"
-                    inner = kernel.let("inner", anything(call, result))
-                    body.assign(lambda _: inner)
-            kernel.line(f"return {body.expressions.of(result, 2)};")
-        passed = kernel.let("passed", cast(self.expressions.integer(0), changed))
-        self.results.append(self.expressions.add(anything(passed.text, changed)))
-
-        def emit() -> None:
-            call = f"{name}({self.expressions.of(given, 1)}, {passed}, 3)"
-            returned = kernel.let("returned", anything(call, result))
-            self.statements.assign(lambda _: returned)
-
-        self.statements.forms.append((emit, lambda _: 2))
 
 
 def _declare_variables(statements: Statements, low: int, high: int) -> None:

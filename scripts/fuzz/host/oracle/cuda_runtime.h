@@ -129,6 +129,16 @@ inline unsigned __brev(unsigned x) {
 inline unsigned __umulhi(unsigned a, unsigned b) { return uint64_t(a) * b >> 32; }
 inline int __mulhi(int a, int b) { return int64_t(a) * b >> 32; }
 inline unsigned long long __umul64hi(uint64_t a, uint64_t b) { return __uint128_t(a) * b >> 64; }
+inline unsigned __usad(unsigned a, unsigned b, unsigned c) { return max(a, b) - min(a, b) + c; }
+inline unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffff) * (b & 0xffffff); }
+inline unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
+  for (int shift = 0; shift < 32; shift += 8)
+    sum += (a >> shift & 255) * (b >> shift & 255);
+  return sum;
+}
+inline unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned shift) {
+  return (uint64_t(high) << 32 | low) >> min(shift, 32u);
+}
 inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {
   return (uint64_t(high) << 32 | low) << shift % 32 >> 32;
 }
