@@ -41,7 +41,8 @@ Json writeKernel(const KernelSignature &kernel) {
           {"parameter_sizes_bytes", kernel.parameterSizesBytes},
           {"slots", slots},
           {"static_shared_bytes", kernel.staticSharedBytes},
-          {"max_threads_per_block", kernel.maxThreadsPerBlock}};
+          {"max_threads_per_block", kernel.maxThreadsPerBlock},
+          {"compute_capability", kernel.computeCapability}};
 }
 
 KernelSignature readKernel(const Json &json) {
@@ -62,6 +63,7 @@ KernelSignature readKernel(const Json &json) {
   }
   json.at("static_shared_bytes").get_to(kernel.staticSharedBytes);
   json.at("max_threads_per_block").get_to(kernel.maxThreadsPerBlock);
+  kernel.computeCapability = json.value("compute_capability", kernel.computeCapability);
   return kernel;
 }
 

@@ -76,6 +76,8 @@ Expected<KernelSignature> describeKernel(const Function &kernel, Simplifier &sim
   signature.maxThreadsPerBlock = std::min<uint64_t>(
       signature.maxThreadsPerBlock,
       kernel.getFnAttributeAsParsedInteger("nvvm.maxntid", signature.maxThreadsPerBlock));
+  signature.computeCapability =
+      kernel.getFnAttributeAsParsedInteger(computeCapabilityAttribute, signature.computeCapability);
   markSlotsWorthPinning(*open->function, signature, simplifier);
   simplifier.freshAnalyses();
   dropUnreadPadding(kernel, *open->function, signature);

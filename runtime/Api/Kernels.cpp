@@ -64,8 +64,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *st
     attributes->preferredShmemCarveout = kernel.preferredCarveout;
     attributes->binaryVersion = 10 * device.attribute(cudaDevAttrComputeCapabilityMajor) +
                                 device.attribute(cudaDevAttrComputeCapabilityMinor);
-    // Libraries pick their launch shapes by this, and device code is built for 8.0 by default.
-    attributes->ptxVersion = 80;
+    attributes->ptxVersion = static_cast<int>(kernel.signature.computeCapability);
     // Each variant has its own count. This one never limits occupancy, as in Weft's own answers.
     attributes->numRegs = 32;
   });

@@ -33,6 +33,11 @@ struct KernelSignature {
   uint32_t staticSharedBytes = 0;
   /// From `__launch_bounds__`, or CUDA's limit.
   uint32_t maxThreadsPerBlock = 1024;
+  /// A tenth of what `__CUDA_ARCH__` said. CUB's host code picks the same tuning by it.
+  uint32_t computeCapability = 80;
 };
+
+/// Holds that number on a kernel's LLVM function.
+constexpr const char *computeCapabilityAttribute = "weft-compute-capability";
 
 } // namespace weft

@@ -77,6 +77,10 @@ Expected<FileImage> buildImage(CudaSource &source, const Request &request) {
   if (!device)
     return device.takeError();
   setFpOrder(**device, request.fpOrder);
+  for (const KernelSignature &kernel : listKernels(**device))
+    (*device)
+        ->getFunction(kernel.name)
+        ->addFnAttr(computeCapabilityAttribute, std::to_string(request.frontend.computeCapability));
   if (request.target && !listKernels(**device).empty())
     if (Error error = recordLaunches(source, **device))
       return error;
