@@ -147,6 +147,29 @@ static void profileReuse(KernelProfile &profile, Kernel kernel, AxisAnalysis &ax
   }
 }
 
+static void profileWork(KernelProfile &profile, AxisAnalysis &axes, Region &region,
+                        uint64_t times) {
+  constexpr uint64_t usualTrips = 64, mostTimes = 1 << 20;
+  auto varies = [&](Operation *op) {
+    return llvm::any_of(op->getOperands(), [&](Value operand) { return !axes.isUniform(operand); });
+  };
+  uint64_t own = estimateSize(region);
+  for (Operation &op : region.getOps()) {
+    auto counted = dyn_cast<scf::ForOp>(op);
+    uint64_t trips = counted ? getTripCount(counted).value_or(usualTrips) : usualTrips;
+    uint64_t inside = isLoop(&op) ? std::min(times * std::min(trips, mostTimes), mostTimes) : times;
+    bool isSerial = isLoop(&op) && llvm::none_of(collect<Operation *>(&op), varies) && !varies(&op);
+    for (Region &inner : op.getRegions()) {
+      own -= estimateSize(inner);
+      if (isSerial)
+        profile.serialWork += inside * estimateSize(inner);
+      else
+        profileWork(profile, axes, inner, inside);
+    }
+  }
+  profile.laneWork += own * times;
+}
+
 KernelProfile profileKernel(Kernel kernel) {
   KernelProfile profile;
   AxisAnalysis axes(kernel);
@@ -156,6 +179,7 @@ KernelProfile profileKernel(Kernel kernel) {
       profileLoop(profile, axes, op);
 
   profileReuse(profile, kernel, axes);
+  profileWork(profile, axes, kernel.getFunction().getBody(), 1);
   profile.hasCommonAtomic = llvm::any_of(collect<AtomicOp>(kernel), [&](AtomicOp atomic) {
     return atomic->use_empty() && axes.isUniform(atomic.getOffset());
   });

@@ -146,6 +146,10 @@ TilePlan chooseForGpu(Kernel kernel, const KernelProfile &profile, TilePlan plan
       !profile.hasLoop && (!plan.byWarps || profile.continuesAcrossWarps))
     if (uint32_t wide = chooseLanesPerThread(kernel, profile, /*keepsBlocks=*/false); wide > 1)
       perThread = std::min(2 * wide, 8U);
+  // Every warp runs what the source leaves to one thread, so the fewer the better.
+  if (profile.serialWork >= profile.laneWork && profile.size <= 300 &&
+      !kernel.get(Property::LocalBytes) && !contains<WarpProductOp>(kernel))
+    perThread = std::max(perThread, profile.serialWork >= 4 * profile.laneWork ? 8U : 4U);
   uint32_t affordable = getAffordableLanes(kernel);
   if (profile.hasRaggedLoop && !freedom.keepsBlocks) {
     // The test for leaving a loop then stays within the warp.

@@ -6,12 +6,15 @@
 //
 // The last row of a stencil's tiles takes the slow path for boundaries, so it starts first.
 //
+// A GPU starts only a program or two each nanosecond, so one of a single warp runs several tiles.
+//
 // The tiles of a `simt.thread_space` have no fixed relation to the grid. The launch has about as
 // many programs, and each loops over its share: usually one tile or none.
 //
 //===----------------------------------------------------------------------===//
 
 #include "weft/Analysis/IndexAnalysis.h"
+#include "weft/Analysis/KernelProfile.h"
 #include "weft/Transforms/Passes.h"
 
 using namespace mlir;
@@ -80,6 +83,12 @@ void replacePositions(Kernel kernel, ArrayRef<Op> ops, const Triple &positions) 
   }
 }
 
+void moveRestInto(scf::ForOp loop, Operation *first) {
+  Block *body = first->getBlock();
+  loop.getBody()->getOperations().splice(std::prev(loop.getBody()->end()), body->getOperations(),
+                                         first->getIterator(), std::prev(body->end()));
+}
+
 void loopOverTiles(Kernel kernel, ThreadSpaceOp space, Order order) {
   Operation *first = space->getNextNode();
   ScalarBuilder builder(space);
@@ -93,9 +102,7 @@ void loopOverTiles(Kernel kernel, ThreadSpaceOp space, Order order) {
     positions = locateTile(builder, tile, counts, order);
     return SmallVector<Value>();
   });
-  Block &body = kernel.getBody();
-  loop.getBody()->getOperations().splice(std::prev(loop.getBody()->end()), body.getOperations(),
-                                         first->getIterator(), std::prev(body.end()));
+  moveRestInto(loop, first);
   replacePositions<TileIdOp>(kernel, collect<TileIdOp>(kernel), positions);
   for (BlockIdOp id : collect<BlockIdOp>(kernel)) {
     builder.setInsertionPoint(id);
@@ -118,6 +125,34 @@ void permuteGrid(Kernel kernel, Order order) {
   replacePositions<ProgramIdOp>(kernel, ids, locateTile(builder, number, counts, order));
 }
 
+bool hasTinyPrograms(Kernel kernel) {
+  auto isPrivate = [](BufferOp buffer) { return !isGlobalMemory(buffer); };
+  return !kernel.isForCpu() && kernel.countLanes(kernel.getThreadAxes()) <= warpSize &&
+         kernel.getTile()[AxisDepth] == 1 &&
+         kernel.get(Kernel::Property::MinThreads) >= hugeLaunch &&
+         llvm::none_of(collect<BufferOp>(kernel), isPrivate);
+}
+
+void groupTiles(Kernel kernel) {
+  constexpr int64_t tilesPerProgram = 4;
+  SmallVector<ProgramIdOp> ids = llvm::filter_to_vector(
+      collect<ProgramIdOp>(kernel), [](ProgramIdOp id) { return id.getDim() == 0; });
+  Operation *first = &kernel.getBody().front();
+  ScalarBuilder builder(first);
+  builder.setLoc(kernel.getLoc());
+  Value begin = builder.mul(rankProgram(builder, kernel, 1).number, tilesPerProgram);
+  Value end = builder.binary<arith::MinSIOp>(builder.add(begin, tilesPerProgram),
+                                             countPrograms(builder, kernel, 0));
+  scf::ForOp loop = builder.loop(begin, end, builder.i64(1), {},
+                                 [](Value, ValueRange) { return SmallVector<Value>(); });
+  moveRestInto(loop, first);
+  replacePositions<ProgramIdOp>(kernel, ids, {loop.getInductionVar()});
+  GridMapping grid = kernel.getGrid();
+  grid.divide[0] *= tilesPerProgram;
+  kernel.setGrid(grid);
+  kernel.explain(kernel.getLoc(), "each program runs " + Twine(tilesPerProgram) + " tiles");
+}
+
 } // namespace
 
 void orderPrograms(Kernel kernel) {
@@ -132,6 +167,8 @@ void orderPrograms(Kernel kernel) {
     loopOverTiles(kernel, space, order);
   else if (order != Order::ByRows)
     permuteGrid(kernel, order);
+  else if (hasTinyPrograms(kernel))
+    groupTiles(kernel);
 }
 
 } // namespace weft::simt

@@ -36,6 +36,9 @@ struct KernelProfile {
   int64_t rereadBytes = 0;
   /// A loop's bound is an element of an array, as for the rows of a sparse matrix.
   bool hasLoadedBound = false;
+  /// About how many instructions run in loops that are the same for all lanes, as under
+  /// `if (threadIdx.x == 0)`, and how many of all others each lane runs.
+  uint64_t serialWork = 0, laneWork = 0;
   /// In a tile of warps, each warp's accesses continue those of the warp before.
   bool continuesAcrossWarps = true;
 };
