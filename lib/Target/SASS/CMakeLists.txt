@@ -13,6 +13,7 @@ target_include_directories(WeftSassIsa PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 weft_library(WeftTargetSASS USES LLVM LINKS WeftPrepare WeftSassIsa WeftVectorMath SOURCES
   Compile.cpp
   Lower/AddressSpaces.cpp
+  Lower/AggregateAtomics.cpp
   Lower/Exchanges.cpp
   Lower/Expansion.cpp
   Lower/FloatDivision.cpp

@@ -39,7 +39,7 @@ Spills assignRegisters(MachineFunction &function, const LaunchBounds &bounds, Sc
   eraseDeadCode(function);
   coalesce(function);
   convertBranches(function);
-  RegisterBudget budget = chooseRegisterBudget(function, bounds);
+  RegisterBudget budget = chooseRegisterBudget(function, bounds, policy == Schedule::Latency);
   if (policy == Schedule::Latency)
     schedule(function, budget.maxPressure);
   return allocateRegisters(function, budget);

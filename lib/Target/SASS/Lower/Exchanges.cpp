@@ -8,6 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Lower/Expansion.h"
 #include "Lower/Lower.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -33,15 +34,6 @@ Value *membersOf(Op &instruction) {
   return call && call->getCalledFunction()->getName().ends_with(amongSuffix)
              ? call->getArgOperand(call->arg_size() - 1)
              : nullptr;
-}
-
-Value *callBuiltin(IRBuilder<> &builder, StringRef name, Type *result, ArrayRef<Value *> operands) {
-  auto types = map_to_vector(operands, [](Value *operand) { return operand->getType(); });
-  CallInst *call = builder.CreateCall(builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-                                          name, FunctionType::get(result, types, false)),
-                                      operands);
-  call->setConvergent();
-  return call;
 }
 
 Value *callPlain(IRBuilder<> &builder, const Function &among, ArrayRef<Value *> operands) {

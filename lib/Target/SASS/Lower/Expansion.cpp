@@ -4,6 +4,7 @@
 
 #include "Lower/Lower.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -39,6 +40,15 @@ Lanes machine(StringRef mnemonic, ArrayRef<Lanes> operands, Type *result) {
   declaration->setWillReturn();
   declaration->setSpeculatable();
   return first.with(first.builder->CreateCall(callee, values));
+}
+
+Value *callBuiltin(IRBuilder<> &builder, StringRef name, Type *result, ArrayRef<Value *> operands) {
+  auto types = map_to_vector(operands, [](Value *operand) { return operand->getType(); });
+  CallInst *call = builder.CreateCall(builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+                                          name, FunctionType::get(result, types, false)),
+                                      operands);
+  call->setConvergent();
+  return call;
 }
 
 Lanes unlessRare(Lanes usual, Lanes rare, function_ref<Lanes()> compute) {

@@ -18,6 +18,10 @@ void expandEach(llvm::Function &kernel,
 Lanes machine(llvm::StringRef mnemonic, llvm::ArrayRef<Lanes> operands,
               llvm::Type *result = nullptr);
 
+/// A convergent call.
+llvm::Value *callBuiltin(llvm::IRBuilder<> &builder, llvm::StringRef name, llvm::Type *result,
+                         llvm::ArrayRef<llvm::Value *> operands);
+
 /// `usual`, unless `rare` holds: then `compute` runs, out of line. The builder has to be before an
 /// instruction, where it stays.
 Lanes unlessRare(Lanes usual, Lanes rare, llvm::function_ref<Lanes()> compute);

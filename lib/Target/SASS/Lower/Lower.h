@@ -48,6 +48,10 @@ void stateParameterSpaces(llvm::Function &callee, const Regions &regions);
 void expandGenericAccesses(llvm::Function &kernel, const Regions &regions);
 void expandMissingAtomics(llvm::Function &kernel);
 
+// AggregateAtomics.cpp
+/// After `expandGenericAccesses`, and before `expandExchanges`.
+void aggregateAtomics(llvm::Function &kernel, llvm::FunctionAnalysisManager &analyses);
+
 // Exchanges.cpp
 /// Replaces the `_among` builtins. Returns the routines that the kernel then calls.
 llvm::SmallVector<llvm::Function *> expandExchanges(llvm::Function &kernel);

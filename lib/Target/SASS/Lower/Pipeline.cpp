@@ -156,9 +156,7 @@ Error optimizeAndExpand(Function &function, PassRunner &passes, bool optimize) {
   return Error::success();
 }
 
-void finishAccessesAndBlocks(Function &function, PassRunner &passes, const InstructionSet &set,
-                             const Regions &regions) {
-  expandGenericAccesses(function, regions);
+void finishAccessesAndBlocks(Function &function, PassRunner &passes, const InstructionSet &set) {
   expandMissingAtomics(function);
   gatherAccesses(function, passes.freshAnalyses().getResult<AAManager>(function));
   passes.run(function, LoadStoreVectorizerPass());
@@ -194,11 +192,15 @@ Error lowerFunctions(SmallVectorImpl<Function *> &functions, const InstructionSe
     if (Error error = optimizeAndExpand(*function, passes, optimize))
       return error;
   }
-  SmallVector<Function *> routines = expandExchanges(kernel);
-  functions.insert(functions.begin(), routines.begin(), routines.end());
   // Only now is it known which spaces have pointers that could not be traced.
   for (Function *function : functions)
-    finishAccessesAndBlocks(*function, passes, set, regions);
+    expandGenericAccesses(*function, regions);
+  if (optimize)
+    aggregateAtomics(kernel, passes.freshAnalyses());
+  SmallVector<Function *> routines = expandExchanges(kernel);
+  functions.insert(functions.begin(), routines.begin(), routines.end());
+  for (Function *function : functions)
+    finishAccessesAndBlocks(*function, passes, set);
   return Error::success();
 }
 

@@ -35,11 +35,15 @@ struct RegisterBudget {
   /// More than `wanted` would cost resident warps, and more than `limit` are not allowed.
   unsigned wanted, limit;
 };
-RegisterBudget chooseRegisterBudget(const MachineFunction &function, const LaunchBounds &bounds);
+/// With `mayReorder`, it changes the order of the code if that lets more blocks be resident.
+RegisterBudget chooseRegisterBudget(MachineFunction &function, const LaunchBounds &bounds,
+                                    bool mayReorder);
 
 // Schedule.cpp
 /// The most words that are live at once.
 unsigned measurePressure(const MachineFunction &function);
+/// Reorders the blocks with a pressure above `aim`, where that lowers it.
+void lowerPressure(MachineFunction &function, unsigned aim);
 /// Reorders each block to hide latency, without raising the pressure above `maxPressure`.
 void schedule(MachineFunction &function, unsigned maxPressure);
 

@@ -2,6 +2,7 @@
 //
 // The fewer registers a thread has, the more blocks fit a multiprocessor. A kernel gets as many
 // blocks as the pressure of its original order allows, and then every register that this leaves.
+// Where that is few blocks, an order with less pressure is tried.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,6 +14,8 @@ namespace weft::sass {
 namespace {
 
 constexpr unsigned maxResidentBlocks = 32;
+/// More than these hide little more latency.
+constexpr unsigned enoughWarps = 32;
 /// The scheduler leaves these for the gaps that aligned tuples cause.
 constexpr unsigned spareRegisters = 3;
 /// Below this, little is left of a thread's registers but spills.
@@ -24,27 +27,46 @@ unsigned registersForWarps(unsigned warps) {
   return std::clamp<unsigned>(alignDown(share, registerGranule), minRegisters, maxRegisters);
 }
 
+unsigned registersFor(unsigned pressure) {
+  return reservedRegisters + spareRegisters + pressure + pressure / 16;
+}
+
+/// How many of `blocks` can be resident.
+unsigned fitBlocks(unsigned blocks, unsigned warps, unsigned pressure) {
+  while (blocks > 1 && registersForWarps(warps * blocks) < registersFor(pressure))
+    --blocks;
+  return blocks;
+}
+
 } // namespace
 
-RegisterBudget chooseRegisterBudget(const MachineFunction &function, const LaunchBounds &bounds) {
+RegisterBudget chooseRegisterBudget(MachineFunction &function, const LaunchBounds &bounds,
+                                    bool mayReorder) {
   const Architecture &architecture = function.set.architecture;
   const unsigned warps = divideCeil(bounds.blockThreads, warpSize);
   unsigned limit = std::min(registersForWarps(warps * bounds.minBlocks),
                             std::max(bounds.maxRegisters, minRegisters));
-
-  unsigned pressure = measurePressure(function);
-  unsigned needed = reservedRegisters + spareRegisters + pressure + pressure / 16;
-  unsigned blocks = std::min(
+  const unsigned mostBlocks = std::min(
       {maxResidentBlocks, architecture.residentThreads / (warps * warpSize),
        architecture.sharedBytes / std::max(function.program.kernel.staticSharedBytes, 1U)});
-  while (blocks > 1 && registersForWarps(warps * blocks) < needed)
-    --blocks;
+  unsigned pressure = measurePressure(function), blocks = fitBlocks(mostBlocks, warps, pressure);
+
+  const unsigned enoughBlocks = std::min<unsigned>(mostBlocks, divideCeil(enoughWarps, warps));
+  if (mayReorder && (blocks < enoughBlocks || registersFor(pressure) > limit)) {
+    std::vector<Block> original = function.blocks;
+    lowerPressure(function, std::min(limit, registersForWarps(warps * enoughBlocks)) * 3 / 4);
+    unsigned lowered = measurePressure(function), more = fitBlocks(enoughBlocks, warps, lowered);
+    if (more > blocks || (registersFor(pressure) > limit && lowered < pressure))
+      std::tie(pressure, blocks) = std::pair(lowered, more);
+    else
+      function.blocks = std::move(original);
+  }
   blocks /= bounds.occupancyDivisor;
   unsigned wanted =
       std::min(limit, registersForWarps(warps * std::max(blocks, 1U))) - reservedRegisters;
   // What a callee leaves alone, its callers can keep.
   if (!function.isKernel())
-    wanted = std::min(wanted, needed + pressure / 4 + registerGranule);
+    wanted = std::min(wanted, registersFor(pressure) + pressure / 4 + registerGranule);
   return {wanted - spareRegisters, wanted, limit - reservedRegisters};
 }
 

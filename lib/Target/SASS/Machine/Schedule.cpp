@@ -61,8 +61,8 @@ bool mustStayInOrder(const Instruction &first, const Instruction &second, bool h
 class Graph {
 public:
   Graph(const MachineFunction &function, ArrayRef<Instruction> code, ArrayRef<Reg> liveIn,
-        ArrayRef<Reg> liveOut)
-      : nodes(code.size()), function(function), code(code) {
+        ArrayRef<Reg> liveOut, unsigned reach = window)
+      : nodes(code.size()), function(function), code(code), reach(reach) {
     for (Reg reg : liveIn)
       valueOf(reg);
     for (unsigned index = 0; index < code.size(); ++index) {
@@ -73,6 +73,13 @@ public:
     for (Reg reg : liveOut)
       values[valueOf(reg)].isLiveOut = true;
     measurePressures();
+  }
+
+  Pressure peak() const {
+    Pressure highest = {};
+    for (const Node &node : nodes)
+      highest = {std::max(highest[0], node.pressure[0]), std::max(highest[1], node.pressure[1])};
+    return highest;
   }
 
   std::vector<Node> nodes;
@@ -147,7 +154,7 @@ private:
                         ? none
                         : valueOf(instruction.sources()[0].value);
     for (auto [earlier, earlierBase] : reverse(accesses)) {
-      if (index - earlier >= window)
+      if (index - earlier >= reach)
         break;
       if (mustStayInOrder(code[earlier], instruction,
                           base == earlierBase && highWordsMatch(earlier, index)))
@@ -186,6 +193,8 @@ private:
 
   const MachineFunction &function;
   ArrayRef<Instruction> code;
+  /// Accesses that are further apart get no edge.
+  const unsigned reach;
   DenseMap<Reg, unsigned> currentValues;
   unsigned lastFixed = none;
   /// Each access so far, and the value of its address.
@@ -296,7 +305,56 @@ private:
   std::array<unsigned, to_underlying(Unit::Fence) + 1> unitFreeAt = {};
 };
 
+/// Takes the instructions that nothing depends on in turn, each after all that it still needs.
+std::vector<Instruction> orderOnDemand(const Graph &graph, ArrayRef<Instruction> code) {
+  std::vector<unsigned> deadlines(code.size());
+  for (unsigned index = code.size(); index-- > 0;) {
+    deadlines[index] = graph.nodes[index].successors.empty() ? index : none;
+    for (Node::Edge edge : graph.nodes[index].successors)
+      deadlines[index] = std::min(deadlines[index], deadlines[edge.to]);
+  }
+  auto order = to_vector(seq<unsigned>(code.size()));
+  std::ranges::sort(order, {}, [&](unsigned index) { return std::pair(deadlines[index], index); });
+  std::vector<Instruction> ordered;
+  ordered.reserve(code.size());
+  for (unsigned index : order)
+    ordered.push_back(code[index]);
+  return ordered;
+}
+
+/// Loads under different guards can overlap only if those are all live. The predicates that merely
+/// pass through the block are better spilled than that.
+int predicateLimit(const MachineFunction &function, const Block &block, ArrayRef<Reg> liveIn,
+                   ArrayRef<Reg> liveOut) {
+  int limit = predicateCount - 1;
+  if (count_if(block.code, [](const Instruction &each) {
+        return each.isGuarded() && each.opcode->unit == Unit::Global && each.writes();
+      }) > 1)
+    limit += static_cast<int>(count_if(liveIn, [&](Reg reg) {
+      return function.tupleOf(reg).isPredicate && binary_search(liveOut, reg);
+    }));
+  return limit;
+}
+
 } // namespace
+
+void lowerPressure(MachineFunction &function, unsigned aim) {
+  // All edges take time that grows with the square of this.
+  constexpr unsigned longestBlock = 2000;
+  Liveness liveness(function);
+  for (auto [block, in, out] : zip_equal(function.blocks, liveness.in, liveness.out)) {
+    if (block.code.size() > longestBlock)
+      continue;
+    Graph graph(function, block.code, in, out, longestBlock);
+    Pressure before = graph.peak();
+    if (before[0] <= static_cast<int>(aim))
+      continue;
+    std::vector<Instruction> code = orderOnDemand(graph, block.code);
+    Pressure after = Graph(function, code, in, out).peak();
+    if (after[0] < before[0] && after[1] <= std::max<int>(before[1], predicateCount))
+      block.code = std::move(code);
+  }
+}
 
 unsigned measurePressure(const MachineFunction &function) {
   LiveRanges ranges(function);
@@ -321,7 +379,7 @@ void schedule(MachineFunction &function, unsigned maxPressure) {
   Liveness liveness(function);
   for (auto [block, in, out] : zip_equal(function.blocks, liveness.in, liveness.out))
     Scheduler(function.set.architecture, block, Graph(function, block.code, in, out),
-              {static_cast<int>(maxPressure), predicateCount - 1})
+              {static_cast<int>(maxPressure), predicateLimit(function, block, in, out)})
         .run();
 }
 
