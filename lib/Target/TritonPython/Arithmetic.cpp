@@ -156,6 +156,8 @@ Expression Printer::spellCast(Operation *op) {
   Type type = getElementTypeOrSelf(op->getResult(0));
   if (isa<tt::BitcastOp>(op))
     return convert(source, type, /*keepsBits=*/!isa<tt::PointerType>(type));
+  if (isa<arith::TruncFOp>(op) && type.isBF16())
+    return call("to_bfloat16", standalone(source), type);
   if (isa<tt::IntToPtrOp>(op))
     return convert(firm(source), type);
   if (isa<arith::ExtUIOp, arith::UIToFPOp>(op) && !ranges.isNonNegative(op->getOperand(0)))

@@ -110,7 +110,7 @@ constexpr auto sharedUpdates = std::to_array<std::array<StringRef, 3>>({
 constexpr StringLiteral sharedFunction = R"(@triton.jit
 def {0}(address, mask{1}):
     if INTERPRETED:
-        host = (SHARED_ON_HOST + address.to(tl.int64)).to(tl.pointer_type({2}))
+        host = (address.to(tl.int64) + SHARED_ON_HOST).to(tl.pointer_type({2}))
         {3}
     else:
         {4}tl.inline_asm_elementwise(

@@ -90,7 +90,8 @@ Expression Printer::spellDot(tt::DotOp op) {
     options.push_back("input_precision=" + quote(stringifyEnum(op.getInputPrecision())));
   if (!sum.isF32())
     options.push_back("out_dtype=" + spellType(sum));
-  return call("tl.dot", {getWhole(op.getA()), getWhole(op.getB()), getWhole(op.getC())}, sum,
+  return call(factor.isBF16() ? "dot_bfloat16" : "tl.dot",
+              {getWhole(op.getA()), getWhole(op.getB()), getWhole(op.getC())}, sum,
               llvm::join(options, ", "));
 }
 
@@ -119,7 +120,15 @@ std::optional<Expression> Printer::spellTensorOp(Operation *op) {
       .Case([&](tt::MakeRangeOp range) {
         return onWhole("tl.arange", Twine(range.getStart()) + ", " + Twine(range.getEnd()));
       })
-      .Case<tt::SplatOp, tt::BroadcastOp>([&](auto view) { return get(view.getSrc()); })
+      .Case([&](tt::SplatOp view) {
+        const Expression &scalar = get(view.getSrc());
+        bool onlyChooses = llvm::all_of(view->getUses(), [](OpOperand &use) {
+          return isa<arith::SelectOp>(use.getOwner()) && use.getOperandNumber() == 0;
+        });
+        return type.isInteger(1) && !scalar.isWeak && !onlyChooses ? call("as_mask", scalar, type)
+                                                                   : scalar;
+      })
+      .Case([&](tt::BroadcastOp view) { return get(view.getSrc()); })
       .Case([&](tt::ExpandDimsOp view) {
         Value innermost = view.getSrc();
         while (auto inner = innermost.getDefiningOp<tt::ExpandDimsOp>())
