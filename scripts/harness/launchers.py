@@ -192,7 +192,7 @@ def _judge(program: Program, library: Path, status: int) -> Verdict:
     if status:
         return Verdict(program.name, "failed", f"ended with {status}\n{output}{errors}")
     check = read_measurement if program.is_benchmark else expect_ok
-    return judge(program.name, lambda: check(Finished(output, errors, 0, 0)))
+    return judge(program.name, lambda: check(Finished(output, errors, 0, 0, 0)))
 
 
 def check_launchers(workspace: Workspace, programs: Sequence[Program], target: str) -> int:
