@@ -12,7 +12,7 @@ FORMATTED := git ls-files -z '*.h' '*.c' '*.cpp' '*.cu' '*.cuh' ':!conformance' 
 
 .PHONY: build demo test lint format check-triton check-triton-sample check-opencl \
   check-opencl-sample check-sass check-cross check-cross-sample cross-libraries bench package \
-  debian-packages wheel check-python
+  debian-packages wheel check-python check-handover
 .NOTPARALLEL:
 
 build: debian-packages
@@ -115,6 +115,21 @@ bench: build
 # Writes build/weft.tar.xz, which runs from any folder and needs no LLVM.
 package: build
 	cmake --build build --target archive
+
+# Only one program of triton-ascend's wheel is used, so its dependencies are left out.
+build/triton-ascend/installed: scripts/requirements/triton-ascend.txt .venv/installed
+	.venv/bin/pip install --quiet --disable-pip-version-check --no-deps --upgrade --target $(@D) \
+	  --requirement $<
+	touch $@
+
+# Emitted Python under the interpreter, and the portable target. Triton 3.6's interpreter does not
+# work with the NumPy that PyTorch's environment has, so the newest Triton goes before it.
+HANDOVER := $(or $(ARGS),benchmarks/naive/ benchmarks/ml/ tuned/tiled_transpose box_edges)
+check-handover: build .venv-python/installed $(NEWEST_TRITON)/installed build/triton-ascend/installed
+	PYTHONPATH=$$(echo $(NEWEST_TRITON)/lib/*/site-packages) \
+	  .venv-python/bin/python -m scripts.harness launchers $(HANDOVER)
+	$(HARNESS) conformance --config cpu-portable $(HANDOVER)
+	$(HARNESS) ascend --adapter build/triton-ascend/triton/backends/ascend/triton-adapter-opt $(HANDOVER)
 
 # Writes build/wheel/weft_cuda-*.whl, from the same build tree.
 wheel: build .venv-python/installed

@@ -49,7 +49,11 @@ def test_launch_gives_cuda_results_and_leaves_the_rest(affine):
         (lambda a: {"in_": a["out"][4:]}, ValueError, "'out' and 'in_' not to overlap"),
         (lambda a: {"in_": a["in_"][::2]}, ValueError, "'in_' to be contiguous"),
         (lambda a: {"in_": a["in_"].to("meta")}, ValueError, "'in_' to be on cpu"),
-        (lambda a: {"out": a["out"].double()}, TypeError, "'out' must be a tensor of torch.float32"),
+        (
+            lambda a: {"out": a["out"].double()},
+            TypeError,
+            "'out' must be a tensor of torch.float32",
+        ),
         (lambda a: {"n": 99}, ValueError, "'n' to be a multiple of 4"),
         (lambda a: {"n": -4}, ValueError, "'n' to be from 0"),
         (lambda a: {"n": 2**32 + 4}, ValueError, "'n' to be from -2147483648"),

@@ -1,4 +1,4 @@
-"""`weft.triton_driver`: on a GPU if there is one, and against a driver that only claims to be AMD's.
+"""`weft.triton_driver`: on a GPU if there is one, and on a driver that only claims to be AMD's.
 
 Triton really compiles for that driver, but nothing runs.
 """
@@ -53,7 +53,9 @@ def write_ttir(folder, kernel, *flags):
 
 
 def test_amd_gets_its_own_binary_in_waves_of_64(launches, tmp_path):
-    affine = triton_driver.load(write_ttir(tmp_path, "affine", "--target=hip:gfx942", "--block=256"))
+    affine = triton_driver.load(
+        write_ttir(tmp_path, "affine", "--target=hip:gfx942", "--block=256")
+    )
     out, x = torch.zeros(1000), torch.ones(1000)
     affine[4, 256](out, x, LINE, 1000)
     (launch,) = launches

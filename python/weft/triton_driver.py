@@ -65,10 +65,10 @@ def _read_value(argument: dict[str, Any], value: Any, device: Any) -> Any:
         if value.device != device or not value.is_contiguous():
             raise ValueError(f"'{name}' must be contiguous and on {device}")
         return value
-    if not isinstance(value, numbers.Integral if kind.startswith("i") else numbers.Real):
-        raise TypeError(f"'{name}' must be a number of type {kind}, not {type(value).__name__}")
-    if not kind.startswith("i"):
+    if kind.startswith("fp") and isinstance(value, numbers.Real):
         return float(value)
+    if not isinstance(value, numbers.Integral):
+        raise TypeError(f"'{name}' must be a number of type {kind}, not {type(value).__name__}")
     half = 1 << (8 * argument["size_bytes"] - 1)
     if not -half <= int(value) < 2 * half:
         raise ValueError(f"'{name}' does not fit in {argument['size_bytes']} bytes")

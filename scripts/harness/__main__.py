@@ -110,15 +110,23 @@ def make_parser(root: Path) -> argparse.ArgumentParser:
     ]:
         add(flag, type=Path, action="append", default=[], help=summary)
 
-    add = command("launchers", "Run programs through launchers in Python; needs PyTorch and Triton.")
-    add("--target", default="cuda:90", help="of --emit triton-py, or 'driver' for weft.triton_driver")
+    add = command(
+        "launchers", "Run programs through launchers in Python; needs PyTorch and Triton."
+    )
+    add(
+        "--target",
+        default="cuda:90",
+        help="of --emit triton-py, or 'driver' for weft.triton_driver",
+    )
     add = command("ascend", "Compile the portable form of every kernel with triton-ascend.")
     add("--adapter", type=Path, required=True, help="its program triton-adapter-opt")
 
     command("opencl", "Check that Clang takes the OpenCL C of every kernel.")
     add = command("sass", "Check SASS encodings with NVIDIA's disassembler.")
     add("--nvdisasm", type=Path, required=True, help="from CUDA 12, since 13 lacks sm_70")
-    command("sass-latencies", "Measure this GPU's latencies, and check the SASS tables against them.")
+    command(
+        "sass-latencies", "Measure this GPU's latencies, and check the SASS tables against them."
+    )
     return parser
 
 

@@ -28,7 +28,12 @@ HOOK = Path(__file__).with_name("launch_hook.cpp")
 WRAPPED = re.findall(r"__wrap_(\w+)", HOOK.read_text())
 Dim3Pointer = ctypes.POINTER(ctypes.c_uint * 3)
 LaunchHook = ctypes.CFUNCTYPE(
-    None, ctypes.c_char_p, Dim3Pointer, Dim3Pointer, ctypes.POINTER(ctypes.c_void_p), ctypes.c_size_t
+    None,
+    ctypes.c_char_p,
+    Dim3Pointer,
+    Dim3Pointer,
+    ctypes.POINTER(ctypes.c_void_p),
+    ctypes.c_size_t,
 )
 # The status of a child whose kernel cannot be launched from Python, and says so.
 REFUSED = 77
@@ -65,17 +70,26 @@ class Session:
 
     def launch_or_exit(self, *launch: Any) -> None:
         try:
-            if not (self.program.is_benchmark and ctypes.c_bool.in_dll(self.library, "hookIsTiming")):
+            if not (
+                self.program.is_benchmark and ctypes.c_bool.in_dll(self.library, "hookIsTiming")
+            ):
                 self.launch(*launch)
         except Exception as error:  # It cannot unwind through the program.
-            print(f"{type(error).__name__}: {error}", traceback.format_exc(), file=sys.stderr, flush=True)
+            print(
+                f"{type(error).__name__}: {error}",
+                traceback.format_exc(),
+                file=sys.stderr,
+                flush=True,
+            )
             os._exit(REFUSED if is_refusal(str(error)) else 1)
 
     def view(self, address: int, count: int) -> Any:
         import torch
 
         if os.environ["WEFT_BACKEND"] == "cpu":
-            return torch.frombuffer((ctypes.c_char * count).from_address(address), dtype=torch.uint8)
+            return torch.frombuffer(
+                (ctypes.c_char * count).from_address(address), dtype=torch.uint8
+            )
         interface = {"shape": (count,), "typestr": "|u1", "data": (address, False), "version": 2}
         return torch.as_tensor(SimpleNamespace(__cuda_array_interface__=interface), device="cuda")
 
@@ -132,7 +146,6 @@ class Session:
     ) -> tuple[Callable[..., None], dict[str, Any]]:
         """Also gives `values` the types that the launcher asks for."""
         import torch
-
         from weft._stored_module import describe_launch
 
         assumptions = json.dumps(describe_launch(kernel["slots"], values, *shapes, pins=True))
@@ -214,7 +227,9 @@ def check_launchers(workspace: Workspace, programs: Sequence[Program], target: s
     hook = workspace.work / "launch_hook.o"
     hook.parent.mkdir(parents=True, exist_ok=True)
     flags = ["-Xcompiler", "-fPIC"]
-    workspace.run([workspace.prefix / "bin/weftcc", *flags, "-std=c++17", "-c", HOOK, "-o", hook], {})
+    workspace.run(
+        [workspace.prefix / "bin/weftcc", *flags, "-std=c++17", "-c", HOOK, "-o", hook], {}
+    )
     flags += ["-shared", str(hook), *(f"-Xlinker=--wrap={name}" for name in WRAPPED)]
     compiler = workspace.weftcc("hooked", flags)
     libraries = in_parallel(lambda own: workspace.build(compiler, own), programs, workspace.jobs)
