@@ -5,7 +5,6 @@ socket on its standard input: it sends one JSON line that describes the Triton i
 answers each JSON line that names a file and a target, until the socket closes.
 """
 
-import importlib.util
 import itertools
 import json
 import os
@@ -98,12 +97,11 @@ def read_emitted_python(path: Path, manifest: dict[str, Any]) -> Any:
     """The kernel of `--emit triton-py`, as Triton's own launch would specialise it at the least."""
     import triton
 
-    specification = importlib.util.spec_from_file_location(path.stem, path)
-    assert specification and specification.loader
-    module = importlib.util.module_from_spec(specification)
-    specification.loader.exec_module(module)
+    # Only the module's launcher uses PyTorch, which takes seconds to import.
+    module: dict[str, Any] = {"__name__": path.stem}
+    exec(compile(path.read_text().replace("\nimport torch\n", "\n\n", 1), path, "exec"), module)
     # The kernel comes before the functions that it calls.
-    kernel = next(v for v in vars(module).values() if isinstance(v, triton.JITFunction))
+    kernel = next(v for v in module.values() if isinstance(v, triton.JITFunction))
     types = [argument["type"] for argument in manifest["arguments"]]
     slots = manifest["assumptions"].get("slots", [])
     hints = {
