@@ -41,7 +41,7 @@ Spills assignRegisters(MachineFunction &function, const LaunchBounds &bounds, Sc
   convertBranches(function);
   RegisterBudget budget = chooseRegisterBudget(function, bounds, policy == Schedule::Latency);
   if (policy == Schedule::Latency)
-    schedule(function, budget.maxPressure);
+    scheduleWithin(function, budget);
   return allocateRegisters(function, budget);
 }
 

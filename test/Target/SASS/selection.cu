@@ -59,3 +59,13 @@ __global__ void butterfly(int *x) { x[threadIdx.x] = __shfl_xor_sync(~0u, x[thre
 // RUN: %{kernel} differs --target cuda:70 | FileCheck %s --check-prefix=SM70 --implicit-check-not=MNMX
 // SM70: ISETP.LT
 __global__ void differs(int *x, __half *h, int n) { *h = float(min(*x, n)); }
+
+// RUN: %{kernel} drawsTicket | FileCheck %s --check-prefix=ONE-FOR-ALL
+// ONE-FOR-ALL: POPC
+// ONE-FOR-ALL: @P{{[0-6]}} ATOMG.E.ADD
+// ONE-FOR-ALL: SHFL.IDX
+__global__ void drawsTicket(int *next, int *out) { out[atomicAdd(next, 1)] = threadIdx.x; }
+
+// RUN: %{kernel} drawsOwnTicket | FileCheck %s --check-prefix=EACH --implicit-check-not=VOTE
+// EACH: ATOMG.E.ADD
+__global__ void drawsOwnTicket(int *next, int *out) { out[atomicAdd(&next[threadIdx.x], 1)] = 1; }

@@ -242,6 +242,11 @@ unsigned allocateFile(MachineFunction &function, bool forPredicates, unsigned wa
 
 } // namespace
 
+bool fitsRegisters(MachineFunction &function, unsigned count) {
+  return Allocator(function, /*forPredicates=*/false, function.endOfRegisters())
+      .place(count, /*avoidsStalls=*/false);
+}
+
 Spills allocateRegisters(MachineFunction &function, const RegisterBudget &budget) {
   Spills spills;
   spills.predicates =

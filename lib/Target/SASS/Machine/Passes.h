@@ -38,6 +38,8 @@ struct RegisterBudget {
 /// With `mayReorder`, it changes the order of the code if that lets more blocks be resident.
 RegisterBudget chooseRegisterBudget(MachineFunction &function, const LaunchBounds &bounds,
                                     bool mayReorder);
+/// Schedules for as much pressure as leaves the registers within `wanted`.
+void scheduleWithin(MachineFunction &function, const RegisterBudget &budget);
 
 // Schedule.cpp
 /// The most words that are live at once.
@@ -51,6 +53,8 @@ void schedule(MachineFunction &function, unsigned maxPressure);
 struct Spills {
   unsigned words = 0, predicates = 0;
 };
+/// Whether the words would find places among this many registers, with no spill.
+bool fitsRegisters(MachineFunction &function, unsigned count);
 /// Spills only to stay within the limit.
 Spills allocateRegisters(MachineFunction &function, const RegisterBudget &budget);
 

@@ -70,4 +70,26 @@ RegisterBudget chooseRegisterBudget(MachineFunction &function, const LaunchBound
   return {wanted - spareRegisters, wanted, limit - reservedRegisters};
 }
 
+void scheduleWithin(MachineFunction &function, const RegisterBudget &budget) {
+  // The words of a wide load die one by one, and leave gaps that little else can use. If nothing
+  // fits, the first schedule is as good as any.
+  constexpr unsigned attempts = 4;
+  const std::vector<Block> original = function.blocks;
+  std::vector<Block> first;
+  unsigned pressure = budget.maxPressure;
+  for (unsigned attempt = 0; attempt < attempts; ++attempt, pressure -= pressure / 10) {
+    if (attempt != 0)
+      lowerPressure(function, pressure);
+    schedule(function, pressure);
+    if (2 * measurePressure(function) <= budget.wanted || fitsRegisters(function, budget.wanted))
+      return;
+    if (attempt == 0)
+      first = std::move(function.blocks);
+    function.blocks = original;
+    if (measurePressure(function) > budget.wanted || function.isRecursive())
+      break;
+  }
+  function.blocks = std::move(first);
+}
+
 } // namespace weft::sass
