@@ -40,7 +40,8 @@ SmallVector<Value> findSteps(Value carried, Value next) {
   SmallVector<Value> steps;
   while (next != carried) {
     Operation *op = next.getDefiningOp();
-    if (!isa_and_present<AddPtrOp, arith::AddIOp>(op) || !isUniform(op->getOperand(1)))
+    if (!isa_and_present<AddPtrOp, arith::AddIOp>(op) || !isUniform(op->getOperand(1)) ||
+        op->getOperand(1) == carried)
       return {};
     steps.push_back(op->getOperand(1));
     next = op->getOperand(0);

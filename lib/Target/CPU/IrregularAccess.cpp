@@ -142,13 +142,12 @@ llvm::Value *Access::loadWindows(Arm otherwise) {
 /// The lanes that seem not to follow on from their neighbour. Looking at the offsets, where they
 /// are all that varies, leaves them narrow for the gather that may come next.
 llvm::Value *Access::findBreaks() {
-  auto advance = pointers.getDefiningOp<tt::AddPtrOp>();
-  bool hasOneBase = advance && advance.getPtr().getDefiningOp<tt::SplatOp>();
-  llvm::Value *positions = b.widen(
-      evaluator.evaluate(hasOneBase ? advance.getOffset() : pointers, strip), strip.lanes());
-  if (!hasOneBase)
-    positions = b.CreatePtrToInt(positions, vectorOf(b.getInt64Ty(), strip.lanes()));
-  int64_t step = hasOneBase ? 1 : b.storedBytes(element);
+  std::optional<Offsets> offsets = splitAddresses(evaluator, pointers, strip);
+  llvm::Value *positions =
+      offsets ? offsets->indices
+              : b.CreatePtrToInt(b.widen(evaluator.evaluate(pointers, strip), strip.lanes()),
+                                 vectorOf(b.getInt64Ty(), strip.lanes()));
+  int64_t step = offsets ? 1 : b.storedBytes(element);
   SmallVector<int64_t> before = {0}, steps(strip.lanes(), step);
   llvm::append_range(before, llvm::seq<int64_t>(strip.lanes() - 1));
   steps.front() = 0;

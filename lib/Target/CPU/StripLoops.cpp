@@ -35,13 +35,22 @@ bool qualifies(scf::ForOp loop) {
       !llvm::all_equal(llvm::map_range(loop.getResults(), indexBits)))
     return false;
   DenseSet<Value> carried(loop.getRegionIterArgs().begin(), loop.getRegionIterArgs().end());
+  DenseSet<Value> loaded;
   for (Operation &op : loop.getBody()->without_terminator()) {
+    auto reads = [&](const DenseSet<Value> &values) {
+      return llvm::any_of(op.getOperands(),
+                          [&](Value operand) { return values.contains(operand); });
+    };
+    // A load may be made more than once. In a race, an address and its mask might then disagree.
     auto load = dyn_cast<tt::LoadOp>(op);
+    if (load && reads(loaded))
+      return false;
+    if (load || reads(loaded))
+      loaded.insert_range(op.getResults());
     bool isLaneWise = load ? !load.getIsVolatile()
                            : op.hasTrait<OpTrait::Elementwise>() && isMemoryEffectFree(&op) &&
                                  op.getNumResults() == 1 && !isShapeOp(&op);
-    bool readsCarried =
-        llvm::any_of(op.getOperands(), [&](Value operand) { return carried.contains(operand); });
+    bool readsCarried = reads(carried);
     if (!isLaneWise &&
         (readsCarried || !(isShapeOp(&op) || isa<arith::ConstantOp, tt::MakeRangeOp>(op))))
       return false;

@@ -8,6 +8,7 @@
 // RUN: %{compile} --kernel resample --emit cpu-llvm | FileCheck %s --check-prefix=WINDOW
 // RUN: %{compile} --kernel rareBranch --emit cpu-llvm | FileCheck %s --check-prefix=RARE
 // RUN: %{compile} --kernel stagedSums --emit cpu-llvm | FileCheck %s --check-prefix=SUMS
+// RUN: weft compile %s --target cpu:skylake-avx512 --kernel storedAddresses --emit cpu-llvm | FileCheck %s --check-prefix=STORED
 
 // PRIVATE: tt.atomic_rmw {{.*}}weft.deferrable
 // SHARED-NOT: weft.deferrable
@@ -60,4 +61,22 @@ __global__ void stagedSums(const float *in, float *out, int n) {
   for (int k = 0; k < n; ++k)
     sum += staged[k] * staged[threadIdx.x + k];
   out[threadIdx.x] = sum;
+}
+
+// The address takes just too much arithmetic to be computed again after the barrier.
+// STORED: llvm.masked.gather
+#define SIX(step) step step step step step step
+__global__ void storedAddresses(const unsigned *in, const int *table, int *out, unsigned n, unsigned m) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  unsigned x = in[i];
+  x = (x ^ x >> 15) * 2654435761u;
+  x = (x ^ x >> 15) * 2654435761u;
+  x = (x ^ x >> 15) * 2654435761u;
+  x = (x ^ x >> 15) * 2654435761u;
+  SIX(x = (x ^ n) + m; x = (x ^ n) + m; x = (x ^ n) + m; x = (x ^ n) + m;)
+  x = (x ^ n) + m;
+  const int *entry = table + (int)x;
+  out[i] = *entry;
+  __syncthreads();
+  out[i ^ 1] += *entry;
 }
