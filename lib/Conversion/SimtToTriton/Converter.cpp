@@ -310,7 +310,8 @@ void Converter::convertReduce(ReduceOp op) {
   AxisSet over =
       op.getScope() == Scope::Warp ? axisBit(AxisX) : kernel.getThreadAxes() | axisBit(AxisDepth);
   TileValue value = lookup(op.getValue());
-  if (op.getCombiner() == Combiner::Add) {
+  // Each lane counts in these, even if all hold one value.
+  if (llvm::is_contained({Combiner::Add, Combiner::FloatAdd, Combiner::Xor}, op.getCombiner())) {
     AxisSet shape = value.axes | (over & kernel.getThreadAxes());
     value = {builder.broadcast(value, shape), shape};
   }
