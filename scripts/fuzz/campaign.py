@@ -10,7 +10,7 @@ from scripts.harness.tally import excerpt
 
 from .choices import Choices
 from .families import choose_family, write_kernel
-from .runner import ORACLE, SANITIZED, Outcome, Program, Runner, program_text
+from .runner import CHECKED_ORACLE, ORACLE, Outcome, Program, Runner, program_text
 from .shrink import shrink
 
 SHOWN_ELEMENTS = 6
@@ -126,7 +126,7 @@ def shrink_seed(runner: Runner, seed: int, configuration: str, max_tries: int) -
             f"On {configuration}:",
             *excerpt(describe(program, seed, configuration)).splitlines(),
         ]
-        if describe(program, seed, SANITIZED):
+        if describe(program, seed, CHECKED_ORACLE):
             notes.append("The kernel's results are not defined, which is a bug in the generator.")
     print("".join(f"// {note.strip()}\n" for note in notes) + program_text({seed: kernel}))
     return 0

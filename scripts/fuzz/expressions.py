@@ -85,10 +85,11 @@ class Expressions:
         del self._values[values:], self._loads[loads:]
 
     def of(self, type: Scalar, depth: int, level: Level = Level.THREAD) -> Value:
+        depth, level = self._sometimes_plainer(depth, level)
         return cast(self.real(depth, level) if type.is_float else self.integer(depth, level), type)
 
     def within(self, low: int, high: int, depth: int, level: Level = Level.THREAD) -> Value:
-        value = self.integer(depth, level)
+        value = self.integer(*self._sometimes_plainer(depth, level))
         if self.choices.chance(0.15) and not value.is_within(low, high):
             return extreme("min", extreme("max", cast(value, I32), literal(low)), literal(high))
         return confine(value, low, high)
@@ -198,6 +199,11 @@ class Expressions:
         ]
         with choices.part("condition"):
             return choices.weighted(forms)()
+
+    def _sometimes_plainer(self, depth: int, level: Level) -> tuple[int, Level]:
+        """Values that many threads share have tensors of other shapes, and so other bugs."""
+        plainer = [((min(depth, 0), level), 1.5), ((min(depth, 1), Level.BLOCK), 1.5)]
+        return self.choices.weighted([((depth, level), 7), *plainer])
 
     def _constant(self) -> Value:
         choices = self.choices

@@ -22,8 +22,8 @@ BUILD_TIMEOUT_SECONDS = 1800
 ORACLE = "oracle"
 # The oracle under UBSan, with other bytes around its buffers and its threads in reverse. A kernel
 # for which it differs from the oracle is the generator's mistake.
-SANITIZED = "sanitized"
-CONFIGURATIONS = [*WEFT_CONFIGURATIONS, "nvcc", SANITIZED]
+CHECKED_ORACLE = "oracle-check"
+CONFIGURATIONS = [*WEFT_CONFIGURATIONS, "cpu-sanitize", "nvcc", CHECKED_ORACLE]
 ORACLE_FLAGS = ["-std=c++20", "-ffp-contract=off", "-fno-strict-aliasing", f"-I{HOST / 'oracle'}"]
 SANITIZER_FLAGS = ["-fsanitize=undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 
@@ -37,7 +37,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Toolchain:
-    command: Sequence[str | Path]
+    command: Sequence[str]
     environment: Mapping[str, str]
     # Built once, and linked into every program.
     sources: Sequence[Path]
@@ -57,11 +57,13 @@ class Runner:
         self.environment = environment_without_toolkit()
         driver = [HOST / "driver.cpp"]
         fibres = [*driver, HOST / "oracle/fibres.cpp"]
+        weftcc = [str(prefix / "bin/weftcc"), "-std=c++17"]
         host = ["c++", *ORACLE_FLAGS]
         self._toolchains = {
             ORACLE: Toolchain(host, self.environment, fibres),
-            SANITIZED: Toolchain([*host, *SANITIZER_FLAGS], self.environment, fibres),
-            "weftcc": Toolchain([prefix / "bin/weftcc", "-std=c++17"], self.environment, driver),
+            CHECKED_ORACLE: Toolchain([*host, *SANITIZER_FLAGS], self.environment, fibres),
+            "weftcc": Toolchain(weftcc, self.environment, driver),
+            "cpu-sanitize": Toolchain([*weftcc, "--sanitize"], self.environment, driver),
             "nvcc": Toolchain(["nvcc", "-std=c++17", "-arch=native"], dict(os.environ), driver),
         }
         self._objects: dict[str, list[Path]] = {}
@@ -95,7 +97,7 @@ class Runner:
                         invoke("-O2", "-c", support, "-o", partial)
                         partial.replace(built)
                 self._objects[name] = objects
-        language = ["-x", "c++"] if name in (ORACLE, SANITIZED) else []
+        language = ["-x", "c++"] if name in (ORACLE, CHECKED_ORACLE) else []
         invoke(*self._objects[name], *language, source, "-o", executable)
 
 
@@ -134,7 +136,7 @@ class Program:
         }
         modes = [
             "values" if shows_values else "digest",
-            "shaken" if configuration == SANITIZED else "straight",
+            "shaken" if configuration == CHECKED_ORACLE else "straight",
         ]
         pending = list(numbers)
         while pending and not runner.is_late():

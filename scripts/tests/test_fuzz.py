@@ -7,7 +7,7 @@ import pytest
 from scripts.fuzz.campaign import describe, family_of, kernel_of, run_campaign
 from scripts.fuzz.choices import Choices, Part
 from scripts.fuzz.families import FAMILIES, write_kernel
-from scripts.fuzz.runner import ORACLE, SANITIZED, Runner
+from scripts.fuzz.runner import CHECKED_ORACLE, ORACLE, Runner
 from scripts.fuzz.shrink import shrink
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
@@ -63,7 +63,7 @@ def test_kernels_with_no_defined_result_are_exposed(runner):
     }
     with runner.program(dict(enumerate(map(kernel, bodies.values())))) as program:
         for number, symptom in enumerate(bodies):
-            assert symptom in describe(program, number, SANITIZED)
+            assert symptom in describe(program, number, CHECKED_ORACLE)
 
 
 def test_each_failure_is_blamed_on_its_own_kernel(runner):
@@ -110,7 +110,7 @@ def test_the_simplest_kernel_of_each_family_is_defined(runner):
     with runner.program(kernels) as program:
         expected = dict(program.run(ORACLE, list(kernels)))
         assert all(outcome.buffers for outcome in expected.values())
-        assert dict(program.run(SANITIZED, list(kernels))) == expected
+        assert dict(program.run(CHECKED_ORACLE, list(kernels))) == expected
 
 
 def test_a_campaign_that_checks_nothing_fails(runner):

@@ -69,7 +69,9 @@ class Collective:
             f"{type} v = 0; for (int i = id; i < 3 * {n}; i += {stride}) v += {data}[i];",
             f"{type} v = {data}[2 * id] + {data}[2 * id + 1];",
         ]
-        kernel.line(choices.pick(loads))
+        # Some or all threads start from the same value.
+        source = choices.pick(["3", "blockIdx.x", "t / 32", "t % 32", "threadIdx.y"])
+        kernel.line(choices.pick([*loads, f"{type} v = {data}[{source}];"]))
         stages: list[tuple[Callable[[], str], float]] = [
             (self._tree, 6),
             (self._ladder, 5),

@@ -61,12 +61,15 @@ class Map:
                 ((f"{own} / {stride}", 1), 1),
                 ((f"{own} % {stride * 16}", 1), 1),
                 ((f"{own} ^ {stride}", 1), 0.5),
+                ((f"(int)({own} * {choices.pick([0.37, 0.75, 1.5, 1.9])}f)", 2), 1.5),
                 ((domain.x.text, 1), 1),
                 ((domain.y.text, 1), 1),
                 ((self.expressions.within(0, domain.points - 1, 2).text, 1), 2),
             ]
         )
-        buffer = self.kernel.input(choices.weighted(SCALARS), domain.points * scale + 80)
+        if choices.chance(0.15):
+            index, scale = f"{self._padded_index()} * {choices.pick([1, 1, 2])}", 4
+        buffer = self.kernel.input(choices.weighted(SCALARS), (domain.points + 80) * scale)
         value = buffer.at(index)
         if choices.chance(0.15):
             test = choices.pick([f"x >= {stride}", f"x - {stride} < {domain.width} - {stride}"])
@@ -81,6 +84,13 @@ class Map:
         for field in "xyzw"[:lanes]:
             self.expressions.add(buffer.element.named(f"{name}.{field}"))
 
+    def _padded_index(self) -> str:
+        """Rows that are further apart than they are long. It is below `2 * (points + 80)`."""
+        own, length = self.domain.own, self.choices.pick([5, 12, 17, 30, 64])
+        divisor = self.kernel.size("row", length)
+        pitch = length + self.choices.pick([1, 3, length])
+        return f"({own} / {divisor} * {pitch} + {own} % {divisor})"
+
     def _own_index(self) -> str:
         domain = self.domain
         reversed_index = f"({domain.points - 1} - {domain.own})"
@@ -90,7 +100,12 @@ class Map:
 
     def _store(self) -> None:
         type = self.choices.weighted(SCALARS)
-        place = self.kernel.output(type, self.domain.points).at(self._own_index())
+        own, points = self.domain.own, self.domain.points
+        scattered = [self._padded_index, lambda: f"{own} ^ {self.choices.pick([1, 5, 16, 63])}"]
+        if self.choices.chance(0.25):
+            place = self.kernel.output(type, 2 * (points + 80)).at(self.choices.pick(scattered)())
+        else:
+            place = self.kernel.output(type, points).at(self._own_index())
         if self.choices.chance(0.3):
             self.expressions.add(self.kernel.let("old", place))
         self.kernel.line(f"{place} = {self.expressions.of(type, 3)};")
@@ -137,8 +152,8 @@ class Map:
     def _accumulate(self) -> None:
         domain = self.domain
         update = choose_update(self.choices, may_retry=domain.points < 500)
-        bins = self.expressions.within(0, 15, 1)
-        index = self.choices.pick([literal(0), literal(1), domain.x, domain.y, bins])
+        bins = self.expressions.within(0, self.choices.pick([15, 255, 5000]), 1)
+        index = self.choices.pick([literal(0), literal(0), literal(1), domain.x, domain.y, bins])
         out = self.kernel.output(update.type, index.high + 1, update.limits)
         update.emit(self.kernel, self.expressions, f"&{out}[{index}]")
 

@@ -39,7 +39,8 @@ def write_product(kernel: Kernel) -> None:
             (f"{own} + k", 0.5),
             (f"{own} / 2 * {depth} + k", 0.5),
             (f"{domain.own} + k", 0.5),
-            ("k", 0.3),
+            ("k", 0.4),
+            (own, 0.4),
         ]
         text = _read(buffer, choices.weighted(indices))
         forms = [(text, 12), (f"({text} * 2)", 1), (f"max({text}, ({total})0)", 1)]

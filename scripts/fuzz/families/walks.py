@@ -127,6 +127,10 @@ class Walk:
             ("{0} * {0}", 1.5),
             (f"({{0}} - {data}[{{2}} + {self.stride}])", 1),
             ("({0} > 0 ? {0} : 0)", 1),
+            (f"{other}[{{1}}]", 0.7),
+            (f"{other}[x]", 0.7),
+            ("{1}", 0.5),
+            ("3", 0.7),
             (shifted, 5 * bool(self.earlier)),
         ]
         form = choices.weighted(forms)
