@@ -18,6 +18,8 @@ struct Library {
   /// These are `None` if the library has no such thing.
   nb::object exportCapsule, currentStream;
   bool isImmutable = false, isCupy = false;
+  /// By the address of a NumPy dtype, which is kept alive.
+  mutable std::unordered_map<PyObject *, Element> elements = {};
 };
 
 namespace {
@@ -100,8 +102,17 @@ void Array::readBuffer() {
 }
 
 bool Array::readCupyAttributes() {
-  element = {codeOf(nb::str(object.attr("dtype").attr("char")).c_str()),
-             nb::cast<size_t>(object.attr("itemsize"))};
+  nb::object dtype = object.attr("dtype");
+  auto known = library->elements.find(dtype.ptr());
+  if (known == library->elements.end()) {
+    Element described = {codeOf(nb::str(dtype.attr("char")).c_str()),
+                         nb::cast<size_t>(dtype.attr("itemsize"))};
+    // Only built-in types are few enough to keep.
+    if (nb::cast<int>(dtype.attr("isbuiltin")) != 1)
+      return false;
+    known = library->elements.emplace(dtype.release().ptr(), described).first;
+  }
+  element = known->second;
   if (element.code == dlpack::Unknown)
     return false;
   nb::object memory = object.attr("data");
@@ -167,7 +178,9 @@ void *Array::currentStream() const {
       throw nb::python_error();
     return stream;
   }
-  return reinterpret_cast<void *>(nb::cast<uintptr_t>(library->currentStream(device)));
+  nb::object stream = library->currentStream(device);
+  return reinterpret_cast<void *>(
+      nb::cast<uintptr_t>(library->isCupy ? stream.attr("ptr") : stream.attr("cuda_stream")));
 }
 
 void Array::prepareFor(void *stream) const {

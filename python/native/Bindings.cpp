@@ -64,6 +64,21 @@ Launcher subscript(nb::handle_t<Kernel> kernel, nb::handle key) {
   return {kernel, item(0), item(1), item(2), item(3), std::nullopt, false};
 }
 
+/// A slot, since a method would copy its arguments into a new tuple and dictionary.
+PyObject *callLauncher(PyObject *self, PyObject *positional, PyObject *named) {
+  try {
+    nb::cast<const Launcher &>(nb::handle(self))(nb::borrow<nb::tuple>(positional), named);
+    return nb::none().release().ptr();
+  } catch (nb::python_error &error) {
+    error.restore();
+  } catch (const std::exception &error) {
+    PyErr_SetString(PyExc_RuntimeError, error.what());
+  }
+  return nullptr;
+}
+
+const PyType_Slot launcherSlots[] = {{Py_tp_call, reinterpret_cast<void *>(callLauncher)}, {}};
+
 } // namespace
 } // namespace weft::python
 
@@ -74,8 +89,7 @@ NB_MODULE(_native, module) {
 
   nb::class_<Launcher>(module, "Launcher",
                        "A kernel and its launch's shape. Call it with the kernel's arguments.",
-                       nb::pooled())
-      .def("__call__", &Launcher::operator());
+                       nb::pooled(), nb::type_slots(launcherSlots));
   nb::class_<Kernel>(module, "Kernel")
       .def("__init__", [](Kernel *self, const nb::capsule &owner,
                           nb::handle description) { new (self) Kernel(owner.data(), description); })

@@ -116,7 +116,7 @@ void Launcher::raise(const Refusal &refusal, const std::string &subject) const {
   throw nb::python_error();
 }
 
-void Launcher::bind(const nb::args &positional, const nb::kwargs &named,
+void Launcher::bind(const nb::tuple &positional, nb::handle named,
                     std::span<nb::handle> values) const {
   const std::vector<Type::Field> &parameters = kernel.parameters;
   auto refuse = [&](const std::string &subject, const std::string &reason) {
@@ -127,8 +127,9 @@ void Launcher::bind(const nb::args &positional, const nb::kwargs &named,
            "were given for " + std::to_string(parameters.size()) + " parameters");
   for (size_t index = 0; index < positional.size(); ++index)
     values[index] = positional[index];
-  for (auto [key, value] : named) {
-    auto name = nb::cast<std::string>(key);
+  PyObject *key = nullptr, *value = nullptr;
+  for (Py_ssize_t next = 0; named.is_valid() && PyDict_Next(named.ptr(), &next, &key, &value);) {
+    auto name = nb::cast<std::string>(nb::handle(key));
     size_t index = std::ranges::find(parameters, name, &Type::Field::name) - parameters.begin();
     if (index == parameters.size())
       refuse("'" + name + "'", "is not a parameter");
@@ -141,7 +142,7 @@ void Launcher::bind(const nb::args &positional, const nb::kwargs &named,
       refuse(describeParameter(kernel, index), "is missing");
 }
 
-void Launcher::operator()(const nb::args &positional, const nb::kwargs &named) const {
+void Launcher::operator()(const nb::tuple &positional, nb::handle named) const {
   std::array<std::byte, 2048> stack;
   std::pmr::monotonic_buffer_resource memory(stack.data(), stack.size());
   std::pmr::vector<nb::handle> values(kernel.parameters.size(), &memory);

@@ -34,12 +34,12 @@ public:
   Launcher(nb::handle_t<Kernel> kernel, nb::handle grid, nb::handle block, nb::handle sharedBytes,
            nb::handle stream, std::optional<int> device, bool cooperative);
 
-  void operator()(const nb::args &positional, const nb::kwargs &named) const;
+  /// `named` is a dictionary, or null.
+  void operator()(const nb::tuple &positional, nb::handle named) const;
 
 private:
   /// Sets one value for each parameter.
-  void bind(const nb::args &positional, const nb::kwargs &named,
-            std::span<nb::handle> values) const;
+  void bind(const nb::tuple &positional, nb::handle named, std::span<nb::handle> values) const;
   void chooseStream(std::span<const Array> arrays, __weft_guest_launch &launch) const;
   [[noreturn]] void raise(const Refusal &refusal, const std::string &subject) const;
 

@@ -14,7 +14,7 @@ class Access(NamedTuple):
     # Returns a DLPack capsule.
     export: Callable[[Any], object] | None = None
     # From a GPU's ordinal. Without it, a launch has to wait for its kernel.
-    current_stream: Callable[[int], int] | None = None
+    current_stream: Callable[[int], object] | None = None
     is_immutable: bool = False
     is_cupy: bool = False
 
@@ -38,12 +38,12 @@ def access(array_type: type) -> Access:
         return Access(
             exchange_api,
             lambda tensor: torch.utils.dlpack.to_dlpack(tensor.detach()),
-            lambda device: torch.cuda.current_stream(device).cuda_stream,
+            torch.cuda.current_stream,
         )
     if "cupy" in libraries:
         stream_of = sys.modules["cupy"].cuda.get_current_stream
         export = methodcaller("__dlpack__", stream=-1)
-        return Access(exchange_api, export, lambda device: stream_of(device).ptr, is_cupy=True)
+        return Access(exchange_api, export, stream_of, is_cupy=True)
     return Access(exchange_api, _export, is_immutable=bool(libraries & {"jax", "jaxlib"}))
 
 
