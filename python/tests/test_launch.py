@@ -31,6 +31,12 @@ class OnlyOldDlpack(OnlyDlpack):
         return self.inner.__dlpack__(stream=stream)
 
 
+class OlderTensor(torch.Tensor):
+    """As before PyTorch had DLPack's table of C functions."""
+
+    __dlpack_c_exchange_api__ = None
+
+
 def test_numpy_arrays_are_written_in_place(kernels):
     x, y = np.arange(1000, dtype=np.float32), np.ones(1000, np.float32)
     x.flags.writeable = False
@@ -38,7 +44,9 @@ def test_numpy_arrays_are_written_in_place(kernels):
     np.testing.assert_array_equal(y, [*(2 * x[:-1] + 1), 1])
 
 
-@pytest.mark.parametrize("wrap", [torch.nn.Parameter, OnlyDlpack, OnlyOldDlpack])
+@pytest.mark.parametrize(
+    "wrap", [torch.nn.Parameter, lambda x: x.as_subclass(OlderTensor), OnlyDlpack, OnlyOldDlpack]
+)
 def test_views_of_tensors_are_written_in_place(kernels, device, wrap):
     x, y = torch.arange(12.0, device=device), torch.zeros(3, 4, device=device)
     kernels.saxpy[1, 32](0.5, wrap(x[1:]), wrap(y[1]), 4)

@@ -105,6 +105,8 @@ def load(
     (_native.use_gpus if on_gpu else _native.use_cpu)()
     files = [sources] if isinstance(sources, str | os.PathLike) else sources
     cflags, cuda_cflags = _words(extra_cflags), _words(extra_cuda_cflags)
+    if "--sanitize" in cuda_cflags:
+        raise ValueError("'extra_cuda_cflags' has --sanitize, which cannot see PyTorch's memory")
     named = [*(extra_include_paths or ()), *_take_include_folders(cflags)]
     folders = [Path(folder).resolve() for folder in named + _take_include_folders(cuda_cflags)]
     torch_folder = Path(torch.__file__).resolve().parent
