@@ -22,6 +22,9 @@ WRITERS = {
     "half": "HFMA2 R19, R4, R5, R6",
     "bfloat16": "HFMA2.BF16_V2 R19, R4, R5, R6",
     "HMNMX2": "HMNMX2 R19, R4, R5, PT",
+    "HADD2.F32": "HADD2.F32 R19, -RZ, R4.H0_H0",
+    "F2FP": "F2FP.F16.F32.PACK_AB R19, R4, R5",
+    "I2FP": "I2FP.F32.S32 R19, R4",
     "double": "DFMA R18, R4, R6, R8",
     "HMMA": "HMMA.16816.F32 R16, R4, R8, R12",
     "IMMA": "IMMA.16832.S8.S8 R16, R4.ROW, R8.COL, R12",
@@ -36,6 +39,7 @@ READERS = {
     "double": "DADD R24, R18, R4",
     "HMMA": "HMMA.16816.F32 R24, R4, R8, R16",
     "addend": "IMAD.WIDE R24, R4, R5, R18",
+    "F2F": "F2F.F64.F32 R24, R19",
     "POPC": "POPC R24, R19",
     "shuffle": "SHFL.BFLY PT, R24, R19, 0x1, 0x1f",
     "store": "STG.E [R2.64+0x10], R19",
@@ -72,32 +76,32 @@ MAX_STALL, MAX_STALL_WITHOUT_YIELD = 15, 11
 # One warp to a scheduler, which nothing delays; and many, which also warm the instruction cache.
 LAUNCHES = [(1, 128), (4096, 32), (1024, 128)]
 THREAD_BYTES, WORD_BYTES, STALL_BIT = 32, 16, 105
+SM = 90
 # The offsets of the parameters and of the descriptor of global memory.
-CONSTANTS = {80: (0x160, 0x118), 90: (0x210, 0x208)}
-SCOREBOARDED = ("LD", "ST", "S2R", "POPC", "SHFL", "MUFU", "F2I")
+PARAMETERS, DESCRIPTOR = 0x210, 0x208
+SCOREBOARDED = ("LD", "ST", "S2R", "POPC", "SHFL", "MUFU", "F2I", "F2F.")
 
 
 class Bench:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.gpu = Gpu(THREAD_BYTES * max(blocks * threads for blocks, threads in LAUNCHES))
-        if self.gpu.sm < min(CONSTANTS):
-            raise StepError(f"the listings are for sm_{min(CONSTANTS)} and later")
+        if self.gpu.sm != SM:
+            raise StepError(f"the listings are for sm_{SM}, but the GPU is sm_{self.gpu.sm}")
 
     def line(self, instruction: str, stall: int = MAX_STALL) -> str:
         """It waits for all before it."""
         mnemonic = instruction.removeprefix("@P0 ").split()[0]
-        varies = mnemonic.startswith(SCOREBOARDED) or (mnemonic[0] == "D" and self.gpu.sm < 90)
+        varies = mnemonic.startswith(SCOREBOARDED)
         read, write = ("0", "-") if mnemonic.startswith("ST") else ("-", "0" if varies else "-")
         flag = "Y" if stall > MAX_STALL_WITHOUT_YIELD else "-"
         return f"[B0-----:R{read}:W{write}:{flag}:S{stall:02}] {instruction} ;"
 
     def assemble(self, body: Sequence[str]) -> tuple[bytes, int]:
         """Returns the cubin, and the index of the body's first instruction."""
-        parameters, descriptor = CONSTANTS[self.gpu.sm // 10 * 10]
         before = [
-            f"ULDC.64 UR4, c[0x0][{descriptor:#x}]",
-            f"ULDC.64 UR6, c[0x0][{parameters:#x}]",
+            f"ULDC.64 UR4, c[0x0][{DESCRIPTOR:#x}]",
+            f"ULDC.64 UR6, c[0x0][{PARAMETERS:#x}]",
             "ULDC UR8, c[0x0][0x4]",
             "LDC R1, c[0x0][0x0]",
             "S2R R0, SR_TID.X",

@@ -43,3 +43,31 @@ __global__ void crowded(volatile int *x) {
   for (int i = 0; i < 80; ++i)
     x[i] = held[79 - i];
 }
+
+// RUN: %{kernel} readsClock | FileCheck %s --check-prefix=CLOCK
+// CLOCK: S06] CS2R
+// CLOCK-NEXT: IADD3
+__global__ void readsClock(long long *x) {
+  for (long long end = *x; end - clock64() > 5;) {
+  }
+}
+
+// Wide loads leave gaps among the registers, which must not cost the second resident block.
+// RUN: weft compile %t.weftmod --emit sass --block 512 --kernel eightSums --explain -o %t.sass 2>&1 | FileCheck %s --check-prefix=RESIDENT
+// RESIDENT: remark: {{[3-5][0-9]|6[0-4]}} registers, 0 words
+__global__ void eightSums(float *x, int n) {
+  __shared__ float rows[64][8], columns[8][64];
+  int row = threadIdx.x / 64 * 8, column = threadIdx.x % 64;
+  float sums[8] = {};
+  for (int step = 0; step < n; ++step) {
+    rows[0][threadIdx.x] = x[step * n + threadIdx.x];
+    columns[0][threadIdx.x] = x[threadIdx.x * n + step];
+    __syncthreads();
+    for (int k = 0; k < 8; ++k)
+      for (int i = 0; i < 8; ++i)
+        sums[i] += rows[row + i][k] * columns[k][column];
+    __syncthreads();
+  }
+  for (int i = 0; i < 8; ++i)
+    x[(row + i) * n + column] = sums[i];
+}

@@ -165,7 +165,8 @@ const Row rows[] = {
 
   // Constants and special registers.
   {70, 90, "S2R",               Special, 0x919, 0,        {d, {Slot::SpecialRegister, 72, 8}}},
-  {70, 90, "CS2R",              WideProduct, 0x805, 0x10000, {d2, {Slot::SpecialRegister, 72, 8}}},
+  // A clock's value comes as late as a vote's.
+  {70, 90, "CS2R",              Vote,    0x805, 0x10000, {d2, {Slot::SpecialRegister, 72, 8}}},
   {70, 90, "LDC",               Special, 0xff000b82, 0x800, {d, {Slot::Constant}}},
   {75, 90, "ULDC{}",            Uniform, 0xab9, 0,        {{Slot::UniformResult, 16, sized}, {Slot::Constant, 0, sized}}, {{73, "- - - - . .64"}}},
 

@@ -47,7 +47,8 @@ unsigned measurePressure(const MachineFunction &function);
 /// Reorders the blocks with a pressure above `aim`, where that lowers it.
 void lowerPressure(MachineFunction &function, unsigned aim);
 /// Reorders each block to hide latency, without raising the pressure above `maxPressure`.
-void schedule(MachineFunction &function, unsigned maxPressure);
+/// With `keepsLoadsWhole`, a wide load's registers count until all of them are free.
+void schedule(MachineFunction &function, unsigned maxPressure, bool keepsLoadsWhole);
 
 // AllocateRegisters.cpp
 struct Spills {

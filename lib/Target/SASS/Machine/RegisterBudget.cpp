@@ -77,10 +77,12 @@ void scheduleWithin(MachineFunction &function, const RegisterBudget &budget) {
   const std::vector<Block> original = function.blocks;
   std::vector<Block> first;
   unsigned pressure = budget.maxPressure;
-  for (unsigned attempt = 0; attempt < attempts; ++attempt, pressure -= pressure / 10) {
-    if (attempt != 0)
+  for (unsigned attempt = 0; attempt < attempts; ++attempt) {
+    if (attempt > 1) {
+      pressure -= pressure / 8;
       lowerPressure(function, pressure);
-    schedule(function, pressure);
+    }
+    schedule(function, pressure, /*keepsLoadsWhole=*/attempt != 0);
     if (2 * measurePressure(function) <= budget.wanted || fitsRegisters(function, budget.wanted))
       return;
     if (attempt == 0)

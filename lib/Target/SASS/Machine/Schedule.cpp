@@ -14,6 +14,8 @@
 #include "Machine/Liveness.h"
 #include "Machine/Passes.h"
 
+#include <set>
+
 using namespace llvm;
 
 namespace weft::sass {
@@ -72,6 +74,27 @@ public:
     }
     for (Reg reg : liveOut)
       values[valueOf(reg)].isLiveOut = true;
+    measurePressures();
+  }
+
+  /// Counts each wide load's words as live until the last of them is used.
+  void keepLoadsWhole() {
+    std::vector<SmallVector<unsigned, 4>> results(nodes.size());
+    for (auto [id, value] : enumerate(values))
+      if (value.writer != none && code[value.writer].operands[0].width == 4 &&
+          code[value.writer].opcode->unit != Unit::Tensor)
+        results[value.writer].push_back(id);
+    for (ArrayRef<unsigned> words : results) {
+      std::set<unsigned> users;
+      for (unsigned id : words)
+        users.insert(values[id].users.begin(), values[id].users.end());
+      for (unsigned id : words) {
+        values[id].users.assign(users.begin(), users.end());
+        for (unsigned user : users)
+          if (!is_contained(nodes[user].usedValues, id))
+            nodes[user].usedValues.push_back(id);
+      }
+    }
     measurePressures();
   }
 
@@ -375,12 +398,16 @@ unsigned measurePressure(const MachineFunction &function) {
   return highest;
 }
 
-void schedule(MachineFunction &function, unsigned maxPressure) {
+void schedule(MachineFunction &function, unsigned maxPressure, bool keepsLoadsWhole) {
   Liveness liveness(function);
-  for (auto [block, in, out] : zip_equal(function.blocks, liveness.in, liveness.out))
-    Scheduler(function.set.architecture, block, Graph(function, block.code, in, out),
+  for (auto [block, in, out] : zip_equal(function.blocks, liveness.in, liveness.out)) {
+    Graph graph(function, block.code, in, out);
+    if (keepsLoadsWhole)
+      graph.keepLoadsWhole();
+    Scheduler(function.set.architecture, block, std::move(graph),
               {static_cast<int>(maxPressure), predicateLimit(function, block, in, out)})
         .run();
+  }
 }
 
 } // namespace weft::sass
