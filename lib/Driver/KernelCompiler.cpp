@@ -42,6 +42,7 @@ std::string print(mlir::ModuleOp module, bool withLocations) {
 
 cpu::Output cpuOutput(Stage stage) {
   switch (stage) {
+  case Stage::Ttir:
   case Stage::CpuLlvm:
     return cpu::Output::LlvmIr;
   case Stage::Assembly:
@@ -58,6 +59,7 @@ cpu::CompileOptions cpuOptionsFor(const KernelOptions &options, llvm::StringRef 
   cpuOptions.processor = options.processor;
   cpuOptions.output = cpuOutput(options.stage);
   cpuOptions.optimize = options.lowering.optimize;
+  cpuOptions.explain = options.lowering.explain;
   cpuOptions.linkName = options.linkName;
   cpuOptions.check = options.check;
   cpuOptions.sourceFolder = sourceFolder;
@@ -80,11 +82,15 @@ Expected<CompiledKernel> compileSanitized(const llvm::Module &module, const Kern
 Expected<CompiledKernel> finishTriton(mlir::ModuleOp ttir, std::optional<Manifest> manifest,
                                       const KernelOptions &options,
                                       llvm::StringRef sourceFolder = {}) {
+  cpu::CompileOptions cpuOptions = cpuOptionsFor(options, sourceFolder);
   if (options.stage == Stage::Ttir) {
+    // Strips are chosen only when code is made.
+    if (cpuOptions.explain && options.lowering.target.kind == Target::Kind::Cpu &&
+        failed(cpu::compile(ttir, cpuOptions)))
+      return reported();
     keepOnlySourceLines(ttir);
     return CompiledKernel{print(ttir, /*withLocations=*/true), std::move(manifest)};
   }
-  cpu::CompileOptions cpuOptions = cpuOptionsFor(options, sourceFolder);
   if (manifest)
     cpuOptions.warps = manifest->warps;
   std::optional<std::string> code = cpu::compile(ttir, cpuOptions);

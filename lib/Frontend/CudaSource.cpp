@@ -12,6 +12,7 @@
 #include "HiddenToolkit.h"
 #include "HostPasses.h"
 #include "Interface.h"
+#include "LongDouble.h"
 #include "NvccSpelling.h"
 #include "SecondParse.h"
 #include "SharedObjects.h"
@@ -97,7 +98,9 @@ public:
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         StringRef file) override {
-    return restoreSharedObjects(compiler, Action::CreateASTConsumer(compiler, file));
+    return warnOfLongDouble(
+        compiler.getDiagnostics(),
+        restoreSharedObjects(compiler, Action::CreateASTConsumer(compiler, file)));
   }
 };
 

@@ -197,9 +197,6 @@ Error resolve(Draft &draft) {
     if (std::error_code code = sys::fs::access(input.path, sys::fs::AccessMode::Exist))
       return createFileError(input.path, code);
   }
-  if (draft.sanitize && draft.target)
-    return createStringError(
-        "'--sanitize' compiles kernels at launch, so it cannot go with '--target'");
   std::string name = draft.fpOrderName.value_or(draft.frontend.fastMath ? "fast" : "default");
   std::optional<FpOrder> order = parseFpOrder(name);
   if (!order)

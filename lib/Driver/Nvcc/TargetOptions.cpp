@@ -52,6 +52,9 @@ Error resolveTarget(Draft &draft) {
     StringRef option = draft.board.empty() ? "block" : draft.board.begin()->first();
     return createStringError("'--" + option + "' needs '--target'");
   }
+  if (draft.sanitize)
+    return createStringError(
+        "'--sanitize' compiles kernels at launch, so it cannot go with '--target'");
   Expected<CpuTarget> target = readTarget(draft, *draft.targetName);
   if (!target)
     return target.takeError();

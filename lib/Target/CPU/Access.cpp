@@ -10,6 +10,7 @@
 #include "Emit.h"
 #include "Interleave.h"
 #include "Streaming.h"
+#include "Strided.h"
 
 using namespace mlir;
 
@@ -39,6 +40,14 @@ llvm::Value *Access::emit() {
   if (strip.lanes() == 1)
     return laneByLane(/*isVolatile=*/false);
   auto lastResort = [&] { return gatherOrScatter(); };
+  if (b.processor.hasRvv)
+    if (std::optional<Strided> strided =
+            findStrided(b, evaluator.evaluate(pointers, strip), element)) {
+      auto access = [&] {
+        return strided->access(maskAt(strip), isLoad ? nullptr : storedValues(strip));
+      };
+      return b.choose(strided->holds, access, lastResort, VectorBuilder::Odds::Likely);
+    }
   bool isUnderstood = false;
   for (unsigned bits = strip.laneBits; bits >= std::min(leastPieceBits, strip.laneBits); --bits) {
     if (std::optional<Plan> plan = makePlan(bits, std::nullopt))

@@ -16,7 +16,7 @@ weft_library(WeftTargetCPU
   SOURCES Access.cpp Arithmetic.cpp Atomic.cpp Compile.cpp CpuOps.cpp CrossLane.cpp Dot.cpp Emit.cpp
           Evaluator.cpp FullTiles.cpp Interleave.cpp Linear.cpp Link.cpp Machine.cpp NarrowFloat.cpp Normalize.cpp
           Place.cpp Prefetch.cpp Processor.cpp Reorient.cpp Schedule.cpp Streaming.cpp Stride.cpp Transpose.cpp
-          AlignElements.cpp Pack.cpp Probes.cpp StripWidth.cpp VectorBuilder.cpp
+          AvoidTruncation.cpp Pack.cpp Probes.cpp Retarget.cpp Strided.cpp StripCost.cpp StripWidth.cpp VectorBuilder.cpp
           LowerTritonOps.cpp
           IdleRuns.cpp IrregularAccess.cpp Offsets.cpp PrivateBins.cpp StripLoops.cpp
           Check/Check.cpp Check/CheckerObject.cpp Check/Hints.cpp Check/Poison.cpp Check/Races.cpp

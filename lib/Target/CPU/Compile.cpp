@@ -2,7 +2,7 @@
 
 #include "weft/Target/CPU/Compile.h"
 
-#include "AlignElements.h"
+#include "AvoidTruncation.h"
 #include "Check/Check.h"
 #include "Emit.h"
 #include "Finish.h"
@@ -12,6 +12,7 @@
 #include "Normalize.h"
 #include "Prefetch.h"
 #include "Reorient.h"
+#include "Retarget.h"
 #include "Streaming.h"
 #include "StripLoops.h"
 
@@ -29,9 +30,10 @@ llvm::Expected<std::string> finishCode(llvm::Module &module, const Processor &pr
                                        ArrayRef<StringRef> otherObjects) {
   if (llvm::verifyModule(module, &llvm::errs()))
     llvm::reportFatalInternalError("the CPU back end made invalid LLVM IR");
-  if (processor.architecture == Architecture::RiscV)
-    alignElements(module);
+  retarget(module, machine);
   optimize(module, machine);
+  if (processor.hasRvv)
+    avoidTruncatingConversions(module);
 
   if (output == Output::LlvmIr) {
     std::string text;
@@ -80,13 +82,17 @@ FailureOr<std::string> compile(ModuleOp ttir, const CompileOptions &options) {
   } else if (options.optimize) {
     reorientAccesses(function);
     interleaveStores(function);
-    markStreamingStores(function);
+    if (processor->architecture == Architecture::X86)
+      markStreamingStores(function);
     insertPrefetches(function);
   }
   normalize(function);
   if (options.optimize && !options.check)
     markStripLoops(function, *processor);
-  if (failed(emitKernel(function, module, *processor, *machine, options.sourceFolder)))
+  StripPlan strips = planStrips(function, *processor);
+  if (options.explain)
+    emitRemark(function.getLoc(), explainStrips(function, *processor, strips));
+  if (failed(emitKernel(function, module, *processor, strips, *machine, options.sourceFolder)))
     return failure();
   if (!options.linkName.empty()) {
     shareWithinProgram(*module.getNamedValue(cpuEntrySymbol), options.linkName);

@@ -14,7 +14,6 @@
 #include "LowerTritonOps.h"
 #include "PrivateBins.h"
 #include "Streaming.h"
-#include "StripWidth.h"
 
 #include "weft/Format/CpuKernel.h"
 
@@ -35,21 +34,6 @@ LogicalResult reportUnsupported(Operation *op) {
 }
 
 namespace {
-
-/// Whether compile time matters more than long strips and second versions would gain.
-bool isLargeKernel(tt::FuncOp function) {
-  constexpr unsigned largeKernelCost = 600, accessCost = 8;
-  unsigned cost = 0;
-  function.walk([&](Operation *op) {
-    if (isa<CallOp>(op))
-      cost += largeKernelCost;
-    else if (isa<tt::LoadOp, tt::StoreOp, tt::ExternElementwiseOp>(op))
-      cost += accessCost;
-    else if (!isShapeOp(op))
-      ++cost;
-  });
-  return cost > largeKernelCost;
-}
 
 class KernelEmitter {
 public:
@@ -403,15 +387,15 @@ llvm::Function *declareEntry(llvm::Module &module) {
 } // namespace
 
 LogicalResult emitKernel(tt::FuncOp function, llvm::Module &module, const Processor &processor,
-                         const llvm::TargetMachine &machine, StringRef sourceFolder) {
+                         const StripPlan &strips, const llvm::TargetMachine &machine,
+                         StringRef sourceFolder) {
   llvm::Function *entry = declareEntry(module);
   VectorBuilder builder(*entry, processor, machine);
   if (!sourceFolder.empty())
     beginDebugLines(builder, function.getSymName(), function.getLoc(), sourceFolder);
-  bool isLarge = isLargeKernel(function);
-  Schedule schedule(function, chooseStripSizes(function, processor, isLarge));
+  Schedule schedule(function, strips.sizes);
   Evaluator evaluator(builder, schedule, entry->getArg(4));
-  if (failed(KernelEmitter(evaluator, /*mayVersion=*/!isLarge).emit(function, *entry)))
+  if (failed(KernelEmitter(evaluator, /*mayVersion=*/!strips.isLarge).emit(function, *entry)))
     return failure();
   auto *size = cast<llvm::GlobalVariable>(
       module.getOrInsertGlobal(cpuWorkspaceSymbol, builder.getInt64Ty()));

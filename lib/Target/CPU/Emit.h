@@ -7,13 +7,14 @@
 
 #include "CpuOps.h"
 #include "Evaluator.h"
+#include "StripWidth.h"
 
 namespace weft::cpu {
 
 /// Adds what Format/CpuKernel.h describes to `module`. Changes `function`, which is normalised.
 mlir::LogicalResult emitKernel(tt::FuncOp function, llvm::Module &module,
-                               const Processor &processor, const llvm::TargetMachine &machine,
-                               llvm::StringRef sourceFolder);
+                               const Processor &processor, const StripPlan &strips,
+                               const llvm::TargetMachine &machine, llvm::StringRef sourceFolder);
 
 llvm::Value *loadAt(Evaluator &evaluator, tt::LoadOp load, Place place);
 void emitPrefetch(Evaluator &evaluator, PrefetchOp op);

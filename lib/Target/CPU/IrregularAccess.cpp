@@ -196,8 +196,8 @@ llvm::Value *Access::gatherOrScatter() {
   llvm::Value *addresses = evaluator.evaluate(pointers, strip),
               *active = b.widen(maskAt(strip), lanes);
   bool isSparse = isa<llvm::Constant>(active) && !isAllTrue(active);
-  if (laneCount(addresses) == 1 || isSparse || lanes < 8 || lanes > mostMaskLanes ||
-      !(isLoad ? b.hasGather(element) : b.hasScatter(element)))
+  if (laneCount(addresses) == 1 || isSparse || (lanes < 8 && !b.processor.hasRvv) ||
+      lanes > mostMaskLanes || !(isLoad ? b.hasGather(element) : b.hasScatter(element)))
     return laneByLane(/*isVolatile=*/false);
   if (isLoad)
     return b.CreateMaskedGather(vectorOf(element, lanes), addresses, llvm::Align(), active,

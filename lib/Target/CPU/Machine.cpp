@@ -11,6 +11,7 @@
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/SubtargetFeature.h"
 
@@ -41,14 +42,23 @@ bool hasFeature(const MCSubtargetInfo &instructions, StringRef feature) {
   return instructions.checkFeatures(("+" + feature).str());
 }
 
+/// Splits each vector that would take a larger group of registers. LLVM 22 offers this only as a
+/// command-line option.
+static void limitRegisterGroups(unsigned registers) {
+  cl::Option *option = cl::getRegisteredOptions().lookup("riscv-v-fixed-length-vector-lmul-max");
+  static_cast<cl::opt<unsigned> *>(option)->setValue(registers);
+}
+
 std::unique_ptr<TargetMachine> createMachine(const Processor &processor) {
   TargetOptions options;
   options.MCOptions.AsmVerbose = true;
   SubtargetFeatures features(processor.features);
   if (processor.architecture == Architecture::RiscV)
     options.MCOptions.ABIName = "lp64d";
-  if (processor.hasRvv)
+  if (processor.hasRvv) {
     features.AddFeature("zvl" + std::to_string(processor.vectorBits) + "b");
+    limitRegisterGroups(processor.lmul ? processor.lmul : largestGroup);
+  }
   return std::unique_ptr<TargetMachine>(findBackEnd(processor).createTargetMachine(
       llvmTriple(processor), processor.name, features.getString(), options, Reloc::PIC_));
 }
@@ -60,11 +70,15 @@ void shareWithinProgram(GlobalValue &symbol, const Twine &name) {
 }
 
 void optimize(Module &module, TargetMachine &machine) {
-  // Clean up before hoisting, so that only live code is moved, and again after it.
-  constexpr StringLiteral pipeline =
+  // Clean up before hoisting, so that only live code is moved, and again after it. A loop's empty
+  // blocks go first, or its increments would be sunk into them and cost each trip a jump.
+  std::string pipeline =
       "always-inline,globaldce,"
-      "function(mem2reg,adce,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+      "function(mem2reg,adce,simplifycfg,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
       "loop-mssa(licm),early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
+  // That moves scalar arithmetic into the lanes of vectors, whose instructions can take a scalar.
+  if (!machine.getTargetTriple().isX86())
+    pipeline += ",function(vector-combine)";
 
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;

@@ -150,11 +150,11 @@ constexpr ProcessorFlag flags[] = {
      }},
     {"strip-width", "lanes", "Process tensors this many elements at a time on a CPU",
      [](Processor &processor, StringRef value) {
-       return parsePowerOfTwo(value, 4, 256, processor.stripLanes);
+       return parsePowerOfTwo(value, 4, mostStripLanes, processor.stripLanes);
      }},
     {"lmul", "1|2|4|8", "Group this many RISC-V vector registers for 32-bit elements",
      [](Processor &processor, StringRef value) {
-       return parsePowerOfTwo(value, 1, 8, processor.lmul);
+       return parsePowerOfTwo(value, 1, largestGroup, processor.lmul);
      }},
 };
 

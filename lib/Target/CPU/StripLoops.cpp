@@ -15,6 +15,7 @@
 
 #include "Place.h"
 #include "Stride.h"
+#include "StripWidth.h"
 #include "VectorBuilder.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -198,7 +199,8 @@ void markStripLoops(tt::FuncOp function, const Processor &processor) {
       return;
     for (scf::ForOp loop : LoopSplitter(whole).split(budget)) {
       unsigned registers = std::clamp(budget / loop.getNumResults(), 1U, mostRegisters);
-      unsigned lanes = std::min(registers * registerLanes, mostMaskLanes);
+      unsigned lanes =
+          std::min(forcedLanes(processor).value_or(registers * registerLanes), mostMaskLanes);
       loop->setAttr(stripBitsAttr, Builder(loop).getI32IntegerAttr(llvm::Log2_32(lanes)));
     }
   });

@@ -7,8 +7,21 @@
 
 namespace weft::cpu {
 
-/// `function` is normalised and `processor` is complete. If `isLarge`, compile time matters more
-/// than long strips would gain.
-StripSizes chooseStripSizes(tt::FuncOp function, const Processor &processor, bool isLarge);
+struct StripPlan {
+  StripSizes sizes;
+  /// On RISC-V, LMUL for the strip's 32-bit lanes. Otherwise one.
+  unsigned group = 1;
+  /// Whether compile time matters more than long strips and second versions would gain.
+  bool isLarge = false;
+};
+
+/// The width that `--strip-width` or `--lmul` asks for.
+std::optional<unsigned> forcedLanes(const Processor &processor);
+
+/// `function` is normalised and `processor` is complete.
+StripPlan planStrips(tt::FuncOp function, const Processor &processor);
+
+/// The plan and its grounds, for `--explain`.
+std::string explainStrips(tt::FuncOp function, const Processor &processor, const StripPlan &plan);
 
 } // namespace weft::cpu

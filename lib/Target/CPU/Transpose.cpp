@@ -7,6 +7,7 @@
 
 #include "Arithmetic.h"
 #include "Emit.h"
+#include "Strided.h"
 
 using namespace mlir;
 
@@ -34,6 +35,9 @@ void emitTranspose(Evaluator &evaluator, TransposeOp op) {
   llvm::Type *element = b.storedType(
       convertElementType(b.getContext(), tt::getPointeeType(op.getSource().getType())));
   int64_t rows = op.getRowsAttr().getInt(), columns = op.getColumnsAttr().getInt();
+  if (b.processor.hasRvv)
+    return transposeByStrides(b, element, evaluator.evaluate(op.getSource()),
+                              evaluator.evaluate(op.getDestination()), rows, columns);
   int64_t registerLanes = b.registerBits() / 8 / std::max<int64_t>(b.storedBytes(element), 4);
   int64_t side = std::min({rows, columns, registerLanes});
 

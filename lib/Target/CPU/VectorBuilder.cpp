@@ -72,7 +72,8 @@ bool VectorBuilder::permutesQuickly(Type *element) const {
 }
 
 bool VectorBuilder::convertsHalf() const {
-  return machine.getTargetTriple().isAArch64() || hasX86Feature("+f16c");
+  return machine.getTargetTriple().isAArch64() || hasX86Feature("+f16c") ||
+         (processor.hasRvv && machine.getMCSubtargetInfo()->checkFeatures("+zvfhmin,+zfhmin"));
 }
 
 //===----------------------------------------------------------------------===//

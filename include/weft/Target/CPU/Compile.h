@@ -19,6 +19,8 @@ struct CompileOptions {
   Output output = Output::SharedObject;
   /// Off keeps every access where and as the Triton IR has it.
   bool optimize = true;
+  /// Emit a remark with the width of the strips.
+  bool explain = false;
   /// Instrument the kernel to report what would go wrong if Triton compiled it for an NVIDIA GPU.
   bool check = false;
   /// The `num_warps` of that GPU launch.

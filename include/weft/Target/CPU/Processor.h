@@ -20,6 +20,8 @@ llvm::StringRef nameOf(Architecture architecture);
 /// As Debian names its cross compilers: `riscv64-linux-gnu`.
 std::string tripleOf(Architecture architecture);
 
+constexpr unsigned mostStripLanes = 256, largestGroup = 8;
+
 /// The default is this machine. What is empty or zero is left for `complete` to find out.
 struct Processor {
   Architecture architecture = hostArchitecture();
