@@ -15,6 +15,7 @@
 #include "CpuOps.h"
 #include "Place.h"
 #include "Schedule.h"
+#include "Stride.h"
 #include "StripLoops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -47,6 +48,9 @@ Work workOf(Operation *op) {
     return {20, 5};
   if (isa<arith::TruncFOp, arith::ExtFOp, arith::FPToSIOp, arith::FPToUIOp>(op))
     return {4, 2};
+  // A gather has its indices, and addresses that are twice as wide.
+  if (isa<tt::LoadOp, tt::StoreOp>(op) && !estimateTrend(op->getOperand(0)).stride)
+    return {1, 4};
   // Most index arithmetic ends up in scalars.
   if (isCheap(op))
     return {0.25, 1};
