@@ -12,7 +12,7 @@ FORMATTED := git ls-files -z '*.h' '*.c' '*.cpp' '*.cu' '*.cuh' ':!conformance' 
 
 .PHONY: build demo test lint format check-triton check-triton-sample check-opencl \
   check-opencl-sample check-sass check-cross check-cross-sample cross-libraries bench package \
-  debian-packages wheel check-python check-handover
+  debian-packages wheel check-python check-handover check-readers check-threads
 .NOTPARALLEL:
 
 build: debian-packages
@@ -54,6 +54,7 @@ test: build .venv/installed
 	ctest --test-dir build --output-on-failure --no-tests=error
 	.venv/bin/pytest --quiet
 	$(HARNESS) conformance --sample benchmarks/variants/ $(ARGS)
+	$(HARNESS) conformance --config cpu-sanitize --sample / conformance/
 
 # PoCL takes over a minute to build a kernel with hundreds of shuffles.
 check-opencl: build
@@ -108,6 +109,21 @@ check-cross: cross-libraries
 
 check-cross-sample: build
 	$(HARNESS) conformance --config $(EMULATED) --timeout 600 --sample / conformance/
+
+# A fixed number of inputs from a fixed seed. For a longer search: ARGS="-runs=-1 -max_total_time=600"
+check-readers: build
+	cmake --build build --target weft-fuzz-readers
+	for reader in $(notdir $(wildcard test/Readers/Inputs/*)); do \
+	  mkdir -p build/readers/$$reader && \
+	  ASAN_OPTIONS=allow_user_poisoning=0 build/bin/weft-fuzz-readers --reader=$$reader -seed=1 \
+	    -runs=5000 -timeout=20 -verbosity=0 -print_funcs=0 -artifact_prefix=build/readers/$$reader- $(ARGS) \
+	    build/readers/$$reader test/Readers/Inputs/$$reader || exit; \
+	done
+
+check-threads: debian-packages
+	cmake --preset thread --log-level=WARNING
+	cmake --build build/thread --target WeftRuntimeTests
+	ctest --test-dir build/thread --exclude-regex '^lit$$' --output-on-failure --no-tests=error
 
 bench: build
 	$(HARNESS) bench $(ARGS)

@@ -8,5 +8,7 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/Runtime/CMakeLists.txt)
   add_subdirectory(Runtime)
 endif()
 
+add_subdirectory(Readers)
+
 add_executable(weft-list-opcodes Target/SASS/ListOpcodes.cpp)
 target_link_libraries(weft-list-opcodes PRIVATE WeftSassIsa)

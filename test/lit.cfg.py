@@ -1,7 +1,12 @@
 """Configures lit. Run one test with `lit -v build/test/<Area>/<name>`."""
 
+import atexit
 import os
+import re
+import shlex
+import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 import lit.formats
@@ -29,6 +34,16 @@ config.environment["WEFT_BACKEND"] = "cpu"
 
 config.substitutions.append(("%{build}", str(build_dir)))
 config.substitutions.append(("%{source}", str(source_dir.parent)))
+
+# lit pastes %s and %t into commands unquoted. If they need quotes, a second round of substitution
+# leads them through links with plain names.
+for tree in [build_dir.resolve(), source_dir.parent]:
+    if shlex.quote(str(tree)) != str(tree):
+        link = Path(tempfile.mkdtemp(prefix="weft-"), "tree")
+        link.symlink_to(tree)
+        atexit.register(shutil.rmtree, link.parent)
+        config.substitutions.append((re.escape(str(tree)), str(link)))
+        config.recursiveExpansionLimit = 10
 
 # Tests of full and read-only disks mount their own, where no other process sees them.
 if subprocess.run(["unshare", "-rm", "true"], capture_output=True, check=False).returncode == 0:

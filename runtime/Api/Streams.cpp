@@ -74,7 +74,10 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribu
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-  return apiCall([&] { device().destroyStream(stream); });
+  return apiCall([&] {
+    device().destroyStream(stream);
+    Context::current().timeline.forget(stream);
+  });
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {

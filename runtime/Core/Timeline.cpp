@@ -6,14 +6,21 @@ namespace weft::runtime {
 void Timeline::record(cudaEvent_t event, cudaStream_t stream) {
   device.recordEvent(event, stream);
   std::lock_guard lock(mutex);
-  StreamHistory &history = streams[StreamKey(stream)];
-  ++history.recordCount;
-  places[event] = {&history, history.pauses.size()};
+  std::shared_ptr<StreamHistory> &history = streams[StreamKey(stream)];
+  if (!history)
+    history = std::make_shared<StreamHistory>();
+  ++history->recordCount;
+  places[event] = {history, history->pauses.size()};
 }
 
 void Timeline::forget(cudaEvent_t event) {
   std::lock_guard lock(mutex);
   places.erase(event);
+}
+
+void Timeline::forget(cudaStream_t stream) {
+  std::lock_guard lock(mutex);
+  streams.erase(StreamKey(stream));
 }
 
 void Timeline::pause(cudaStream_t stream, const std::function<void()> &wait) {
@@ -23,8 +30,8 @@ void Timeline::pause(cudaStream_t stream, const std::function<void()> &wait) {
     lock.unlock();
     return wait();
   }
-  StreamHistory &history = found->second;
-  auto progress = [&] { return std::pair(history.recordCount, history.pauses.size()); };
+  const std::shared_ptr<StreamHistory> history = found->second;
+  auto progress = [&] { return std::pair(history->recordCount, history->pauses.size()); };
   auto before = progress();
   lock.unlock();
 
@@ -36,7 +43,7 @@ void Timeline::pause(cudaStream_t stream, const std::function<void()> &wait) {
   lock.lock();
   // Otherwise another thread is using the stream, which was then not idle.
   if (progress() == before)
-    return history.pauses.push_back(pause);
+    return history->pauses.push_back(pause);
   device.destroyEvent(pause.start);
   device.destroyEvent(pause.end);
 }

@@ -21,6 +21,7 @@ public:
 
   void record(cudaEvent_t event, cudaStream_t stream);
   void forget(cudaEvent_t event);
+  void forget(cudaStream_t stream);
   /// Calls `wait`, which submits nothing, with the stream's clock stopped.
   void pause(cudaStream_t stream, const std::function<void()> &wait);
   float elapsedMilliseconds(cudaEvent_t start, cudaEvent_t end);
@@ -34,14 +35,15 @@ private:
     std::vector<Pause> pauses;
   };
   struct Place {
-    const StreamHistory *stream;
+    /// An event may outlive its stream.
+    std::shared_ptr<const StreamHistory> stream;
     size_t pausesBefore;
   };
 
   Device &device;
   std::mutex mutex;
   /// Holds only the streams on which the program has recorded an event.
-  std::map<StreamKey, StreamHistory> streams;
+  std::map<StreamKey, std::shared_ptr<StreamHistory>> streams;
   std::unordered_map<cudaEvent_t, Place> places;
 };
 

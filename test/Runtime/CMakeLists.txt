@@ -14,7 +14,8 @@ target_include_directories(WeftMockDriver SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/h
 add_library(WeftDisguiseLayer MODULE OpenCL/DisguiseLayer.cpp)
 
 add_executable(WeftRuntimeTests ApiTest.cpp CacheTest.cpp CpuTest.cpp FormatTest.cpp GraphTest.cpp
-                                NvidiaTest.cpp PrintfFormatTest.cpp SpecialisationTest.cpp)
+                                NvidiaTest.cpp PrintfFormatTest.cpp SpecialisationTest.cpp
+                                ThreadsTest.cpp)
 target_compile_options(WeftRuntimeTests PRIVATE -O0 "SHELL:-Xclang -fno-pch-timestamp")
 target_precompile_headers(WeftRuntimeTests PRIVATE <gtest/gtest.h> <filesystem> <thread>)
 target_link_libraries(WeftRuntimeTests PRIVATE WeftRuntime WeftMockDriver GTest::gtest_main)

@@ -99,8 +99,9 @@ TEST_F(KernelCache, KilledWriterLeavesAWholeEntry) {
   cache.store("entry", large);
   for (int round = 0; round < 20; ++round) {
     pid_t writer = fork();
-    while (writer == 0)
-      cache.store("entry", large);
+    if (writer == 0)
+      while (true)
+        cache.store("entry", large);
     usleep(500 + 150 * round);
     kill(writer, SIGKILL);
     waitpid(writer, nullptr, 0);

@@ -10,6 +10,8 @@
 #include "weft/Frontend/NvccConventions.h"
 
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/StringSaver.h"
 
 using namespace llvm;

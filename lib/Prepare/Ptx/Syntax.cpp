@@ -31,7 +31,7 @@ std::string unescape(StringRef text) {
 
 class Parser {
 public:
-  explicit Parser(StringRef text) : rest(text) {}
+  explicit Parser(StringRef text) : rest(text), end(text.end()) {}
 
   Expected<std::vector<Statement>> parseAll() {
     std::vector<Statement> statements;
@@ -82,6 +82,14 @@ private:
     return word;
   }
 
+  /// An opcode may be written with no space before its first operand, which is then read again.
+  StringRef cutAtOperand(StringRef word) {
+    StringRef opcode = word.take_front(word.find_first_of("$%"));
+    if (opcode.size() < word.size())
+      rest = StringRef(opcode.end(), end - opcode.end());
+    return opcode;
+  }
+
   /// statement: `{` | `}` | word `:` | [`@` operand] word (`.` word)* [operands] `;`
   bool parseStatement(Statement &statement) {
     for (auto [token, kind] :
@@ -92,7 +100,8 @@ private:
       }
     if (consume("@") && !parseTerm(statement.guard.emplace()))
       return false;
-    statement.name = parseWord();
+    StringRef word = parseWord();
+    statement.name = word;
     if (statement.name.empty())
       return false;
     if (consume(":")) {
@@ -103,14 +112,9 @@ private:
       rest = rest.split(';').second;
       return true;
     }
+    statement.name = cutAtOperand(word);
     while (skipSpace(), rest.starts_with("."))
-      statement.name += parseWord();
-    // An opcode may be written with no space before its first operand.
-    if (size_t operand = statement.name.find_first_of("$%"); operand != std::string::npos) {
-      size_t size = statement.name.size() - operand;
-      rest = StringRef(rest.data() - size, rest.size() + size);
-      statement.name.resize(operand);
-    }
+      statement.name += cutAtOperand(parseWord());
     return consume(";") || rest.empty() ||
            (parseOperands(statement.operands) && (consume(";") || rest.empty()));
   }
@@ -181,6 +185,7 @@ private:
   }
 
   StringRef rest;
+  const char *const end;
 };
 
 } // namespace
