@@ -51,17 +51,29 @@ Activity::Projection Activity::project(AxisSet axes) const {
           group |= conjunct.axes;
     return group;
   };
+  struct Group {
+    AxisSet axes = 0;
+    bool allInhabited = true, allBounds = true;
+  };
+  // Deep nesting brings many conjuncts, but there are few sets of axes.
+  llvm::SmallDenseMap<unsigned, Group> groups;
+  auto groupOf = [&](const Conjunct &conjunct) {
+    auto [entry, isNew] = groups.try_emplace(conjunct.axes);
+    Group &group = entry->second;
+    if (!isNew)
+      return group;
+    group.axes = findGroup(conjunct.axes);
+    for (auto [position, member] : llvm::enumerate(conjuncts))
+      if (member.axes & group.axes) {
+        group.allInhabited &= position < inhabited;
+        group.allBounds &= member.bound.has_value();
+      }
+    return group;
+  };
   Projection projection;
   projection.axes = axes;
   for (const Conjunct &conjunct : conjuncts) {
-    AxisSet group = findGroup(conjunct.axes);
-    bool allInhabited = true;
-    bool allBounds = true;
-    for (auto [position, member] : llvm::enumerate(conjuncts))
-      if (member.axes & group) {
-        allInhabited &= position < inhabited;
-        allBounds &= member.bound.has_value();
-      }
+    auto [group, allInhabited, allBounds] = groupOf(conjunct);
     bool isSeparate = group && !(group & axes);
     if (isSeparate && allInhabited)
       continue;

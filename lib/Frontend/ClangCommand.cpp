@@ -133,6 +133,8 @@ Arguments deviceArguments(const FrontendOptions &options) {
       "-Xclang",
       "-no-enable-noundef-analysis",
       "-ftrivial-auto-var-init=zero",
+      // Clang 22 takes minutes to zero a variable of gigabytes, which Weft refuses anyway.
+      "-ftrivial-auto-var-init-max-size=524288",
       // Lifetime markers route every `break` and `return` through a switch.
       "-Xclang",
       "-disable-lifetime-markers",

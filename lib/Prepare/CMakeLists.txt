@@ -20,6 +20,7 @@ weft_library(WeftPrepare USES LLVM LINKS WeftFormat WeftSupport SOURCES
   InsertChecks.cpp
   JoinBarriers.cpp
   KeepCalls.cpp
+  Limits.cpp
   LowerIndirectCalls.cpp
   NormalizeControlFlow.cpp
   PassRunner.cpp

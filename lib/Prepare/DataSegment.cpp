@@ -21,6 +21,8 @@ namespace {
 
 /// Programs cast arrays to `float4` without declaring them aligned.
 constexpr uint64_t widestAccessBytes = 16;
+/// Objects store initial values, and all the bytes before the last that has one.
+constexpr uint64_t maxInitializedBytes = 1 << 30;
 constexpr uint64_t segmentAlignmentBytes = 256;
 
 bool startsAsZero(const GlobalVariable *variable) {
@@ -119,6 +121,9 @@ Error layOutDataSegment(Module &module, ModuleImage &image) {
     variable->setMetadata(dataOffsetMetadata,
                           MDNode::get(module.getContext(), ConstantAsMetadata::get(offset)));
     image.dataSizeBytes = offsetBytes + sizeBytes;
+    if (!startsAsZero(variable) && image.dataSizeBytes > maxInitializedBytes)
+      return errorAbout(*variable,
+                        "takes this file's initialized variables past the limit of 1 GiB");
     if (!startsAsZero(variable))
       image.data.resize(image.dataSizeBytes);
     if (!variable->hasPrivateLinkage())

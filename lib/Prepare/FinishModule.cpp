@@ -7,6 +7,7 @@
 
 #include "Builtins.h"
 #include "HostVisibleGlobals.h"
+#include "Limits.h"
 #include "Passes.h"
 #include "Simplifier.h"
 
@@ -48,6 +49,9 @@ Error lowerToPlainCode(Module &module, Simplifier &simplifier) {
     return error;
   // Any of the later steps may add a trap.
   dropUnreached(module, trapFunction);
+  for (const Function &function : module)
+    if (Error error = checkSizes(function))
+      return error;
   if (Error error = translateInlinePtx(module))
     return error;
   // Before indirect calls are lowered, since inlining makes many of them direct.

@@ -6,6 +6,7 @@
 
 #include "Builtins.h"
 #include "InsertChecks.h"
+#include "Limits.h"
 #include "Passes.h"
 #include "Simplifier.h"
 
@@ -38,7 +39,7 @@ Error makeOneFunction(Function &kernel, ArrayRef<Function *> callees, Simplifier
   expandShortMemoryIntrinsics(kernel);
   // Before any pass that asks whether two addresses may alias.
   mergeDynamicSharedVariables(*kernel.getParent());
-  return Error::success();
+  return checkNesting(kernel);
 }
 
 /// libcu++ times its waits only to choose how long to sleep, and Weft never sleeps.

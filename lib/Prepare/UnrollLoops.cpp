@@ -51,6 +51,8 @@ public:
   unsigned copiesFor(const Loop &loop) const {
     if (indexingLoops.contains(&loop))
       return fit(loop, evolution.getSmallConstantMaxTripCount(&loop), localArrayLoop);
+    if (endsAtParameter(loop))
+      return 0;
     unsigned copies = evolution.getSmallConstantTripCount(&loop);
     if (isLadder(loop))
       return fit(loop, copies, ladder);
@@ -69,6 +71,20 @@ private:
     uint64_t trips = copies - (copies != 0 && !loop.isRotatedForm());
     return trips <= budget.trips && (trips <= 1 || trips * size <= budget.instructions) ? copies
                                                                                         : 0;
+  }
+
+  /// Such a loop has no constant trip count. To find that out, LLVM would go through every
+  /// condition that comes before the loop.
+  bool endsAtParameter(const Loop &loop) const {
+    auto *branch = dyn_cast<BranchInst>(loop.getHeader()->getTerminator());
+    if (!branch || loop.getExitingBlock() != loop.getHeader())
+      return false;
+    auto *test = dyn_cast<ICmpInst>(branch->getCondition());
+    auto *counter = test ? dyn_cast<PHINode>(test->getOperand(0)) : nullptr;
+    if (!counter || counter->getParent() != loop.getHeader() || !isa<Argument>(test->getOperand(1)))
+      return false;
+    Value *start = counter->getIncomingValueForBlock(loop.getLoopPreheader());
+    return !evolution.hasOperand(evolution.getSCEV(start), evolution.getSCEV(test->getOperand(1)));
   }
 
   bool isLadder(const Loop &loop) const {

@@ -136,11 +136,16 @@ std::optional<Product> findProduct(Kernel kernel) {
 }
 
 bool formDots(Kernel kernel) {
+  // Each loop that is tried costs two analyses of the whole kernel.
+  constexpr unsigned maxTries = 32;
   bool formed = false;
+  unsigned tries = 0;
   for (scf::ForOp loop : collect<scf::ForOp>(kernel)) {
     SmallVector<Reduction> sums = findSums(kernel, loop);
     if (sums.empty())
       continue;
+    if (++tries > maxTries)
+      break;
     AxisAnalysis bounds(kernel);
     if (!hasRegularBounds(bounds, loop))
       continue;

@@ -31,6 +31,17 @@ private:
   /// Only so many accesses are remembered, which bounds both the time and the registers.
   static constexpr size_t window = 96;
 
+  /// Each remembered access is compared with all that is inside an op, at each level of nesting.
+  static bool isHuge(Operation *op) {
+    constexpr unsigned maxOps = 2048, opsPerRegion = 16;
+    unsigned count = 0;
+    auto tally = [&](Operation *nested) {
+      count += 1 + opsPerRegion * nested->getNumRegions();
+      return count > maxOps ? WalkResult::interrupt() : WalkResult::advance();
+    };
+    return op->walk<WalkOrder::PreOrder>(tally).wasInterrupted();
+  }
+
   bool isCandidate(Access access) {
     return !isSynchronizing(access) && access.getElements().size() == 1 &&
            !isIn(access.getRoot(), Space::Shared);
@@ -75,6 +86,8 @@ private:
         }
       }
       auto forget = [&] {
+        if (!known.empty() && isHuge(&op))
+          known.clear();
         llvm::erase_if(known, [&](Access own) { return aliases.mayOverwrite(&op, own); });
       };
       // A branch sees memory as it was, and a loop as any of its trips has left it.

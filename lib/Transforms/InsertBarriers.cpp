@@ -14,6 +14,8 @@
 #include "weft/Analysis/AxisAnalysis.h"
 #include "weft/Transforms/Passes.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 using namespace mlir;
 
 namespace weft::simt {
@@ -32,6 +34,8 @@ using State = SmallVector<Pending>;
 
 /// More than this many end in a barrier, which keeps the time linear.
 constexpr size_t maxPending = 512;
+/// Each level doubles the visits to those inside it, so the trips of deeper loops get a barrier.
+constexpr unsigned maxLoopDepth = 10;
 
 void merge(State &into, const State &other) {
   for (const Pending &pending : other)
@@ -95,7 +99,13 @@ private:
   void visitLoop(Operation *loop, State &state) {
     settleBeforeLoop(loop, state);
     State leaving = isa<scf::ForOp>(loop) ? state : State();
-    for (unsigned trip = 0; trip < 2; ++trip) {
+    const llvm::SaveAndRestore inside(loopDepth, loopDepth + 1);
+    const bool isDeep = loopDepth > maxLoopDepth;
+    if (Operation *first = &loop->getRegion(0).front().front(); isDeep && !isa<BarrierOp>(first)) {
+      ScalarBuilder builder(first);
+      BarrierOp::create(builder);
+    }
+    for (unsigned trip = 0; trip < (isDeep ? 1 : 2); ++trip) {
       for (Pending &pending : state)
         if (trip > 0 && !pending.earlierTripOf && loop->isAncestor(pending.access))
           pending.earlierTripOf = loop;
@@ -184,6 +194,7 @@ private:
   Kernel kernel;
   AxisAnalysis axes;
   AliasAnalysis aliases;
+  unsigned loopDepth = 0;
 };
 
 } // namespace

@@ -1,0 +1,104 @@
+//===- Limits.cpp - Refuse what is too large to compile in good time ------===//
+//
+// docs/support.md has every limit in one table. These are checked before the passes that would
+// choke, and are far above what real kernels bring.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Limits.h"
+
+#include "Passes.h"
+
+#include "weft/Support/SourceError.h"
+
+#include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/Analysis/PostDominators.h"
+
+using namespace llvm;
+
+namespace weft::prepare {
+namespace {
+
+/// These two are CUDA's own.
+constexpr uint64_t maxParameterBytes = 32764, maxLocalBytes = 512 << 10;
+/// Each scalar of a parameter or a value is compiled on its own.
+constexpr uint64_t maxScalars = 8192;
+constexpr unsigned maxLoopDepth = 64, maxBranchDepth = 512;
+
+uint64_t countScalars(Type *type) {
+  if (auto *array = dyn_cast<ArrayType>(type))
+    return SaturatingMultiply(array->getNumElements(), countScalars(array->getElementType()));
+  if (auto *vector = dyn_cast<FixedVectorType>(type))
+    return vector->getNumElements();
+  if (!type->isStructTy())
+    return 1;
+  uint64_t count = 0;
+  for (Type *field : type->subtypes())
+    count = SaturatingAdd(count, countScalars(field));
+  return count;
+}
+
+template <typename Place>
+Error checkLimit(const Place &place, const Twine &before, uint64_t found, const Twine &after,
+                 uint64_t limit) {
+  if (found <= limit)
+    return Error::success();
+  return errorAt(place, before + Twine(found) + after + ", but the limit is " + Twine(limit));
+}
+
+Error checkParameters(const Function &kernel) {
+  uint64_t bytes = 0, scalars = 0;
+  for (const Argument &parameter : kernel.args()) {
+    Type *type = parameter.hasByValAttr() ? parameter.getParamByValType() : parameter.getType();
+    bytes += kernel.getDataLayout().getTypeAllocSize(type);
+    scalars += countScalars(type);
+  }
+  if (Error error =
+          checkLimit(kernel, "kernel has ", bytes, " bytes of parameters", maxParameterBytes))
+    return error;
+  return checkLimit(kernel, "kernel's parameters have ", scalars, " scalar fields", maxScalars);
+}
+
+Error checkInstruction(const Instruction &instruction) {
+  const auto *local = dyn_cast<AllocaInst>(&instruction);
+  if (!local)
+    return checkLimit(instruction, "this value has ", countScalars(instruction.getType()),
+                      " scalar elements", maxScalars);
+  // An `alloca` has no line of its own.
+  auto bytes = local->getAllocationSize(local->getDataLayout()).value_or(TypeSize::getZero());
+  return checkLimit(*local->getFunction(), "local variable '" + local->getName() + "' takes ",
+                    bytes, " bytes", maxLocalBytes);
+}
+
+} // namespace
+
+Error checkSizes(const Function &function) {
+  if (Error error = isKernel(function) ? checkParameters(function) : Error::success())
+    return error;
+  for (const Instruction &instruction : instructions(function))
+    if (Error error = checkInstruction(instruction))
+      return error;
+  return Error::success();
+}
+
+Error checkNesting(Function &function) {
+  DominatorTree dominators(function);
+  PostDominatorTree postDominators(function);
+  LoopInfo loops(dominators);
+  DenseMap<const DomTreeNode *, unsigned> depths;
+  for (DomTreeNode *node : drop_begin(depth_first(dominators.getRootNode()))) {
+    BasicBlock *block = node->getBlock(), *above = node->getIDom()->getBlock();
+    unsigned depth = depths.lookup(node->getIDom()) + !postDominators.dominates(block, above);
+    depths[node] = depth;
+    if (loops.getLoopDepth(block) > maxLoopDepth)
+      return errorAt(*above->getTerminator(),
+                     "loops are nested more than " + Twine(maxLoopDepth) + " deep");
+    if (depth > maxBranchDepth)
+      return errorAt(*above->getTerminator(),
+                     "branches are nested more than " + Twine(maxBranchDepth) +
+                         " deep, counting each 'else if' and early 'return' before this one");
+  }
+  return Error::success();
+}
+
+} // namespace weft::prepare
