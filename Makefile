@@ -12,7 +12,8 @@ FORMATTED := git ls-files -z '*.h' '*.c' '*.cpp' '*.cu' '*.cuh' ':!conformance' 
 
 .PHONY: build demo test lint format check-triton check-triton-sample check-opencl \
   check-opencl-sample check-sass check-cross check-cross-sample cross-libraries bench package \
-  debian-packages wheel check-python check-handover check-readers check-threads
+  debian-packages wheel check-python check-handover check-readers check-threads \
+  check-triton-cpu sweep-block-sizes
 .NOTPARALLEL:
 
 build: debian-packages
@@ -92,6 +93,14 @@ check-triton-sample: build $(OLDEST_TRITON)/installed $(NEWEST_TRITON)/installed
 	  --sampled-python $(OLDEST_TRITON)/bin/python --sample benchmarks/variants/ \
 	  conformance/ benchmarks/
 	$(HARNESS) triton --sampled-python $(NEWEST_TRITON)/bin/python test/programs/
+
+# The oldest Triton differs only in the IR that it makes, so it gets only the tests of that.
+check-triton-cpu: build $(OLDEST_TRITON)/installed $(NEWEST_TRITON)/installed
+	$(NEWEST_TRITON)/bin/python -B -m pytest --quiet test/TritonCpu
+	$(OLDEST_TRITON)/bin/python -B -m pytest --quiet test/TritonCpu -k 'language or numpy'
+
+sweep-block-sizes: build $(NEWEST_TRITON)/installed
+	$(NEWEST_TRITON)/bin/python -B -m scripts.harness block-sizes $(ARGS)
 
 # Triton's wheel holds an nvdisasm from CUDA 12, the last that knows sm_70.
 check-sass: build $(OLDEST_TRITON)/installed

@@ -7,7 +7,7 @@ add_library(WeftRuntime OBJECT
   Api/Arrays.cpp Api/Devices.cpp Api/Errors.cpp Api/GraphNodes.cpp Api/Graphs.cpp Api/Hooks.cpp
   Api/Guest.cpp Api/Interprocess.cpp
   Api/Kernels.cpp Api/Memory.cpp Api/Pools.cpp Api/Properties.cpp Api/Streams.cpp Api/Symbols.cpp
-  Api/TextureReferences.cpp Api/Textures.cpp Api/Transfers.cpp
+  Api/TextureReferences.cpp Api/Textures.cpp Api/Transfers.cpp Api/TritonKernels.cpp
   Compile/Cache.cpp Compile/Compiler.cpp Compile/Digest.cpp Compile/Files.cpp
   Compile/CacheEntry.cpp Compile/Eviction.cpp Compile/LockedFile.cpp
   Compile/Subprocess.cpp Compile/TritonWorker.cpp

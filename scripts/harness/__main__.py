@@ -127,13 +127,30 @@ def make_parser(root: Path) -> argparse.ArgumentParser:
     command(
         "sass-latencies", "Measure this GPU's latencies, and check the SASS tables against them."
     )
+
+    summary = (
+        "Sweep the block sizes of benchmarks/triton_kernels/. Run it in a Python that has Triton."
+    )
+    add = commands.add_parser("block-sizes", help=summary, description=summary).add_argument
+    add("filters", nargs="*", metavar="TEXT", help="keep kernels whose name contains any")
+    add("--cores", default="spacemit-x60", help="RISC-V cores to model, or 'host' to time this one")
+    add("--work", type=Path, default=root / "build/harness", help="for the emulator's files")
+    add("--output", type=Path, default=reports, help="for every figure, as JSON")
+    add("-j", "--jobs", type=positive, default=1, help="emulators at once")
     return parser
 
 
 def main(argv: Sequence[str], root: Path = ROOT) -> int:
     options = make_parser(root).parse_args(argv)
-    workspace = Workspace(root, options.prefix, options.work, options.jobs, options.timeout)
     try:
+        if options.command == "block-sizes":
+            from .block_sizes.sweep import sweep_block_sizes
+
+            cores = options.cores.split(",")
+            return sweep_block_sizes(
+                options.filters, cores, options.work, options.output, options.jobs
+            )
+        workspace = Workspace(root, options.prefix, options.work, options.jobs, options.timeout)
         programs = sample(find_programs(workspace.root, options.filters), options.sample)
         if options.command == "conformance":
             return check_conformance(workspace, programs, options.config)

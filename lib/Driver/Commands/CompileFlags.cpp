@@ -90,11 +90,7 @@ CompileFlags::CompileFlags(cl::SubCommand &command)
             cl::desc("Build a GPU's Triton IR for the CPU, with checks for missing barriers")),
       explain("explain", cl::sub(command),
               cl::desc("Print a remark for each optimisation that was made or blocked")),
-      source(command) {
-  for (const cpu::ProcessorFlag &flag : cpu::processorFlags())
-    board.emplace_back(StringRef(flag.name), cl::sub(command), cl::value_desc(flag.valueName),
-                       cl::desc(flag.help));
-}
+      source(command), board(command) {}
 
 Error CompileFlags::readOutputKind(CompileRequest &request) const {
   request.emitModule = emit == "module";
@@ -165,14 +161,8 @@ Error CompileFlags::readTarget(KernelOptions &options) const {
 
 Error CompileFlags::readProcessor(KernelOptions &options) const {
   bool isForCpu = options.stage > Stage::Ttir || options.lowering.target.kind == Target::Kind::Cpu;
-  for (auto [flag, given] : zip_equal(cpu::processorFlags(), board)) {
-    if (given.getNumOccurrences() == 0)
-      continue;
-    if (!isForCpu)
-      return createStringError("'--" + flag.name + "' needs a CPU as the target");
-    if (Error error = flag.applyTo(options.processor, given))
-      return error;
-  }
+  if (Error error = board.apply(options.processor, isForCpu))
+    return error;
   if (options.check && options.processor.architecture != cpu::hostArchitecture())
     return createStringError("'--check' builds for this machine's architecture only");
   return isForCpu ? options.processor.complete().moveInto(options.processor) : Error::success();

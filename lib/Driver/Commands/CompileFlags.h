@@ -2,9 +2,8 @@
 #pragma once
 
 #include "Compile.h"
+#include "ProcessorFlags.h"
 #include "SourceFlags.h"
-
-#include <deque>
 
 namespace weft {
 
@@ -27,8 +26,7 @@ private:
   llvm::cl::opt<uint64_t> minThreads;
   llvm::cl::opt<bool> noAlias, smallGrid, noOpt, check, explain;
   SourceFlags source;
-  /// One for each of `cpu::processorFlags`.
-  std::deque<llvm::cl::opt<std::string>> board;
+  ProcessorFlags board;
 };
 
 } // namespace weft

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Check.h"
+#include "Choose.h"
 #include "CompileFlags.h"
 #include "Runtime.h"
 #include "weft/Driver/Diagnostics.h"
@@ -27,6 +28,7 @@ USAGE: weft <command> [options]
 COMMANDS:
   compile    Compile the kernels of one file
   check      List which kernels of a project run on which back end
+  choose     Choose among the block sizes of a Triton kernel, for a CPU
   devices    List the devices of each back end, or why it cannot start
   cache      Show or clear the cache of compiled kernels
 
@@ -92,6 +94,13 @@ Error runCheck(ArrayRef<const char *> arguments) {
   return options ? check(paths, *options) : options.takeError();
 }
 
+Error runChoose(ArrayRef<const char *> arguments) {
+  static cl::SubCommand command("choose", "Choose among the block sizes of a Triton kernel");
+  static ChooseCommand choose(command);
+  parse(arguments);
+  return choose.run();
+}
+
 Error runDevices(ArrayRef<const char *> arguments) {
   static cl::SubCommand command("devices", "List the devices of each back end");
   parse(arguments);
@@ -116,6 +125,8 @@ Error run(ArrayRef<const char *> arguments) {
     return runCompile(arguments);
   if (command == "check")
     return runCheck(arguments);
+  if (command == "choose")
+    return runChoose(arguments);
   if (command == "devices")
     return runDevices(arguments);
   if (command == "cache")

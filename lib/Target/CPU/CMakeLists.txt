@@ -19,6 +19,8 @@ weft_library(WeftTargetCPU
           AvoidTruncation.cpp Pack.cpp Probes.cpp Retarget.cpp Strided.cpp StripCost.cpp StripWidth.cpp VectorBuilder.cpp
           LowerTritonOps.cpp
           IdleRuns.cpp IrregularAccess.cpp Offsets.cpp PrivateBins.cpp StripLoops.cpp
+          BlockSize/Estimate.cpp BlockSize/IndexTrace.cpp BlockSize/SizeDependence.cpp
+          BlockSize/TileForm.cpp BlockSize/Work.cpp
           Check/Check.cpp Check/CheckerObject.cpp Check/Hints.cpp Check/Poison.cpp Check/Races.cpp
           Check/SharedMemory.cpp
           DebugLines.cpp Sanitize/BindBuiltins.cpp Sanitize/DefineArithmetic.cpp

@@ -10,6 +10,7 @@
 #include "Link.h"
 #include "LowerTritonOps.h"
 #include "Normalize.h"
+#include "Optimize.h"
 #include "Prefetch.h"
 #include "Reorient.h"
 #include "Retarget.h"
@@ -53,6 +54,16 @@ llvm::Expected<std::string> finishCode(llvm::Module &module, const Processor &pr
   return linked;
 }
 
+void optimizeKernel(tt::FuncOp function, const Processor &processor) {
+  reorientAccesses(function);
+  interleaveStores(function);
+  if (processor.architecture == Architecture::X86)
+    markStreamingStores(function);
+  insertPrefetches(function);
+  normalize(function);
+  markStripLoops(function, processor);
+}
+
 FailureOr<std::string> compile(ModuleOp ttir, const CompileOptions &options) {
   auto fail = [&](const Twine &message) -> LogicalResult {
     return emitError(ttir.getLoc(), message);
@@ -77,18 +88,12 @@ FailureOr<std::string> compile(ModuleOp ttir, const CompileOptions &options) {
   llvm::Module module(function.getSymName(), context);
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
-  if (options.check) {
+  if (options.check)
     instrument(function, options.warps, module);
-  } else if (options.optimize) {
-    reorientAccesses(function);
-    interleaveStores(function);
-    if (processor->architecture == Architecture::X86)
-      markStreamingStores(function);
-    insertPrefetches(function);
-  }
-  normalize(function);
   if (options.optimize && !options.check)
-    markStripLoops(function, *processor);
+    optimizeKernel(function, *processor);
+  else
+    normalize(function);
   StripPlan strips = planStrips(function, *processor);
   if (options.explain)
     emitRemark(function.getLoc(), explainStrips(function, *processor, strips));

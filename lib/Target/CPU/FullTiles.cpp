@@ -50,13 +50,12 @@ public:
 
 private:
   llvm::Value *testPart(Value mask) {
-    constexpr unsigned mostIndexBits = 12;
     using enum arith::CmpIPredicate;
     auto comparison = mask.getDefiningOp<arith::CmpIOp>();
     auto leaves = evaluator.schedule.leavesOf(mask);
     // Equalities and constant masks single out some lanes of every tile.
     if (!comparison || llvm::is_contained({eq, ne}, comparison.getPredicate()) || leaves.empty() ||
-        indexBits(mask) > mostIndexBits || !llvm::all_of(leaves.keys(), isAvailable))
+        indexBits(mask) > mostTestedIndexBits || !llvm::all_of(leaves.keys(), isAvailable))
       return nullptr;
     llvm::Value *holds = evaluator.schedule.isLazy(mask) ? testExtremes(comparison) : nullptr;
     if (!holds && evaluator.schedule.isResident(mask))

@@ -5,6 +5,9 @@
 
 namespace weft::cpu {
 
+/// A comparison with more index bits than this keeps its mask in full tiles too.
+constexpr unsigned mostTestedIndexBits = 12;
+
 struct FullTileTest {
   /// If this scalar is true, so is every element of each of `masks`.
   llvm::Value *holds;
