@@ -11,13 +11,16 @@ using llvm::StringRef;
 namespace weft::python {
 namespace {
 
-/// Python's keywords, the names that modules use, and the options of a Triton launch.
+/// Python's keywords, the names that modules use, and those that Triton's launch code uses beside
+/// a kernel's own parameters.
 constexpr StringRef reserved =
     "False None True and as assert async await break class continue def del elif else except "
     "finally for from global if import in is lambda nonlocal not or pass raise return try while "
     "with yield bool bytearray bytes dict float getattr int isinstance len max min range tuple zip "
     "ctypes functools itertools libdevice math np numbers operator tl torch triton types "
-    "debug grid num_ctas num_stages num_warps self stream warmup";
+    "JITCallable backend debug grid interpreter_semantic num_ctas num_stages num_warps options "
+    "params "
+    "self specialization specialize_impl stream warmup";
 
 bool isNamePart(char c) { return llvm::isAlnum(c) || c == '_'; }
 

@@ -1,7 +1,8 @@
 //===- Statements.cpp - Variables, branches and loops ---------------------===//
 //
 // A value becomes a variable if the source named it, if it is used twice or in another block, if it
-// has an effect, or if its text has grown long. Any other is printed where it is used.
+// has an effect or would pass one, or if its text has grown long. Any other is printed where it is
+// used.
 //
 // That is safe because a variable changes only at the end of the body of the loop or branch that
 // owns it. Triton wants it to keep its type and shape there, so it always has its whole shape.
@@ -20,6 +21,19 @@ namespace weft::python {
 namespace {
 
 constexpr size_t maxColumns = 100, maxInlinedColumns = 60;
+
+/// `ptxas` keeps much of the order that it is given, and can lose a quarter of a kernel's speed if
+/// arithmetic on data moves among the loads.
+bool wouldPassAccess(Operation *op, Operation *user) {
+  Type type = op->getResult(0).getType();
+  if (!isa<TensorType>(type) || !isa<FloatType>(getElementTypeOrSelf(type)) ||
+      isa<tt::ReshapeOp>(op))
+    return false;
+  for (Operation *between = op; between != user; between = between->getNextNode())
+    if (!isMemoryEffectFree(between))
+      return true;
+  return false;
+}
 
 } // namespace
 
@@ -125,7 +139,8 @@ void Printer::define(Operation *op, Expression expression) {
   if (!isInlined && isMemoryEffectFree(op) && users.size() == 1 &&
       users.front()->getBlock() == op->getBlock())
     isInlined = isa<scf::YieldOp>(users.front()) ||
-                (findSourceName(value).empty() && expression.text.size() <= maxInlinedColumns);
+                (findSourceName(value).empty() && expression.text.size() <= maxInlinedColumns &&
+                 !wouldPassAccess(op, users.front()));
   if (!isInlined) {
     std::string name = identifiers.claim(suggestName(value));
     printLine(name + " = " + standalone(expression).text);

@@ -35,6 +35,6 @@ __global__ void matmul(const float *a, const float *b, float *c, int m, int n, i
   }
 }
 
-// NAMES: def lambda_kernel(in_, tl_: tl.int32, block: tl.int32, grid_: tl.int32):
-// NAMES: def lambda_(grid, block_2, in_, tl_, block, grid_, *, shared_bytes=0):
-__global__ void lambda(int *in, int tl, int block, int grid) { in[threadIdx.x] = tl + block * grid; }
+// NAMES: def lambda_kernel(in_, tl_: tl.int32, block: tl.int32, params_: tl.int32):
+// NAMES: def lambda_(grid, block_2, in_, tl_, block, params_, *, shared_bytes=0):
+__global__ void lambda(int *in, int tl, int block, int params) { in[threadIdx.x] = tl + block * params; }
