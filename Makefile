@@ -149,12 +149,14 @@ build/triton-ascend/installed: scripts/requirements/triton-ascend.txt .venv/inst
 
 # Emitted Python under the interpreter, and the portable target. Triton 3.6's interpreter does not
 # work with the NumPy that PyTorch's environment has, so the newest Triton goes before it.
-HANDOVER := $(or $(ARGS),benchmarks/naive/ benchmarks/ml/ tuned/tiled_transpose box_edges)
+PORTABLE := benchmarks/naive/ benchmarks/ml/ box_edges
 check-handover: build .venv-python/installed $(NEWEST_TRITON)/installed build/triton-ascend/installed
 	PYTHONPATH=$$(echo $(NEWEST_TRITON)/lib/*/site-packages) \
-	  .venv-python/bin/python -m scripts.harness launchers $(HANDOVER)
-	$(HARNESS) conformance --config cpu-portable $(HANDOVER)
-	$(HARNESS) ascend --adapter build/triton-ascend/triton/backends/ascend/triton-adapter-opt $(HANDOVER)
+	  .venv-python/bin/python -m scripts.harness launchers $(or $(ARGS),$(PORTABLE) \
+	  benchmarks/tuned/ benchmarks/irregular/ benchmarks/variants/ --sample benchmarks/variants/)
+	$(HARNESS) conformance --config cpu-portable $(or $(ARGS),$(PORTABLE))
+	$(HARNESS) ascend --adapter build/triton-ascend/triton/backends/ascend/triton-adapter-opt \
+	  $(or $(ARGS),$(PORTABLE))
 
 # Writes build/wheel/weft_cuda-*.whl, from the same build tree.
 wheel: build .venv-python/installed

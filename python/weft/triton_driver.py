@@ -149,6 +149,7 @@ class _SourceKernel(Kernel):
             )
         (self._signature,) = self._module.contents["kernels"]
         self._segments: dict[Any, Any] = {}
+        # The parameters are the same for every target.
         super().__init__(self._lower("hip:gfx942", {}))
         self._max_threads = self._signature["max_threads_per_block"]
 
@@ -170,8 +171,7 @@ class _SourceKernel(Kernel):
         if key not in self._programs:
             target = target_of(triton.runtime.driver.active.get_current_target())
             self._programs[key] = Program(self._lower(target, assumptions))
-        variables = self._get_segment(device) if self._uses_variables else None
-        self._programs[key].launch(grid, block, shared_bytes, values, variables)
+        self._programs[key].launch(grid, block, shared_bytes, values, self._get_segment(device))
 
     def _get_segment(self, device: Any) -> Any:
         if device not in self._segments:
