@@ -184,14 +184,18 @@ private:
   /// Builds whether the step that ends the loop stays within the variable's type. Null if it must.
   Value buildWrapTest(ScalarBuilder &builder, const CountedLoop &counted,
                       const std::array<LinearForm, 3> &forms) {
-    if (counted.neverOverflows &&
+    Type wide = builder.getI64Type();
+    bool isWide = counted.variable.getType() == wide;
+    // A counter that starts this far out may well get past the limit that `readBounds` gives it.
+    bool mayStartFar = isWide && (counted.isUnsigned || !counted.neverOverflows) &&
+                       !indices.isWithin(forms[0], INT64_MIN, int64_t(1) << 61);
+    if (counted.neverOverflows && !mayStartFar &&
         (!counted.startIsUnsigned || indices.isNonNegative(counted.first)))
       return {};
-    Type wide = builder.getI64Type();
-    if (counted.variable.getType() == wide) {
+    if (isWide) {
       // Smaller steps would take millions of trips to come near the end of the type.
       constexpr int64_t longStep = int64_t(1) << 42;
-      if (indices.isWithin(forms[2], 0, longStep))
+      if (!mayStartFar && indices.isWithin(forms[2], 0, longStep))
         return {};
       return builder.compare(Predicate::ule, builder.bitOr(counted.limit, counted.step),
                              int64_t(1) << 62);

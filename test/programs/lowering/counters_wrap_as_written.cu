@@ -13,19 +13,22 @@ __host__ __device__ void walkAll(unsigned *out, unsigned t, unsigned long long l
   out[0] = walk<unsigned>(t, limit >> 32, 0x278dde6fu);
   out[1] = walk<int>(t, limit >> 33, 0x278dde6fu);
   out[2] = walk<unsigned long long>(t, limit, 0x278dde6e5fd29f05ull);
+  // This one crosses the sign bit.
+  out[3] =
+      walk<unsigned long long>((1ull << 63) - 9 + (t >> 24) % 8, (1ull << 63) + (limit >> 59), 3);
 }
 
 __global__ void kernel(unsigned *out, unsigned long long limit) {
-  walkAll(out + 3 * threadIdx.x, threadIdx.x << 24, limit);
+  walkAll(out + 4 * threadIdx.x, threadIdx.x << 24, limit);
 }
 
 int main() {
   constexpr unsigned threads = 40;
   for (unsigned long long limit : {0xfc00000000000000ull, 0x3900000000000000ull}) {
-    DeviceArray<unsigned> out(3 * threads);
-    std::vector<unsigned> want(3 * threads);
+    DeviceArray<unsigned> out(4 * threads);
+    std::vector<unsigned> want(4 * threads);
     for (unsigned t = 0; t < threads; ++t)
-      walkAll(&want[3 * t], t << 24, limit);
+      walkAll(&want[4 * t], t << 24, limit);
     kernel<<<1, threads>>>(out.get(), limit);
     expectEqual("hashes", out.read(), want);
   }
