@@ -92,9 +92,15 @@ AxisAnalysis::AxisAnalysis(Kernel kernel)
   // With no active lane a loop might never end, and long code is worth the test that skips it. On a
   // GPU that test may cost a reduction across warps.
   uint64_t worthSkipping = kernel.isForCpu() ? 48 : 160;
+  // A product's factors may owe their shapes to the test, even once its loop has become one trip.
+  auto multiplies = [&](Region &side) {
+    return side.walk([](DotOp) { return WalkResult::interrupt(); }).wasInterrupted() &&
+           !kernel.hasSpreadLoops();
+  };
   for (scf::IfOp branch : collect<scf::IfOp>(kernel))
     for (Region *side : branch.getRegions())
-      if (!branch->hasAttr(inhabitedAttr) && estimateWork(*side, worthSkipping) >= worthSkipping)
+      if (!branch->hasAttr(inhabitedAttr) &&
+          (estimateWork(*side, worthSkipping) >= worthSkipping || multiplies(*side)))
         guarded.insert(side);
   do {
     changed = false;
