@@ -101,7 +101,10 @@ class Map:
     def _store(self) -> None:
         type = self.choices.weighted(SCALARS)
         own, points = self.domain.own, self.domain.points
-        scattered = [self._padded_index, lambda: f"{own} ^ {self.choices.pick([1, 5, 16, 63])}"]
+        scattered: list[Callable[[], str]] = [
+            self._padded_index,
+            lambda: f"{own} ^ {self.choices.pick([1, 5, 16, 63])}",
+        ]
         if self.choices.chance(0.25):
             place = self.kernel.output(type, 2 * (points + 80)).at(self.choices.pick(scattered)())
         else:
