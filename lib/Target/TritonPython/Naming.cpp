@@ -68,7 +68,8 @@ std::string Printer::suggestIntegerName(Value value) const {
         return position.str() + "_start";
   }
   StringRef origin = findOrigin(value);
-  if (origin.consume_front("grid_dim"))
+  if (auto product = value.getDefiningOp<arith::MulIOp>();
+      product && isa<BlockArgument>(product.getLhs()) && origin.consume_front("grid_dim"))
     return "threads" + origin.str();
   if (isTensor && !origin.empty())
     return origin.str() + "_offsets";

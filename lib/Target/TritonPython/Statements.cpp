@@ -86,7 +86,9 @@ void Printer::printParameter(BlockArgument argument, const std::string &name) {
   // Triton finds multiples of 16 by itself, and drops a hint on a parameter.
   auto hint = function.getArgAttrOfType<IntegerAttr>(argument.getArgNumber(), tt::divisibilityHint);
   if (hint && hint.getInt() < 16)
-    printLine(llvm::formatv("{0} = {0} & -{1}  # It is a multiple of {1}.", name, hint.getInt()));
+    printLine(
+        llvm::formatv("{0} = ({0} >> {2}) * {1}  # Shows Triton that it is a multiple of {1}.",
+                      name, hint.getInt(), llvm::Log2_64(hint.getInt())));
 }
 
 void Printer::printOps(Block &block) {

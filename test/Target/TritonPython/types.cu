@@ -1,6 +1,11 @@
 // Where Triton's Python would choose another type or operation than CUDA does.
 // RUN: weft compile %s --emit triton-py --block 64 -o %t
 // RUN: cat %t/*.py | FileCheck %s
+// RUN: echo '{"slots": [{}, {"divisibility": 4}]}' > %t.json
+// RUN: weft compile %s --emit triton-py --kernel e_swap --assume %t.json | FileCheck %s --check-prefix=MULTIPLE
+
+// Triton sees a multiple in a product, but not in `n & -4`.
+// MULTIPLE: n = (n >> 2) * 4
 
 // CHECK-LABEL: def a_unsigned_kernel(
 // CHECK:       (x_tile.to(tl.uint32) // 7).to(tl.int32)
