@@ -87,9 +87,9 @@ NB_MODULE(_native, module) {
   // Kernels that other modules hold may outlive this one at exit.
   nb::set_leak_warnings(false);
 
-  nb::class_<Launcher>(module, "Launcher",
-                       "A kernel and its launch's shape. Call it with the kernel's arguments.",
-                       nb::pooled(), nb::type_slots(launcherSlots));
+  const nb::class_<Launcher> launcher(
+      module, "Launcher", "A kernel and its launch's shape. Call it with the kernel's arguments.",
+      nb::pooled(), nb::type_slots(launcherSlots));
   nb::class_<Kernel>(module, "Kernel")
       .def("__init__", [](Kernel *self, const nb::capsule &owner,
                           nb::handle description) { new (self) Kernel(owner.data(), description); })
