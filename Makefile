@@ -129,10 +129,12 @@ check-readers: build
 	    build/readers/$$reader test/Readers/Inputs/$$reader || exit; \
 	done
 
+# One test crashes on purpose, and expects the signal.
 check-threads: debian-packages
 	cmake --preset thread --log-level=WARNING
 	cmake --build build/thread --target WeftRuntimeTests
-	ctest --test-dir build/thread --exclude-regex '^lit$$' --output-on-failure --no-tests=error
+	TSAN_OPTIONS=handle_segv=0 ctest --test-dir build/thread --exclude-regex '^lit$$' \
+	  --output-on-failure --no-tests=error
 
 bench: build
 	$(HARNESS) bench $(ARGS)
