@@ -23,6 +23,8 @@ _MOST_BITS = 20
 # No tile gains from more, so a greater size is tried only if all of these are too short.
 _USEFUL_BITS = 14
 _FIRST_SIZE = 32
+# Tiles that just fit the first cache can be better than all their neighbours, and yet not the best.
+_STARTS = (_FIRST_SIZE, 2 * _FIRST_SIZE)
 
 
 @dataclass(frozen=True, order=True)
@@ -55,13 +57,11 @@ class Search:
 
     def pick_open(self, names: Sequence[str], explain: bool) -> Sizes:
         self._reference = self._find_reference(names)
-        best = {name: max(_FIRST_SIZE, 2 * self._reference[name]) for name in names}
-        settled: set[str] = set()
-        while len(settled) < len(names):
-            for name in [name for name in names if name not in settled]:
-                better = self._improve(best, name)
-                settled = settled | {name} if better == best else {name}
-                best = better
+        starts = [
+            {name: max(size, 2 * self._reference[name]) for name in names} for size in _STARTS
+        ]
+        ends = map(self._descend, [starts[0], *filter(self._compiles, starts[1:])])
+        best = min(ends, key=lambda end: self._verdicts[_describe(end)])
         if obstacles := self._verdicts[_describe(best)].obstacles:
             raise BlockSizeError(
                 f"cannot pick {', '.join(names)} for '{self._function.name}'; give the sizes, or "
@@ -73,6 +73,15 @@ class Search:
             ]
             near = [s for s in near if all(s[name] > self._reference[name] for name in names)]
             self._choose([best, *filter(self._compiles, near)], explain)
+        return best
+
+    def _descend(self, best: Sizes) -> Sizes:
+        settled: set[str] = set()
+        while len(settled) < len(best):
+            for name in [name for name in best if name not in settled]:
+                better = self._improve(best, name)
+                settled = settled | {name} if better == best else {name}
+                best = better
         return best
 
     def _improve(self, best: Sizes, name: str) -> Sizes:
