@@ -15,7 +15,12 @@ __host__ __device__ void exactResults(Real x, Real y, int shift, Real *result) {
   *result++ = ldexp(x, shift);
   *result++ = scalbln(x, shift * 100000000L);
   *result++ = nextafter(x, y);
+#ifdef __CUDA_ARCH__
   *result++ = ilogb(x);
+#else
+  // For these, the C library agrees with CUDA only on x86-64.
+  *result++ = x == 0 || isnan(x) ? std::numeric_limits<int>::min() : ilogb(x);
+#endif
   *result++ = logb(x);
   *result++ = modf(x, &whole);
   *result++ = whole;
