@@ -3,6 +3,7 @@
 # Options and filters for the harness: make bench ARGS="--peers nvcc ml/"
 ARGS :=
 HARNESS := python3 -m scripts.harness
+FUZZ := python3 -m scripts.fuzz run -j2
 OLDEST_TRITON := .venv-triton-3.6
 NEWEST_TRITON := .venv-triton-3.9
 
@@ -10,7 +11,7 @@ NEWEST_TRITON := .venv-triton-3.9
 FORMATTED := git ls-files -z '*.h' '*.c' '*.cpp' '*.cu' '*.cuh' ':!conformance' ':!benchmarks' \
   ':!test/[A-Z]*.cu' ':!test/*/Inputs/*' | xargs -0
 
-.PHONY: build demo test lint format check-triton check-triton-sample check-opencl \
+.PHONY: build demo test fuzz lint format check-triton check-triton-sample check-opencl \
   check-opencl-sample check-sass check-cross check-cross-sample cross-libraries bench package \
   debian-packages wheel check-python check-handover check-readers check-threads \
   check-triton-cpu sweep-block-sizes
@@ -101,6 +102,12 @@ check-triton-cpu: build $(OLDEST_TRITON)/installed $(NEWEST_TRITON)/installed
 
 sweep-block-sizes: build $(NEWEST_TRITON)/installed
 	$(NEWEST_TRITON)/bin/python -B -m scripts.harness block-sizes $(ARGS)
+
+# Fixed seeds, so that a failure is the change's own. PoCL is slow to build kernels.
+fuzz: build
+	$(FUZZ) --count 60 --batch 30 --config oracle-check,cpu,cpu-plain
+	$(FUZZ) --first 100 --count 50 --batch 25 --config cpu-check,cpu-sanitize
+	$(FUZZ) --first 200 --count 20 --batch 10 --config opencl
 
 # Triton's wheel holds an nvdisasm from CUDA 12, the last that knows sm_70.
 check-sass: build $(OLDEST_TRITON)/installed
