@@ -105,7 +105,7 @@ def test_bad_launch_names_its_parameter_and_starts_nothing(launches, tmp_path):
         (64, (out, out[4:], LINE, 60), ValueError, "'out' and 'in' not to overlap"),
         (64, (out, x[::2], LINE, 32), ValueError, "'in' must be contiguous"),
         (64, (out.half(), x, LINE, 64), TypeError, "'out' must be a tensor of torch.float32"),
-        (64, (out, x, LINE, 2**40), ValueError, "'n' does not fit"),
+        (64, (out, x, LINE, 2**31), ValueError, "'n' does not fit"),
         (64, (out, x, LINE), TypeError, "do not match the kernel's"),
     ]:
         with pytest.raises(error, match=message):

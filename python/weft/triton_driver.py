@@ -30,11 +30,15 @@ __all__ = ["Kernel", "load"]
 
 Shape = int | Sequence[int]
 
-_FLOAT_TYPES = {
-    "*fp16": torch.float16,
-    "*bf16": torch.bfloat16,
-    "*fp32": torch.float32,
-    "*fp64": torch.float64,
+# The tensors that suit what a kernel accesses. Bytes suit any kernel.
+_DTYPES = {
+    "*fp16": [torch.float16],
+    "*bf16": [torch.bfloat16],
+    "*fp32": [torch.float32],
+    "*fp64": [torch.float64],
+    "*i16": [torch.int16, torch.uint16, torch.float16, torch.bfloat16],
+    "*i32": [torch.int32, torch.uint32],
+    "*i64": [torch.int64, torch.uint64],
 }
 # After this many variants of a kernel, new ones take any value of its divisors and bounds.
 _MAX_PINNED_VARIANTS = 4
@@ -59,9 +63,8 @@ def _read_value(argument: dict[str, Any], value: Any, device: Any) -> Any:
             return torch.empty(0, dtype=torch.uint8, device=device)
         if not torch.is_tensor(value):
             raise TypeError(f"'{name}' must be a tensor, not {type(value).__name__}")
-        # Bytes may hold anything, and a kernel may copy anything as integers.
-        if value.dtype not in (_FLOAT_TYPES.get(kind, value.dtype), torch.uint8):
-            raise TypeError(f"'{name}' must be a tensor of {_FLOAT_TYPES[kind]}, not {value.dtype}")
+        if kind in _DTYPES and value.dtype not in (*_DTYPES[kind], torch.uint8):
+            raise TypeError(f"'{name}' must be a tensor of {_DTYPES[kind][0]}, not {value.dtype}")
         if value.device != device or not value.is_contiguous():
             raise ValueError(f"'{name}' must be contiguous and on {device}")
         return value
@@ -70,9 +73,10 @@ def _read_value(argument: dict[str, Any], value: Any, device: Any) -> Any:
     if not isinstance(value, numbers.Integral):
         raise TypeError(f"'{name}' must be a number of type {kind}, not {type(value).__name__}")
     half = 1 << (8 * argument["size_bytes"] - 1)
-    if not -half <= int(value) < 2 * half:
-        raise ValueError(f"'{name}' does not fit in {argument['size_bytes']} bytes")
-    return (int(value) + half) % (2 * half) - half
+    # A manifest does not say which integers are unsigned, and a signed one must not wrap.
+    if not -half <= int(value) < half:
+        raise ValueError(f"'{name}' does not fit in a signed integer of type {kind}")
+    return int(value)
 
 
 class Kernel:

@@ -165,9 +165,14 @@ class Session:
 
         source = Path(module.__file__).read_text()
         ((name, text),) = re.findall(r"^def (\w+)\(\s*grid,(.*?)^def ", source, re.M | re.S)
-        checks = re.findall(r'= _(?:tensor|integer|real)\(\s*"(?!shared_bytes)(.*)', text)
+        checks = re.findall(r'[ (]_(?:tensor|integer|real)\(\s*"(?!shared_bytes)(.*)', text)
         for index, (slot, check) in enumerate(zip(kernel["slots"], checks, strict=True)):
-            if dtype := re.search(r"\[torch\.(\w+)", check):
+            if "dtype=" in check:
+                bits = torch.tensor(values[index], dtype=torch.int16)
+                values[index] = bits.view(
+                    torch.bfloat16 if "bfloat" in check else torch.half
+                ).item()
+            elif "uint8]" not in check and (dtype := re.search(r"\[torch\.(\w+)", check)):
                 element = getattr(torch, dtype[1])
                 whole = len(values[index]) // element.itemsize * element.itemsize
                 values[index] = values[index][:whole].view(element) if whole else None

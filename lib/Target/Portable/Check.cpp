@@ -97,6 +97,9 @@ Problem checkOp(Operation *op, bool allowsBarriers) {
   for (Type type : op->getResultTypes())
     if (Problem problem = holdsPointers(type) ? checkPointerResult(op) : checkType(type))
       return problem;
+  for (Type type : op->getOperandTypes())
+    if (Problem problem = checkType(type))
+      return problem;
   if (isa<arith::ArithDialect>(op->getDialect()))
     return std::nullopt;
   return TypeSwitch<Operation *, Problem>(op)

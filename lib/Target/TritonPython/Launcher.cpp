@@ -58,6 +58,17 @@ SmallVector<StringRef> splitParameters(StringRef list) {
   return types;
 }
 
+/// For a pointer whose C++ type is unknown or a struct: tensors of what the kernel accesses, or of
+/// bytes. Empty means any.
+std::string listTensorsFor(StringRef accessed) {
+  const auto *found =
+      llvm::find_if(cTypes, [&](const CType &own) { return own.tritonType == accessed; });
+  if (found == cTypes.end() || accessed == "*i8")
+    return {};
+  return found->dtypes.str() + (accessed == "*i16" ? ", torch.float16, torch.bfloat16" : "") +
+         ", torch.uint8";
+}
+
 std::string spellTuple(ArrayRef<std::string> items) {
   return "(" + llvm::join(items, ", ") + (items.size() == 1 ? ",)" : ")");
 }
@@ -203,10 +214,12 @@ private:
     if (slot.kind == Slot::Kind::Float)
       return line(formatv(R"({0} = _real("{0}", {0}))", name));
     if (slot.kind == Slot::Kind::Pointer) {
-      line(formatv(R"({0} = _tensor("{0}", {0}, {1}{2}))", name, device,
-                   type ? ", [" + type->dtypes.str() + "]" : ""));
-      // A tensor of another type may start anywhere.
       Type pointee = tt::getPointeeType(function.getArgument(index).getType());
+      std::string dtypes =
+          type ? type->dtypes.str() : listTensorsFor(manifest.arguments[index].type);
+      line(formatv(R"({0} = _tensor("{0}", {0}, {1}{2}))", name, device,
+                   dtypes.empty() ? "" : ", [" + dtypes + "]"));
+      // A tensor of bytes may start anywhere.
       uint32_t bytes =
           std::max(assumed.divisibility, type ? 1 : pointee.getIntOrFloatBitWidth() / 8);
       if (bytes > 1)
@@ -214,8 +227,14 @@ private:
                 subject + "aligned to " + Twine(bytes) + " bytes");
       return;
     }
-    line(formatv(R"({0} = _integer("{0}", {0}, {1}{2}))", name, 8 * slot.sizeBytes,
-                 type ? ", signed=" + type->isSigned.str() : ""));
+    if (type && type->isSigned.empty())
+      line(formatv(R"({0} = torch.tensor(_real("{0}", {0}), dtype={1}).view(torch.int16).item())",
+                   name, type->dtypes));
+    else
+      line(formatv(R"({0} = _integer("{0}", {0}, {1}{2}))", name, 8 * slot.sizeBytes,
+                   type ? ", signed=" + type->isSigned.str() : ""));
+    if (type && type->name == "bool")
+      require("0 <= " + name + " <= 1", subject + "True or False");
     if (assumed.value)
       return require(name + " == " + Twine(*assumed.value), subject + Twine(*assumed.value));
     if (assumed.divisibility > 1)

@@ -6,6 +6,7 @@
 
 // Triton sees a multiple in a product, but not in `n & -4`.
 // MULTIPLE: n = (n >> 2) * 4
+#include <cuda_fp16.h>
 
 // CHECK-LABEL: def a_unsigned_kernel(
 // CHECK:       (x_tile.to(tl.uint32) // 7).to(tl.int32)
@@ -40,3 +41,12 @@ __global__ void e_swap(float *x, int n) {
   }
   x[threadIdx.x] = a + b;
 }
+
+// With no C++ type to go by, the launcher asks for what the kernel accesses.
+// CHECK-LABEL: def f_unmangled(
+// CHECK:       _tensor("x", x, device, [torch.float32, torch.uint8])
+extern "C" __global__ void f_unmangled(float *x) { x[threadIdx.x] += 1; }
+
+// CHECK-LABEL: def g_half(
+// CHECK:       map_ = torch.tensor(_real("map_", map_), dtype=torch.float16).view(torch.int16).item()
+__global__ void g_half(__half *x, __half map) { x[threadIdx.x] = map; }
