@@ -249,7 +249,7 @@ private:
     for (auto [slot, assumed, name] :
          llvm::zip(source.signature.slots, manifest.assumptions.slots, interface.parameters))
       if (slot.kind == Slot::Kind::Pointer && assumed.aliasClass)
-        classes[*assumed.aliasClass].push_back(name + "=" + name);
+        classes[*assumed.aliasClass].push_back(formatv("{0}={0}", name));
     SmallVector<std::string> groups;
     for (const auto &members : llvm::make_second_range(classes))
       groups.push_back("dict(" + llvm::join(members, ", ") + ")");

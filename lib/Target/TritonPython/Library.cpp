@@ -107,7 +107,7 @@ constexpr auto sharedUpdates = std::to_array<std::array<StringRef, 3>>({
     {"xor", "xor", "int"},
 });
 
-constexpr StringLiteral sharedFunction = R"(@triton.jit
+constexpr const char *sharedFunction = R"(@triton.jit
 def {0}(address, mask{1}):
     if INTERPRETED:
         host = (address.to(tl.int64) + SHARED_ON_HOST).to(tl.pointer_type({2}))
@@ -154,9 +154,9 @@ std::string Library::useShared(const NativeSharedOp &op) {
   std::string results = op.kind == Load ? word : "tl.int32";
   if (op.kind == Load && op.count > 1)
     results = "(" + llvm::join(SmallVector<std::string>(op.count, word), ", ") + ")";
-  generated[name] = formatv(sharedFunction.data(), name, values, element, interpreted,
-                            op.kind == Load ? "return " : "", quote(op.assembly()),
-                            quote(op.constraints()), results);
+  generated[name] =
+      formatv(sharedFunction, name, values, element, interpreted, op.kind == Load ? "return " : "",
+              quote(op.assembly()), quote(op.constraints()), results);
   return name;
 }
 
@@ -203,7 +203,7 @@ std::string Library::complete(StringRef code) const {
   // A definition uses only those above it.
   for (const Definition &definition : llvm::reverse(getDefinitions()))
     if (mentions(code, definition.name) || mentions(text, definition.name))
-      text = "\n\n" + definition.text.str() + "\n" + text;
+      text.insert(0, ("\n\n" + definition.text + "\n").str());
 
   std::string head;
   for (auto [prefix, line] : imports)

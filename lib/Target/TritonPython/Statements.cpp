@@ -173,9 +173,9 @@ void Printer::assign(ArrayRef<std::string> variables, ValueRange values) {
     if (llvm::any_of(llvm::drop_begin(sources, index + 1),
                      [&](const std::string &later) { return mentions(later, variable); })) {
       target = identifiers.claim("next_" + variable);
-      postponed.push_back(variable + " = " + target);
+      postponed.push_back(llvm::formatv("{0} = {1}", variable, target));
     }
-    printLine(target + " = " + source);
+    printLine(Twine(target) + " = " + source);
   }
   for (const std::string &line : postponed)
     printLine(line);

@@ -10,7 +10,6 @@
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
-using llvm::formatv;
 
 namespace weft::python {
 namespace {
