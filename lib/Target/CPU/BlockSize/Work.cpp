@@ -243,6 +243,8 @@ private:
     double blocks = runs * countElements(result) / (rows * columns), trips = blocks * depth;
     // Fewer sums than this wait for each other.
     add(Work::Product, trips * std::max(rows * across, sums / 2));
+    // With RVV a row is one instruction, which waits for its factor from the scalar registers.
+    add(Work::Product, processor.hasRvv ? trips * rows : 0);
     add(Work::Move, trips * across);
     add(Work::Scalar, trips * (rows + scalarsInTrip));
     add(Work::Loop, blocks);
@@ -307,7 +309,11 @@ private:
       countOp(group, op);
     if (group.addressRegisters == 0)
       return;
-    double wanted = group.addressRegisters + stripRegisters;
+    // StripCost.cpp has counted one gather's, as this many strips beyond an op's usual one.
+    constexpr double countedStrips = 3;
+    double counted = countedStrips * std::ldexp(32.0 / processor.vectorBits,
+                                                static_cast<int>(plan.sizes.stripBits));
+    double wanted = std::max(group.addressRegisters - counted, 0.0) + stripRegisters;
     add(Work::Spill, 2 * group.runs * std::max(wanted - processor.vectorRegisters, 0.0));
     census.liveRegisters = std::max(census.liveRegisters, static_cast<unsigned>(wanted));
   }
