@@ -22,6 +22,7 @@ struct Place : Pitched {
     isPageable = !arena;
     if (arena && arena->kind == Arena::Kind::Device) {
       buffer = arena->buffer;
+      bufferBytes = arena->bytes;
       offset = arena->offsetOf(start);
     }
   }
@@ -33,7 +34,7 @@ struct Place : Pitched {
 
   /// Null for the host's memory.
   cl_mem buffer = nullptr;
-  size_t offset = 0;
+  size_t bufferBytes = 0, offset = 0;
   bool isPageable = false;
 };
 
@@ -109,6 +110,25 @@ void fillBytes(cl_command_queue queue, cl_mem buffer, size_t begin, size_t end, 
   fillPart(bulkEnd, end, fill.valueBytes);
 }
 
+/// Copies a filled piece to the start of `to`, and then doubles what is done.
+void fillByCopying(cl_context context, cl_command_queue queue, const Place &to, size_t bytes,
+                   const Fill &fill) {
+  constexpr size_t pieceBytes = 1 << 16;
+  if (bytes == 0)
+    return;
+  std::vector<char> piece(std::min(bytes, pieceBytes));
+  fill.write(piece.data(), piece.size());
+  const cudaExtent extent = {piece.size(), 1, 1};
+  const Buffer source(create("create a buffer", cl().clCreateBuffer, context,
+                             CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, piece.size(), piece.data()));
+  enqueueCopy(queue, to, Place(source, extent), extent);
+  for (size_t done = piece.size(); done < bytes; done *= 2) {
+    Place rest = to;
+    rest.offset += done;
+    enqueueCopy(queue, rest, to, {std::min(done, bytes - done), 1, 1});
+  }
+}
+
 } // namespace
 
 void submitCopy(Session &session, const Copy &copy, cudaStream_t stream, bool isBlocking) {
@@ -149,7 +169,12 @@ void submitFill(Session &session, const Fill &fill, cudaStream_t stream) {
 
   cl_command_queue queue = session.streams.extend(stream);
   const size_t denseRows = to.rowPitch == fill.widthBytes ? fill.height : 1;
-  fillBytes(queue, to.buffer, to.offset, to.offset + denseRows * fill.widthBytes, fill);
+  // In a buffer of 2 GiB or more, NVIDIA's driver for CUDA 13 loses some fills and faults on
+  // others.
+  if (to.bufferBytes >= size_t{1} << 31)
+    fillByCopying(session.context, queue, to, denseRows * fill.widthBytes, fill);
+  else
+    fillBytes(queue, to.buffer, to.offset, to.offset + denseRows * fill.widthBytes, fill);
   // OpenCL cannot fill a rectangle, so the rows that are done are doubled.
   for (size_t done = denseRows; done < fill.height; done *= 2) {
     Place rest = to;

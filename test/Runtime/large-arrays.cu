@@ -64,6 +64,11 @@ int main(int argc, char **) {
   sumColumn<<<1, 64>>>(wide, rows, width, results);
   expect(results + 63, 4 * rows + 1);
 
+  cudaMemset(data + bytes - 200001, 9, 200000);
+  expect(data + bytes - 200001, char{9});
+  expect(data + bytes - 2, char{9});
+  expect(data + bytes - 1, char{3});
+
   if (argc > 1) {
     cudaMemset(results, 0, sizeof(int));
     cudaMemset(data, 6, bytes);
