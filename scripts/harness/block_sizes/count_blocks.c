@@ -1,6 +1,7 @@
 /* A plug-in for QEMU 7 that counts the runs of each block of RISC-V code, between two calls of
- * `getppid`. For each block it prints the address, the count, the last `vsetvli` that ran before it,
- * and its instructions. Debian ships no header for plug-ins, so their calls are declared here. */
+ * `getppid`. For each block it prints the address, the count, the last `vsetvli` that ran before
+ * it, and its instructions. Debian ships no header for plug-ins, so their calls are declared here.
+ */
 
 #include <inttypes.h>
 #include <stdbool.h>
@@ -11,7 +12,8 @@
 int qemu_plugin_version = 1;
 void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*)(uint64_t id, void *block));
 void qemu_plugin_register_vcpu_tb_exec_cb(void *block, void (*)(unsigned cpu, void *), int, void *);
-void qemu_plugin_register_vcpu_syscall_ret_cb(uint64_t id, void (*)(uint64_t, unsigned, int64_t, int64_t));
+void qemu_plugin_register_vcpu_syscall_ret_cb(uint64_t id,
+                                              void (*)(uint64_t, unsigned, int64_t, int64_t));
 uint64_t qemu_plugin_tb_vaddr(const void *block);
 size_t qemu_plugin_tb_n_insns(const void *block);
 void *qemu_plugin_tb_get_insn(const void *block, size_t index);
@@ -43,7 +45,8 @@ static void onRun(unsigned cpu, void *erased) {
 static void onTranslate(uint64_t id, void *translated) {
   size_t count = qemu_plugin_tb_n_insns(translated);
   struct Block *block = calloc(1, sizeof(struct Block) + count * sizeof(uint32_t));
-  *block = (struct Block){.next = blocks, .address = qemu_plugin_tb_vaddr(translated), .count = count};
+  *block =
+      (struct Block){.next = blocks, .address = qemu_plugin_tb_vaddr(translated), .count = count};
   blocks = block;
   for (size_t index = 0; index < count; ++index) {
     void *instruction = qemu_plugin_tb_get_insn(translated, index);

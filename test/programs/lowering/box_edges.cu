@@ -1,5 +1,5 @@
-// Accesses that are a strided box in some tiles and not in others, as the portable target sees them.
-// Every kernel here is within that target, and within Triton's Python.
+// Accesses that are a strided box in some tiles and not in others, as the portable target sees
+// them. Every kernel here is within that target, and within Triton's Python.
 #include "../../../conformance/check.h"
 
 constexpr int count = 2500, untouched = -7;
@@ -61,8 +61,9 @@ void checkCopy(const std::vector<int> &keys, const int *deviceKeys, int step) {
 }
 
 void checkElementary() {
-  std::vector<float> values = {0.0f, -0.0f, 0.5f, -0.5f, 1.5f, 2.5f, -3.5f, 0.49999997f, 8388607.5f,
-                               8388609.0f, 1e-20f, -1e30f, INFINITY, -INFINITY};
+  std::vector<float> values = {0.0f,   -0.0f,  0.5f,        -0.5f,      1.5f,
+                               2.5f,   -3.5f,  0.49999997f, 8388607.5f, 8388609.0f,
+                               1e-20f, -1e30f, INFINITY,    -INFINITY};
   for (float value : randomFloats(500, 3, -2, 2))
     values.push_back(value);
   int n = values.size();

@@ -5,6 +5,7 @@ import signal
 import sys
 from collections import namedtuple
 from contextlib import nullcontext
+from pathlib import Path
 from types import SimpleNamespace
 
 print("fake triton: imported", flush=True)
@@ -23,7 +24,7 @@ def compile(path, target, options):
         raise RuntimeError("no thanks")
     if os.environ.get("FAKE_TRITON_MODE") == "crash":
         os._exit(3)
-    if (marker := os.environ.get("FAKE_TRITON_KILL_ONCE")) and not os.path.exists(marker):
-        os.mkdir(marker)
+    if (marker := os.environ.get("FAKE_TRITON_KILL_ONCE")) and not Path(marker).exists():
+        Path(marker).mkdir()
         signal.raise_signal(signal.SIGKILL)
     return SimpleNamespace(kernel=b"\x7fELF", metadata=Metadata("entry", 3, 0))
