@@ -56,7 +56,7 @@ llvm::Value *Access::accessTwoRuns(int64_t stepBytes, Arm otherwise) {
     return otherwise();
   SmallVector<std::pair<Piece, llvm::Value *>> runs;
   llvm::Value *holds = b.getTrue();
-  for (auto [place, offsets] : splitIntoRegisters()) {
+  for (const auto &[place, offsets] : splitIntoRegisters()) {
     unsigned lanes = place.lanes();
     auto multiplesOf = [&](int64_t step) {
       return llvm::map_to_vector(llvm::seq<int64_t>(lanes), [&](int64_t i) { return i * step; });
@@ -110,7 +110,7 @@ llvm::Value *Access::loadWindows(Arm otherwise) {
   unsigned lanes = b.registerBits() / 32, window = 2 * lanes;
   SmallVector<Offsets> windows;
   llvm::Value *holds = b.getTrue();
-  for (auto [place, offsets] : splitIntoRegisters()) {
+  for (const auto &[place, offsets] : splitIntoRegisters()) {
     llvm::Type *type = offsets.indices->getType();
     llvm::Value *active = b.widen(maskAt(place), lanes);
     llvm::Value *highest =
