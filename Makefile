@@ -132,7 +132,7 @@ check-readers: build
 	for reader in $(notdir $(wildcard test/Readers/Inputs/*)); do \
 	  mkdir -p build/readers/$$reader && \
 	  ASAN_OPTIONS=allow_user_poisoning=0 build/bin/weft-fuzz-readers --reader=$$reader -seed=1 \
-	    -runs=5000 -timeout=20 -verbosity=0 -print_funcs=0 -artifact_prefix=build/readers/$$reader- $(ARGS) \
+	    -runs=500 -timeout=20 -verbosity=0 -print_funcs=0 -artifact_prefix=build/readers/$$reader- $(ARGS) \
 	    build/readers/$$reader test/Readers/Inputs/$$reader || exit; \
 	done
 

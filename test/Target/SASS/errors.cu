@@ -18,9 +18,9 @@ __global__ void plain(int *x) { *x = 1; }
 // RUN: %{refuses} --kernel hoards 2>&1 | FileCheck %s --check-prefix=FRAME
 // FRAME: errors.cu:[[@LINE+1]]: error: this kernel's local variables take more than the 524288 bytes
 __global__ void hoards(int *x) {
-  volatile int hoard[140000];
-  hoard[x[0]] = 1;
-  x[1] = hoard[x[2]];
+  volatile int hoard[70000], more[70000];
+  hoard[x[0]] = more[x[1]] = 1;
+  x[1] = hoard[x[2]] + more[x[3]];
 }
 
 // RUN: %{refuses} --kernel unknown 2>&1 | FileCheck %s --check-prefix=BUILTIN

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 from collections import namedtuple
 from contextlib import nullcontext
 from pathlib import Path
@@ -19,7 +18,7 @@ Metadata = namedtuple("Metadata", ["name", "num_warps", "shared"])
 
 
 def compile(path, target, options):
-    print(f"fake triton: {target}, fusion {options['enable_fp_fusion']}", file=sys.stderr)
+    print(f"fake triton: {target}, fusion {options['enable_fp_fusion']}", flush=True)
     if os.environ.get("FAKE_TRITON_MODE") == "refuse":
         raise RuntimeError("no thanks")
     if os.environ.get("FAKE_TRITON_MODE") == "crash":
