@@ -148,7 +148,7 @@ volatile char *unreadablePage() {
 TEST_F(CpuKernel, BadAccessBecomesAnErrorAndStopsLaterKernels) {
   CpuEngine engine(2, false);
   volatile char *page = unreadablePage();
-  run(engine, {8, 32}, [&](auto...) { *page = 1; });
+  run(engine, {8, 32}, [&](auto, auto, uint64_t program, auto) { page[program] = 1; });
   EXPECT_EQ(engine.fault, cudaErrorIllegalAddress);
   run(engine, {8, 32}, [&](auto...) { ADD_FAILURE(); });
 }
