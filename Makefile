@@ -4,6 +4,7 @@
 ARGS :=
 HARNESS := python3 -m scripts.harness
 FUZZ := python3 -m scripts.fuzz run -j2
+TIDY := run-clang-tidy-22 -load build/lib/libWeftTidy.so -quiet -hide-progress
 OLDEST_TRITON := .venv-triton-3.6
 NEWEST_TRITON := .venv-triton-3.9
 
@@ -14,7 +15,7 @@ FORMATTED := git ls-files -z '*.h' '*.c' '*.cpp' '*.cu' '*.cuh' ':!conformance' 
 .PHONY: build demo test fuzz lint format check-triton check-triton-sample check-opencl \
   check-opencl-sample check-sass check-cross check-cross-sample cross-libraries bench package \
   debian-packages wheel check-python check-handover check-readers check-threads \
-  check-triton-cpu sweep-block-sizes
+  check-docs check-triton-cpu sweep-block-sizes
 .NOTPARALLEL:
 
 build: debian-packages
@@ -77,7 +78,7 @@ lint: build .venv/installed
 	.venv/bin/ruff format --check
 	.venv/bin/ruff check
 	.venv/bin/mypy
-	run-clang-tidy-22 -p build -quiet -hide-progress -source-filter '(?!.*/CMakeFiles/).*'
+	$(TIDY) -p build -source-filter '(?!.*/CMakeFiles/).*'
 	clang-tidy-22 --quiet lib/Target/CPU/Check/Checker.cpp -- -std=c++20
 
 format: .venv/installed
@@ -149,6 +150,9 @@ bench: build
 # Writes build/weft.tar.xz, which runs from any folder and needs no LLVM.
 package: build
 	cmake --build build --target archive
+
+check-docs: package .venv/installed
+	.venv/bin/pytest --quiet -rs test/Docs $(ARGS)
 
 # Only one program of triton-ascend's wheel is used, so its dependencies are left out.
 build/triton-ascend/installed: scripts/requirements/triton-ascend.txt .venv/installed

@@ -1,0 +1,2 @@
+#pragma once
+inline int InAHeader() { return 0; }
