@@ -1,0 +1,2 @@
+checked: app.cu
+	weftcc app.cu -o checked

@@ -1,0 +1,3 @@
+__device__ int answer() {
+  return 42;
+}

@@ -1,0 +1,3 @@
+void launch(int *out);
+
+int main() { launch(nullptr); }
