@@ -23,7 +23,8 @@ llvm::Value *Access::emitIrregular() {
     return guess(*trend.stride, ifInRuns);
   if (!isLoad)
     return guess(bytes, ifInRuns);
-  return guess(bytes, [&] { return trend.isLoaded ? guess(0, ifInRuns) : loadWindows(ifInRuns); });
+  return guess(
+      bytes, [&] { return dependsOnData(pointers) ? guess(0, ifInRuns) : loadWindows(ifInRuns); });
 }
 
 llvm::Value *Access::guess(int64_t stepBytes, Arm otherwise) {

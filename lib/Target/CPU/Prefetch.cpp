@@ -46,7 +46,7 @@ public:
     // An access that moves by less than a line finds its data where the last trip left it.
     if (APInt step;
         loop && matchPattern(loop.getStep(), m_ConstantInt(&step)) && step.ult(cacheLineBytes)) {
-      auto stride = estimateStride(pointers, cast<BlockArgument>(loop.getInductionVar()));
+      auto stride = findTripStride(pointers, cast<BlockArgument>(loop.getInductionVar()));
       if (stride && std::abs(*stride) * step.getSExtValue() < cacheLineBytes)
         return;
     }

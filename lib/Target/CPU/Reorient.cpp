@@ -204,7 +204,7 @@ private:
     constexpr int64_t mostLanes = 1024;
     return access.op->getParentOp() == loop && access.isScattered() &&
            countElements(access.pointers) <= mostLanes &&
-           estimateStride(access.pointers, cast<BlockArgument>(loop.getInductionVar())) ==
+           findTripStride(access.pointers, cast<BlockArgument>(loop.getInductionVar())) ==
                access.bytes() &&
            isKnownAhead(access.pointers) && isKnownAhead(access.mask) && isKnownAhead(access.other);
   }

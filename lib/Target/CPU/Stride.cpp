@@ -17,76 +17,116 @@ namespace {
 
 using Stride = std::optional<int64_t>;
 
-/// Differentiates with respect to a loop's index or, if that is null, to lane bit zero of a place.
-class Differentiator {
-public:
-  explicit Differentiator(BlockArgument index) : index(index) {}
+/// Keeps products from overflowing.
+constexpr int64_t largest = 1 << 24;
+constexpr unsigned mostSteps = 1000;
 
-  Stride of(Value value, const Place &place) {
-    constexpr unsigned mostSteps = 1000;
+bool isElementwise(Operation *op) {
+  return op->hasTrait<OpTrait::Elementwise>() || op->hasTrait<OpTrait::ConstantLike>();
+}
+
+/// Nothing unless each operand has a stride.
+std::optional<SmallVector<int64_t>> stridesOf(OperandRange operands,
+                                              function_ref<Stride(Value)> strideOf) {
+  SmallVector<int64_t> strides;
+  for (Value operand : operands) {
+    Stride stride = strideOf(operand);
+    if (!stride || std::abs(*stride) > largest)
+      return std::nullopt;
+    strides.push_back(*stride);
+  }
+  return strides;
+}
+
+/// The growth of an op that is linear in its operands, for as long as it does not wrap.
+Stride combineLinear(Operation *op, ArrayRef<int64_t> strides) {
+  if (llvm::count(strides, 0) == std::ssize(strides))
+    return 0;
+  if (isa<arith::ExtSIOp, arith::ExtUIOp, arith::TruncIOp, tt::BitcastOp, tt::IntToPtrOp,
+          tt::PtrToIntOp>(op))
+    return strides[0];
+  if (isa<arith::AddIOp>(op))
+    return strides[0] + strides[1];
+  if (isa<arith::SubIOp>(op))
+    return strides[0] - strides[1];
+  if (auto advance = dyn_cast<tt::AddPtrOp>(op))
+    return strides[0] + (strides[1] * pointeeBytes(advance));
+  APInt constant;
+  if (!isa<arith::MulIOp, arith::ShLIOp>(op) ||
+      !matchPattern(op->getOperand(1), m_ConstantInt(&constant)))
+    return std::nullopt;
+  if (isa<arith::ShLIOp>(op))
+    return constant.ult(24) ? Stride(strides[0] << constant.getZExtValue()) : std::nullopt;
+  return constant.abs().ult(largest) ? Stride(strides[0] * constant.getSExtValue()) : std::nullopt;
+}
+
+/// The growth from each trip of a loop to the next, if all elements have it in all trips.
+class ExactStride {
+public:
+  explicit ExactStride(BlockArgument index) : index(index) {}
+
+  Stride of(Value value) {
     if (value == index)
       return 1;
-    if (index ? !index.getParentRegion()->isAncestor(value.getParentRegion()) : place.isUniform())
+    if (!index.getParentRegion()->isAncestor(value.getParentRegion()))
       return 0;
     Operation *op = value.getDefiningOp();
     if (!op || ++steps > mostSteps || isa<tt::JoinOp>(op))
       return std::nullopt;
     if (isa<tt::MakeRangeOp>(op))
-      return index ? 0 : place.laneOffsets()[1];
+      return 0;
+    if (isShapeOp(op))
+      return of(op->getOperand(0));
+    auto strides = isElementwise(op)
+                       ? stridesOf(op->getOperands(), [&](Value operand) { return of(operand); })
+                       : std::nullopt;
+    Stride stride = strides ? combineLinear(op, *strides) : std::nullopt;
+    // A narrow integer wraps within a loop of ordinary length.
+    Type element = getElementTypeOrSelf(value);
+    bool isNarrow = element.isInteger() && element.getIntOrFloatBitWidth() < 32;
+    return isNarrow && stride != 0 ? std::nullopt : stride;
+  }
+
+private:
+  BlockArgument index;
+  unsigned steps = 0;
+};
+
+/// The growth between most neighbours along lane bit zero of a place.
+class UsualStride {
+public:
+  Stride of(Value value, const Place &place) {
+    if (place.isUniform())
+      return 0;
+    Operation *op = value.getDefiningOp();
+    if (!op || ++steps > mostSteps || isa<tt::JoinOp>(op))
+      return std::nullopt;
+    if (isa<tt::MakeRangeOp>(op))
+      return place.laneOffsets()[1];
     if (isShapeOp(op))
       return of(op->getOperand(0), place.inOperandOf(value));
-    if (SplatElementsAttr splat; matchPattern(op, m_Constant(&splat)))
+    if (isHighDigit(op, place))
       return 0;
-    if (!op->hasTrait<OpTrait::Elementwise>() && !op->hasTrait<OpTrait::ConstantLike>() &&
-        (index || !isa<tt::LoadOp>(op)))
+    if (!isElementwise(op) && !isa<tt::LoadOp>(op))
       return std::nullopt;
-
-    if (!index && isHighDigit(op, place))
-      return 0;
 
     // A condition or a mask changes seldom, if it matters at all.
     OperandRange operands = op->getOperands();
-    if (!index && isa<arith::SelectOp, tt::LoadOp>(op))
+    if (isa<arith::SelectOp, tt::LoadOp>(op))
       operands = isa<tt::LoadOp>(op) ? operands.take_front() : operands.drop_front();
-    SmallVector<int64_t> strides;
-    for (Value operand : operands) {
-      Stride stride = of(operand, isa<TensorType>(operand.getType()) ? place : Place());
-      if (!stride || std::abs(*stride) > largest)
-        return std::nullopt;
-      strides.push_back(*stride);
-    }
-    Stride exact = combine(op, strides);
-    return exact || index ? exact : combineMostly(op, strides);
+    auto strides = stridesOf(operands, [&](Value operand) {
+      return of(operand, isa<TensorType>(operand.getType()) ? place : Place());
+    });
+    if (!strides)
+      return std::nullopt;
+    Stride linear = combineLinear(op, *strides);
+    return linear ? linear : combineMostly(op, *strides);
   }
 
   bool hasRows = false;
 
 private:
-  /// Keeps products from overflowing.
-  static constexpr int64_t largest = 1 << 24;
   static constexpr int64_t shortestRow = 8;
-
-  static Stride combine(Operation *op, ArrayRef<int64_t> strides) {
-    if (llvm::count(strides, 0) == std::ssize(strides))
-      return 0;
-    if (isa<arith::ExtSIOp, arith::ExtUIOp, arith::TruncIOp, tt::BitcastOp, tt::IntToPtrOp,
-            tt::PtrToIntOp>(op))
-      return strides[0];
-    if (isa<arith::AddIOp, arith::OrIOp>(op))
-      return strides[0] + strides[1];
-    if (isa<arith::SubIOp>(op))
-      return strides[0] - strides[1];
-    if (auto advance = dyn_cast<tt::AddPtrOp>(op))
-      return strides[0] + (strides[1] * pointeeBytes(advance));
-    APInt constant;
-    if (!isa<arith::MulIOp, arith::ShLIOp>(op) ||
-        !matchPattern(op->getOperand(1), m_ConstantInt(&constant)))
-      return std::nullopt;
-    if (isa<arith::ShLIOp>(op))
-      return constant.ult(24) ? Stride(strides[0] << constant.getZExtValue()) : std::nullopt;
-    return constant.abs().ult(largest) ? Stride(strides[0] * constant.getSExtValue())
-                                       : std::nullopt;
-  }
 
   /// The bits that change along a short row, for a positive stride.
   static uint64_t changingBits(int64_t stride) {
@@ -109,6 +149,8 @@ private:
 
   /// The growth between all but a few neighbours.
   Stride combineMostly(Operation *op, ArrayRef<int64_t> strides) {
+    if (isa<arith::OrIOp>(op))
+      return strides[0] + strides[1];
     if (isa<arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp, arith::MaxUIOp, arith::SelectOp>(op))
       return llvm::all_equal(strides) || llvm::is_contained(strides, 0)
                  ? Stride(strides[0] ? strides[0] : strides[1])
@@ -133,7 +175,6 @@ private:
     return found;
   }
 
-  BlockArgument index;
   unsigned steps = 0;
 };
 
@@ -146,7 +187,21 @@ Place neighboursAlong(Value tensor, unsigned axis) {
   return neighbours;
 }
 
-/// Whether a tensor that the value is computed from comes from memory, a loop or other lanes.
+} // namespace
+
+Stride estimateStride(Value tensor, unsigned axis) {
+  return UsualStride().of(tensor, neighboursAlong(tensor, axis));
+}
+
+Trend estimateTrend(Value tensor) {
+  UsualStride usual;
+  Stride stride =
+      usual.of(tensor, neighboursAlong(tensor, tt::getShape(tensor.getType()).size() - 1));
+  return {stride, usual.hasRows};
+}
+
+Stride findTripStride(Value value, BlockArgument index) { return ExactStride(index).of(value); }
+
 bool dependsOnData(Value value) {
   SetVector<Value> parts;
   parts.insert(value);
@@ -159,23 +214,6 @@ bool dependsOnData(Value value) {
     parts.insert_range(op->getOperands());
   }
   return false;
-}
-
-} // namespace
-
-Stride estimateStride(Value tensor, unsigned axis) {
-  return Differentiator({}).of(tensor, neighboursAlong(tensor, axis));
-}
-
-Trend estimateTrend(Value tensor) {
-  Differentiator differentiator({});
-  Stride stride =
-      differentiator.of(tensor, neighboursAlong(tensor, tt::getShape(tensor.getType()).size() - 1));
-  return {stride, differentiator.hasRows, dependsOnData(tensor)};
-}
-
-Stride estimateStride(Value value, BlockArgument index) {
-  return Differentiator(index).of(value, Place::strip(value, indexBits(value)));
 }
 
 Value findRoot(Value pointers) {

@@ -7,22 +7,24 @@
 
 namespace weft::cpu {
 
-/// Estimates of how much an integer, or a pointer in bytes, grows from one element to the next, or
-/// when `index` grows by one. They ignore wrapping, so they may guide a choice but prove nothing.
-/// There is none if the growth is irregular or known only at run time. Along an axis it is the
-/// usual growth, as of `i % 36` or `min(i, n)`. With an index it is the same in every trip.
+/// How much every element of an integer, or of a pointer in bytes, grows whenever a loop's `index`
+/// grows by one. It is exact, unless an integer of 32 bits or more wraps.
+std::optional<int64_t> findTripStride(mlir::Value value, mlir::BlockArgument index);
+
+/// The usual growth from one element to the next, as of `i % 36` or `min(i, n)`. It may guide a
+/// choice but proves nothing. There is none if it is irregular or known only at run time.
 std::optional<int64_t> estimateStride(mlir::Value tensor, unsigned axis);
-std::optional<int64_t> estimateStride(mlir::Value value, mlir::BlockArgument index);
 
 /// What to expect of neighbours along a tensor's last axis.
 struct Trend {
   std::optional<int64_t> stride;
   /// A division breaks the stride now and then.
   bool hasRows = false;
-  /// They depend on data that differs between lanes.
-  bool isLoaded = false;
 };
 Trend estimateTrend(mlir::Value tensor);
+
+/// Whether a tensor that the value is computed from comes from memory, a loop or other lanes.
+bool dependsOnData(mlir::Value value);
 
 /// The kernel's argument from which `pointers` are computed, or null.
 mlir::Value findRoot(mlir::Value pointers);
