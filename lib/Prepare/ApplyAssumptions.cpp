@@ -31,8 +31,6 @@ constexpr std::array<Axis, 3> axes = {{
      Intrinsic::nvvm_read_ptx_sreg_ctaid_z, Intrinsic::nvvm_read_ptx_sreg_nctaid_z, 64, 65535},
 }};
 
-constexpr uint32_t smallGridThreads = 1U << 30;
-
 void boundResult(CallInst &call, uint32_t least, uint32_t most) {
   if (least == most)
     replaceInstruction(call, ConstantInt::get(call.getType(), least));
@@ -46,7 +44,7 @@ void boundThreadId(CallInst &call, const Assumptions &assumptions) {
     uint32_t minBlockDim = assumptions.block ? (*assumptions.block)[index] : 1;
     uint32_t maxBlockDim = assumptions.block ? minBlockDim : axis.maxBlockDim;
     uint32_t maxGridDim = assumptions.smallGrid
-                              ? std::min(axis.maxGridDim, smallGridThreads / minBlockDim)
+                              ? std::min<uint32_t>(axis.maxGridDim, smallLimit / minBlockDim)
                               : axis.maxGridDim;
     if (id == axis.threadIdx)
       boundResult(call, 0, maxBlockDim - 1);

@@ -28,11 +28,6 @@ using namespace llvm;
 namespace weft::prepare {
 namespace {
 
-bool isExchange(const Instruction &instruction, Among among) {
-  return among == Among::Block ? isBlockBarrier(instruction)
-                               : getMembers(instruction) && waitsForLanes(&instruction);
-}
-
 /// Where lanes first stop after a branch.
 struct Stop {
   /// An exchange, or the return.
@@ -46,11 +41,8 @@ struct Stop {
 /// Different operations that each wait for the whole warp cannot meet, and on NVIDIA's GPUs are
 /// undefined. Such code usually means the lanes that are there, so nothing should wait.
 bool exclude(const Stop &first, const Stop &second) {
-  auto namesAll = [](const Stop &stop) {
-    const auto *members = dyn_cast_if_present<Constant>(getMembers(*stop.at));
-    return members && members->isAllOnesValue();
-  };
-  return namesAll(first) && namesAll(second) && calleeName(*first.at) != calleeName(*second.at);
+  return namesWholeWarp(*first.at) && namesWholeWarp(*second.at) &&
+         calleeName(*first.at) != calleeName(*second.at);
 }
 
 class PartingFinder {

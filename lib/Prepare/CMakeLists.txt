@@ -15,6 +15,7 @@ weft_library(WeftPrepare USES LLVM LINKS WeftFormat WeftSupport SOURCES
   FindHazards.cpp
   FindWaitingLoops.cpp
   FinishModule.cpp
+  FlattenBranches.cpp
   HostVisibleGlobals.cpp
   InlineCalls.cpp
   InsertChecks.cpp
@@ -27,6 +28,7 @@ weft_library(WeftPrepare USES LLVM LINKS WeftFormat WeftSupport SOURCES
   PassWords.cpp
   PrepareKernel.cpp
   Ptx/BarrierInstructions.cpp
+  Ptx/CarryFlag.cpp
   Ptx/Emitter.cpp
   Ptx/FloatInstructions.cpp
   Ptx/IntegerInstructions.cpp

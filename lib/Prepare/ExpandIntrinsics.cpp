@@ -111,6 +111,28 @@ Value *expandNanPropagating(IRBuilder<> &builder, bool isMinimum, Value *a, Valu
       builder.CreateSelect(builder.CreateFCmpOEQ(a, b), ofEquals, ordinary));
 }
 
+/// Instcombine makes this of `exp2` and `pow`. The steps down stop short of the subnormal numbers,
+/// so that only the last one rounds.
+Value *expandScaling(IRBuilder<> &builder, Value *real, Value *exponent) {
+  Type *narrow = real->getType();
+  Type *type = narrow->isDoubleTy() ? narrow : builder.getFloatTy();
+  real = builder.CreateFPExt(real, type);
+  const int most = APFloat::semanticsMaxExponent(type->getFltSemantics()), least = 1 - most;
+  const int precision = type->getFPMantissaWidth();
+  auto number = [&](int value) { return ConstantInt::getSigned(exponent->getType(), value); };
+  for (int down : {least + precision, least + precision, least}) {
+    Value *step = builder.CreateBinaryIntrinsic(Intrinsic::smin, exponent, number(most));
+    Value *isLow = builder.CreateICmpSLT(exponent, number(least));
+    step = builder.CreateSelect(isLow, number(down), step);
+    exponent = builder.CreateSub(exponent, step);
+    Value *field = builder.CreateZExtOrTrunc(builder.CreateAdd(step, number(most)),
+                                             builder.getIntNTy(type->getScalarSizeInBits()));
+    real = builder.CreateFMul(real,
+                              builder.CreateBitCast(builder.CreateShl(field, precision - 1), type));
+  }
+  return builder.CreateFPTrunc(real, narrow);
+}
+
 Value *expandSaturatingConversion(IRBuilder<> &builder, IntrinsicInst &call) {
   // The plain conversions saturate too in a prepared kernel, but IRBuilder would fold to poison.
   return builder.Insert(CastInst::Create(
@@ -155,6 +177,8 @@ Value *expand(IRBuilder<> &builder, IntrinsicInst &call) {
   case Intrinsic::lround:
   case Intrinsic::llround:
     return builder.CreateFPToSI(builder.CreateUnaryIntrinsic(Intrinsic::round, x[0]), type);
+  case Intrinsic::ldexp:
+    return expandScaling(builder, x[0], x[1]);
   case Intrinsic::powi:
     return emitMathCall(builder, "pow", {x[0], builder.CreateSIToFP(x[1], type)});
   case Intrinsic::canonicalize:

@@ -4,6 +4,7 @@
 // have left it. An exchange (a barrier, or a warp operation with members) can tell:
 //
 //   if (c) exchange; else exchange;                   // They must meet.
+//   if (c) exchange; exchange;                        // So must these, if they name all lanes.
 //   for (;;) { if (c) { *p = 1; return; }             // The store must come first.
 //              exchange; use(*p); }
 //
@@ -47,7 +48,7 @@ public:
         loops(analyses.getResult<LoopAnalysis>(kernel)) {
     for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&kernel))
       for (Instruction &instruction : *block) {
-        if (isExchange(instruction))
+        if (isExchange(instruction, among))
           exchanges.push_back(&instruction);
         if (isBlockBarrier(instruction) || isWarpOperation(instruction) || instruction.isAtomic())
           synchronisations.push_back(&instruction);
@@ -81,11 +82,6 @@ private:
     Side opposite() const { return {branch, jump()->getSuccessor(isTaken() ? 1 : 0)}; }
   };
 
-  bool isExchange(const Instruction &instruction) const {
-    return among == Among::Block ? isBlockBarrier(instruction)
-                                 : getMembers(instruction) && waitsForLanes(&instruction);
-  }
-
   bool splits(const BasicBlock *block) {
     if (!variance)
       variance.emplace(kernel, among, assumptions, dominators, loops);
@@ -117,11 +113,13 @@ private:
     return found.empty() ? nullptr : found.front();
   }
 
-  /// The blocks that may follow `block` within this trip of `loop`, which may be null.
+  /// Whether a jump to `block` stays within this trip of `loop`, which may be null.
+  static bool isInTrip(const BasicBlock *block, const Loop *loop) {
+    return !loop || (block != loop->getHeader() && loop->contains(block));
+  }
+
   static BlockSet restOfTrip(BasicBlock *block, const Loop *loop) {
-    return reachableFrom(block, [&](BasicBlock *next) {
-      return !loop || (next != loop->getHeader() && loop->contains(next));
-    });
+    return reachableFrom(block, [&](BasicBlock *next) { return isInTrip(next, loop); });
   }
 
   void findAcrossBranch(Side side) {
@@ -138,14 +136,36 @@ private:
         return opposite.contains(other->getParent()) && !later.contains(other->getParent()) &&
                !staysWithin(side.opposite(), getMembers(*other));
       });
-      if (rivals.empty())
+      if (!rivals.empty() &&
+          all_of(rivals, [&](Instruction *rival) { return contains(side.opposite(), rival); }) &&
+          plainlyCorrespond(side))
         continue;
-      if (!all_of(rivals, [&](Instruction *rival) { return contains(side.opposite(), rival); }) ||
-          !plainlyCorrespond(side)) {
-        hazards.push_back({Hazard::Kind::SplitExchange, side.jump(), exchange, rivals.back()});
+      if (Instruction *other =
+              rivals.empty() ? findNextAlike(*exchange, side.opposite(), loop) : rivals.back()) {
+        hazards.push_back({Hazard::Kind::SplitExchange, side.jump(), exchange, other});
         return;
       }
     }
+  }
+
+  /// Where the lanes that skip an operation of the whole warp may meet it, in this trip of `loop`.
+  /// They cannot pass a barrier or another such operation without the lanes that wait.
+  static Instruction *findNextAlike(const Instruction &exchange, Side skipping, const Loop *loop) {
+    if (!namesWholeWarp(exchange))
+      return nullptr;
+    SetVector<BasicBlock *> reached;
+    reached.insert(skipping.first);
+    for (size_t i = 0; i < reached.size(); ++i) {
+      if (!isInTrip(reached[i], loop))
+        continue;
+      auto stop = find_if(*reached[i],
+                          [](Instruction &op) { return isBlockBarrier(op) || namesWholeWarp(op); });
+      if (stop == reached[i]->end())
+        reached.insert_range(successors(reached[i]));
+      else if (calleeName(*stop) == calleeName(exchange))
+        return &*stop;
+    }
+    return nullptr;
   }
 
   /// `if (c) exchange; if (!c) exchange;`
@@ -206,7 +226,7 @@ private:
     SetVector<BasicBlock *> reached(exits.begin(), exits.end());
     SmallVector<Instruction *> writes;
     for (size_t i = 0; i < reached.size(); ++i) {
-      auto end = find_if(*reached[i], [&](Instruction &op) { return isExchange(op); });
+      auto end = find_if(*reached[i], [&](Instruction &op) { return isExchange(op, among); });
       for (Instruction &instruction : make_range(reached[i]->begin(), end))
         if (isa<StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction))
           writes.push_back(&instruction);

@@ -3,8 +3,8 @@
 // Clang describes these in ways that only NVIDIA's tools read. Each becomes plain data:
 //
 //   a `texture<>` reference             ->  a variable that holds a texture object
-//   a kernel that device code launches  ->  the text "0 8 16 name": where its arguments lie, and
-//   its name any `__managed__` variable          ->  the symbol `__weft_managed`
+//   a kernel that device code launches  ->  the text "0 8 16 name": its arguments' offsets and name
+//   any `__managed__` variable          ->  the symbol `__weft_managed`
 //
 //===----------------------------------------------------------------------===//
 

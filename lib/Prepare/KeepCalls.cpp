@@ -8,6 +8,7 @@
 
 #include "Builtins.h"
 #include "Passes.h"
+#include "Ptx/CarryFlag.h"
 
 #include "llvm/ADT/SetVector.h"
 
@@ -40,8 +41,10 @@ SmallVector<Function *> chooseCallees(Module &module) {
     uint64_t count = isKernel(*function) ? 1 : copies.lookup(function);
     if (count == 0)
       continue;
+    // PTX's carry flag does not outlive a call.
     bool isCostly = sizes[function] >= minCalledSize &&
-                    SaturatingMultiply(sizes[function], count - 1) > maxAddedSize;
+                    SaturatingMultiply(sizes[function], count - 1) > maxAddedSize &&
+                    !reaches(*function, ptx::usesCarry);
     // Weft's replaceable functions have that attribute only so as to be stored whole.
     bool isAsked = function->hasFnAttribute(Attribute::NoInline) &&
                    !function->getName().starts_with("__weft_");

@@ -7,12 +7,10 @@
 
 #include "Limits.h"
 
+#include "FlattenBranches.h"
 #include "Passes.h"
 
 #include "weft/Support/SourceError.h"
-
-#include "llvm/ADT/DepthFirstIterator.h"
-#include "llvm/Analysis/PostDominators.h"
 
 using namespace llvm;
 
@@ -23,7 +21,7 @@ namespace {
 constexpr uint64_t maxParameterBytes = 32764, maxLocalBytes = 512 << 10;
 /// Each scalar of a parameter or a value is compiled on its own.
 constexpr uint64_t maxScalars = 8192;
-constexpr unsigned maxLoopDepth = 64, maxBranchDepth = 512;
+constexpr unsigned maxLoopDepth = 64, maxBranchDepth = 8192, maxFlattenedDepth = 512;
 
 uint64_t countScalars(Type *type) {
   if (auto *array = dyn_cast<ArrayType>(type))
@@ -70,6 +68,25 @@ Error checkInstruction(const Instruction &instruction) {
                     bytes, " bytes", maxLocalBytes);
 }
 
+/// The branch or the jump into the first block that is too deep, or null.
+Instruction *findTooDeep(const DominatorTree &dominators,
+                         function_ref<bool(const BasicBlock *)> isTooDeep) {
+  for (const DomTreeNode *node : depth_first(dominators.getRootNode()))
+    if (isTooDeep(node->getBlock()))
+      return node->getIDom()->getBlock()->getTerminator();
+  return nullptr;
+}
+
+Error checkBranchDepth(const DominatorTree &dominators, const Twine &what, unsigned limit) {
+  auto depths = measureBranchDepths(dominators);
+  if (Instruction *branch =
+          findTooDeep(dominators, [&](const BasicBlock *block) { return depths[block] > limit; }))
+    return errorAt(*branch,
+                   what + " are nested more than " + Twine(limit) +
+                       " deep, counting each 'else if' and early 'return' before this one");
+  return Error::success();
+}
+
 } // namespace
 
 Error checkSizes(const Function &function) {
@@ -83,22 +100,17 @@ Error checkSizes(const Function &function) {
 
 Error checkNesting(Function &function) {
   DominatorTree dominators(function);
-  PostDominatorTree postDominators(function);
   LoopInfo loops(dominators);
-  DenseMap<const DomTreeNode *, unsigned> depths;
-  for (DomTreeNode *node : drop_begin(depth_first(dominators.getRootNode()))) {
-    BasicBlock *block = node->getBlock(), *above = node->getIDom()->getBlock();
-    unsigned depth = depths.lookup(node->getIDom()) + !postDominators.dominates(block, above);
-    depths[node] = depth;
-    if (loops.getLoopDepth(block) > maxLoopDepth)
-      return errorAt(*above->getTerminator(),
-                     "loops are nested more than " + Twine(maxLoopDepth) + " deep");
-    if (depth > maxBranchDepth)
-      return errorAt(*above->getTerminator(),
-                     "branches are nested more than " + Twine(maxBranchDepth) +
-                         " deep, counting each 'else if' and early 'return' before this one");
-  }
-  return Error::success();
+  if (Instruction *jump = findTooDeep(dominators, [&](const BasicBlock *block) {
+        return loops.getLoopDepth(block) > maxLoopDepth;
+      }))
+    return errorAt(*jump, "loops are nested more than " + Twine(maxLoopDepth) + " deep");
+  return checkBranchDepth(dominators, "branches", maxBranchDepth);
+}
+
+Error checkFlattenedNesting(Function &function) {
+  return checkBranchDepth(DominatorTree(function), "branches with barriers or warp operations",
+                          maxFlattenedDepth);
 }
 
 } // namespace weft::prepare

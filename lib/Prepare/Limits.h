@@ -10,5 +10,7 @@ namespace weft::prepare {
 llvm::Error checkSizes(const llvm::Function &function);
 /// Of loops and branches, once calls are inlined.
 llvm::Error checkNesting(llvm::Function &function);
+/// Of the branches that `flattenBranches` has had to leave.
+llvm::Error checkFlattenedNesting(llvm::Function &function);
 
 } // namespace weft::prepare

@@ -5,9 +5,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Builtins.h"
+#include "FlattenBranches.h"
 #include "InsertChecks.h"
 #include "Limits.h"
 #include "Passes.h"
+#include "Ptx/CarryFlag.h"
 #include "Simplifier.h"
 
 #include "weft/Prepare/Prepare.h"
@@ -34,6 +36,7 @@ Error makeOneFunction(Function &kernel, ArrayRef<Function *> callees, Simplifier
     exitThreads(kernel);
   if (isChecked)
     insertChecks(kernel);
+  ptx::lowerCarryFlag(kernel);
   // Before SROA, which would move a `float2` as one 64-bit integer.
   simplifier.run(kernel, PromotePass());
   expandShortMemoryIntrinsics(kernel);
@@ -101,7 +104,7 @@ Error prepareFunction(Function &function, ArrayRef<Function *> callees,
   optimize(function, simplifier);
   reduceToScalars(function, simplifier);
   normalizeControlFlow(function, simplifier);
-  // Last, since any simplification of branches could move code back out of its loops.
+  // Late, since any simplification of branches could move code back out of its loops.
   if (model == ThreadModel::Independent) {
     awaitLanes(function, assumptions, simplifier);
   } else {
@@ -109,9 +112,10 @@ Error prepareFunction(Function &function, ArrayRef<Function *> callees,
     scheduleLanes(function, assumptions, simplifier);
     dropMembers(function);
   }
+  flattenBranches(function, simplifier);
   zeroUndefinedValues(function);
   expandConstantExpressions(function);
-  return Error::success();
+  return checkFlattenedNesting(function);
 }
 
 void eraseUnusedGlobals(PreparedKernel &prepared) {

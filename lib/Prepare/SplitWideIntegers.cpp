@@ -1,7 +1,7 @@
 //===- SplitWideIntegers.cpp - Compute 128-bit integers as two halves -----===//
 //
-// Covers arithmetic, logic, shifts, comparisons and integer casts. What is not covered, such as a
-// conversion to floating point, stays for the verifier to report.
+// Divisions and conversions first become simpler operations on 128 bits. What is not covered, such
+// as a multiplication that tests for overflow, stays for the verifier to report.
 //
 //===----------------------------------------------------------------------===//
 
@@ -111,6 +111,16 @@ private:
     return select(crosses, {moved, fill}, {funnel, moved});
   }
 
+  Halves funnelShift(Intrinsic::ID id, Halves upper, Halves lower, Value *amount) {
+    // The result lies in the upper three of the four words, or in the lower three.
+    Value *crosses = builder.CreateIsNotNull(builder.CreateAnd(amount, 64));
+    Value *isUpper = id == Intrinsic::fshr ? crosses : builder.CreateNot(crosses);
+    Halves top = select(isUpper, upper, {lower.high, upper.low});
+    Value *bottom = builder.CreateSelect(isUpper, lower.high, lower.low);
+    return {builder.CreateIntrinsic(amount->getType(), id, {top.low, bottom, amount}),
+            builder.CreateIntrinsic(amount->getType(), id, {top.high, top.low, amount})};
+  }
+
   Halves computeBinary(Instruction::BinaryOps opcode, Halves a, Halves b) {
     if (Instruction::isShift(opcode))
       return shift(opcode, a, b.low);
@@ -139,6 +149,17 @@ private:
     case Intrinsic::abs: {
       Halves negated = addOrSubtract(Instruction::Sub, {zero(), zero()}, a);
       return select(builder.CreateIsNeg(a.high), negated, a);
+    }
+    case Intrinsic::fshl:
+    case Intrinsic::fshr:
+      return funnelShift(id, a, halves(call.getArgOperand(1)), halves(call.getArgOperand(2)).low);
+    case Intrinsic::bswap:
+    case Intrinsic::bitreverse:
+      return Halves{builder.CreateUnaryIntrinsic(id, a.high),
+                    builder.CreateUnaryIntrinsic(id, a.low)};
+    case Intrinsic::ctpop: {
+      Value *inLow = builder.CreateUnaryIntrinsic(id, a.low);
+      return Halves{builder.CreateAdd(inLow, builder.CreateUnaryIntrinsic(id, a.high)), zero()};
     }
     case Intrinsic::ctlz:
       return countZeros(id, a.high, a.low);
@@ -185,9 +206,63 @@ private:
   DenseMap<Value *, Halves> split;
 };
 
+/// Converts the leading 64 bits, of which the last stands for all that are dropped.
+Value *convertToFloat(IRBuilder<> &builder, Value *wide, Type *type, bool isSigned) {
+  Type *word = builder.getInt64Ty();
+  Value *size =
+      isSigned ? builder.CreateBinaryIntrinsic(Intrinsic::abs, wide, builder.getFalse()) : wide;
+  Value *high = builder.CreateTrunc(builder.CreateLShr(size, 64), word);
+  Value *dropped =
+      builder.CreateSub(builder.getInt64(64),
+                        builder.CreateBinaryIntrinsic(Intrinsic::ctlz, high, builder.getFalse()));
+  Value *shift = builder.CreateZExt(dropped, wide->getType());
+  Value *leading = builder.CreateLShr(size, shift);
+  Value *isInexact = builder.CreateICmpNE(builder.CreateShl(leading, shift), size);
+  leading = builder.CreateTrunc(leading, word);
+  Value *rounded =
+      builder.CreateUIToFP(builder.CreateOr(leading, builder.CreateZExt(isInexact, word)), type);
+  constexpr uint64_t bias = 127, fractionBits = 23;
+  Value *exponent =
+      builder.CreateTrunc(builder.CreateAdd(dropped, builder.getInt64(bias)), builder.getInt32Ty());
+  Value *scale =
+      builder.CreateBitCast(builder.CreateShl(exponent, fractionBits), builder.getFloatTy());
+  Value *result = builder.CreateFMul(rounded, builder.CreateFPCast(scale, type));
+  if (!isSigned)
+    return result;
+  Value *negated = builder.CreateFNeg(result);
+  return builder.CreateSelect(builder.CreateIsNeg(wide), negated, result);
+}
+
+/// Each half has no more significant bits than the number, so all the steps are exact.
+Value *convertFromFloat(IRBuilder<> &builder, Value *real, Type *type, bool isSigned) {
+  real = builder.CreateFPExt(real, builder.getDoubleTy());
+  auto number = [&](double value) { return ConstantFP::get(real->getType(), value); };
+  Value *size = isSigned ? builder.CreateUnaryIntrinsic(Intrinsic::fabs, real) : real;
+  Value *high =
+      builder.CreateFPToUI(builder.CreateFMul(size, number(0x1p-64)), builder.getInt64Ty());
+  Value *rest =
+      builder.CreateFMA(builder.CreateUIToFP(high, real->getType()), number(-0x1p64), size);
+  Value *low = builder.CreateZExt(builder.CreateFPToUI(rest, high->getType()), type);
+  Value *result = builder.CreateOr(builder.CreateShl(builder.CreateZExt(high, type), 64), low);
+  if (!isSigned)
+    return result;
+  Value *negated = builder.CreateNeg(result);
+  return builder.CreateSelect(builder.CreateFCmpOLT(real, number(0)), negated, result);
+}
+
 } // namespace
 
 void splitWideIntegers(Function &kernel) {
+  for (CastInst *conversion : instructionsOf<CastInst>(kernel)) {
+    IRBuilder<> builder(conversion);
+    Value *source = conversion->getOperand(0);
+    Type *type = conversion->getType();
+    bool isSigned = isa<SIToFPInst, FPToSIInst>(conversion);
+    if (isa<SIToFPInst, UIToFPInst>(conversion) && isWide(source))
+      replaceInstruction(*conversion, convertToFloat(builder, source, type, isSigned));
+    else if (isa<FPToSIInst, FPToUIInst>(conversion) && isWide(conversion))
+      replaceInstruction(*conversion, convertFromFloat(builder, source, type, isSigned));
+  }
   for (BinaryOperator *division : instructionsOf<BinaryOperator>(kernel)) {
     if (!isWide(division) || !division->isIntDivRem())
       continue;

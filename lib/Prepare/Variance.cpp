@@ -37,6 +37,16 @@ bool readsSharedMemory(const LoadInst &load) {
   });
 }
 
+bool isExchange(const Instruction &instruction, Among among) {
+  return among == Among::Block ? isBlockBarrier(instruction)
+                               : getMembers(instruction) && waitsForLanes(&instruction);
+}
+
+bool namesWholeWarp(const Instruction &instruction) {
+  const auto *members = dyn_cast_if_present<Constant>(getMembers(instruction));
+  return members && members->isAllOnesValue();
+}
+
 Variance::Variance(Function &kernel, Among among, const Assumptions &assumptions,
                    const DominatorTree &dominators, const LoopInfo &loops)
     : among(among), assumptions(assumptions), dominators(dominators), loops(loops) {
@@ -149,6 +159,19 @@ uint64_t Variance::computeInteger(Instruction &instruction, uint64_t ofOperands)
     return last ? ofOperands << last->getLimitedValue(63) : allBits;
   case Instruction::LShr:
     return last ? ofOperands >> last->getLimitedValue(63) : allBits;
+  case Instruction::AShr:
+  case Instruction::SExt: {
+    // Copies of a sign that is the same in all threads are the same too.
+    unsigned width = instruction.getOperand(0)->getType()->getIntegerBitWidth();
+    if (ofOperands >> std::min(width - 1, 63U))
+      return allBits;
+    if (isa<SExtInst>(instruction))
+      return ofOperands;
+    return last ? ofOperands >> last->getLimitedValue(63) : allBits;
+  }
+  case Instruction::UDiv:
+    // Dividing by `m << k` is shifting by `k`, and then dividing by `m`.
+    return allIf(!isAbove(1, false));
   case Instruction::ICmp: {
     CmpInst::Predicate predicate = cast<ICmpInst>(instruction).getPredicate();
     bool isStrictlyBelow = ICmpInst::isLT(predicate) || ICmpInst::isGE(predicate);

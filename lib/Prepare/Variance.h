@@ -13,6 +13,10 @@ class LoopInfo;
 namespace weft::prepare {
 
 bool readsSharedMemory(const llvm::LoadInst &load);
+/// Whether threads wait for each other here: at a barrier, or at a warp operation with members.
+bool isExchange(const llvm::Instruction &instruction, Among among);
+/// Whether it is a warp operation whose members are the whole warp.
+bool namesWholeWarp(const llvm::Instruction &instruction);
 
 /// Assumes normal control flow.
 class Variance {

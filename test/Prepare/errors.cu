@@ -40,7 +40,7 @@ __global__ void kernel(int *values) {
 // REDEFINE: %{name} = wide
 // RUN: %{refuse}
 // CHECK: wide.cu:[[@LINE+1]]:{{.*}} error: this operation on a 128-bit integer is not supported
-__global__ void kernel(const __int128 *in, double *out) { *out = *in; }
+__global__ void kernel(__int128 *p) { p[3] = __builtin_mul_overflow(p[0], p[1], p + 2); }
 
 //--- builtin.cu
 // REDEFINE: %{name} = builtin

@@ -20,11 +20,32 @@ extern "C" __global__ void sides_of_whole_warps_stay(int *p, int n) {
   p[t] = threadIdx.x < 32 && p[unsigned(t) / 32] ? ladder(t, n) : 3 * ladder(p[1], n + 1);
 }
 
-// CHECK-LABEL: define {{.*}} @one_after_another_stays(
-extern "C" __global__ void one_after_another_stays(int *p, int n) {
+// CHECK-LABEL: define {{.*}} @skipping_lanes_meet_later(
+// CHECK: {{^}}turn:
+extern "C" __global__ void skipping_lanes_meet_later(int *p, int n) {
   int v = p[threadIdx.x];
   if (v > 0)
     v = ladder(v, n);
+  p[threadIdx.x] = ladder(v, n + 1);
+}
+
+// CHECK-LABEL: define {{.*}} @skipping_warps_stay(
+extern "C" __global__ void skipping_warps_stay(int *p, int n) {
+  int v = p[threadIdx.x];
+  if (p[threadIdx.x / 96 + (int(n * 32 + threadIdx.x) >> 5)])
+    v = ladder(v, n);
+  p[threadIdx.x] = ladder(v, n + 1);
+}
+
+// CHECK-LABEL: define {{.*}} @other_members_and_barriers_stay(
+extern "C" __global__ void other_members_and_barriers_stay(int *p, int n) {
+  int v = p[threadIdx.x];
+  if (threadIdx.x < 16)
+    v = __shfl_xor_sync(0xffff, v, 1);
+  v = ladder(v, n);
+  if (v > 0)
+    v = ladder(v, n);
+  __syncthreads();
   p[threadIdx.x] = ladder(v, n + 1);
 }
 

@@ -21,13 +21,25 @@ __global__ void loops(volatile int *out, int n) {
 
 // REDEFINE: %{case} = BRANCHES
 // RUN: %{refuse}
-// BRANCHES: limits.cu:[[@LINE+4]]:{{.*}} error: branches are nested more than 512 deep
+// BRANCHES: limits.cu:[[@LINE+5]]:{{.*}} error: branches are nested more than 8192 deep
 __global__ void branches(volatile int *out) {
-  TIMES_64(TIMES_8(if (*out) return;))
+  TIMES_64(TIMES_8(TWICE(if (*out) return;)))
 #if BRANCHES
+  TIMES_64(TIMES_8(TWICE(if (*out) return; TWICE(if (*out) return;) TWICE(TWICE(if (*out) return;)))))
   if (*out) return;
 #endif
   *out = 1;
+}
+
+// REDEFINE: %{case} = BARRIERS
+// RUN: %{refuse}
+// BARRIERS: limits.cu:[[@LINE+4]]:{{.*}} error: branches with barriers or warp operations are nested more than 512 deep
+__global__ void barriers(const int *in) {
+  TIMES_64(TIMES_8(if (*in) return; __syncthreads();))
+#if BARRIERS
+  if (*in) return;
+#endif
+  __syncthreads();
 }
 
 // REDEFINE: %{case} = LOCAL

@@ -37,17 +37,13 @@ std::optional<PtxType> parseType(StringRef name, IRBuilder<> &builder) {
   return PtxType{name, name.front() == 's' ? Signed : Unsigned, builder.getIntNTy(bits)};
 }
 
-AllocaInst *createZeroed(Function &function, Type *type, const Twine &name) {
-  IRBuilder<> builder(&function.getEntryBlock().front());
-  AllocaInst *variable = builder.CreateAlloca(type, nullptr, name);
-  builder.CreateStore(Constant::getNullValue(type), variable);
-  return variable;
-}
-
 } // namespace
 
 AllocaInst *Registers::declare(StringRef name, Type *type) {
-  return scopes.back()[name] = createZeroed(function, type, name);
+  IRBuilder<> builder(&function.getEntryBlock().front());
+  AllocaInst *variable = builder.CreateAlloca(type, nullptr, name);
+  builder.CreateStore(Constant::getNullValue(type), variable);
+  return scopes.back()[name] = variable;
 }
 
 AllocaInst *Registers::find(StringRef name) const {
@@ -55,12 +51,6 @@ AllocaInst *Registers::find(StringRef name) const {
     if (AllocaInst *variable = scope.lookup(name))
       return variable;
   return nullptr;
-}
-
-AllocaInst *Registers::carry() {
-  if (!carryFlag)
-    carryFlag = createZeroed(function, Type::getInt1Ty(function.getContext()), "carry");
-  return carryFlag;
 }
 
 void Registers::closeScope() {

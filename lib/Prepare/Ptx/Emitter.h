@@ -43,8 +43,6 @@ public:
 
   llvm::AllocaInst *declare(llvm::StringRef name, llvm::Type *type);
   llvm::AllocaInst *find(llvm::StringRef name) const;
-  /// The flag that `add.cc` sets and `addc` reads.
-  llvm::AllocaInst *carry();
   void openScope() { scopes.emplace_back(); }
   void closeScope();
 
@@ -54,7 +52,6 @@ public:
 private:
   llvm::Function &function;
   llvm::SmallVector<llvm::StringMap<llvm::AllocaInst *>> scopes;
-  llvm::AllocaInst *carryFlag = nullptr;
 };
 
 /// After a failure, reads return zeros and writes do nothing, so a row needs no error handling.

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "CarryFlag.h"
 #include "Emitter.h"
 
 using namespace llvm;
@@ -45,13 +46,11 @@ Value *accumulate(Emitter &e, bool subtracts, Value *a, Value *b) {
   };
   Value *partial = e.CreateBinOp(opcode, a, b);
   Value *result = partial;
-  if (e.opcode.ends_with("c")) {
-    Value *carry = e.CreateLoad(e.getInt1Ty(), e.registers.carry());
-    result = e.CreateBinOp(opcode, partial, e.CreateZExt(carry, a->getType()));
-  }
+  if (e.opcode.ends_with("c"))
+    result = e.CreateBinOp(opcode, partial, e.CreateZExt(readCarry(e), a->getType()));
   if (e.take("cc")) {
     Value *first = wrapped(a, partial);
-    e.CreateStore(e.CreateOr(first, wrapped(partial, result)), e.registers.carry());
+    writeCarry(e, e.CreateOr(first, wrapped(partial, result)));
   }
   return result;
 }

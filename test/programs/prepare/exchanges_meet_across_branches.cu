@@ -100,6 +100,26 @@ __global__ void shuffleBeforeBreak(int *out, int trips) {
   out[t] = v;
 }
 
+// The lanes that skip the first exchange meet it at the second.
+__global__ void skippedExchange(int *out) {
+  __shared__ int cells[threads];
+  int t = threadIdx.x, v = 0;
+  if (t % 32 < 8) {
+    __syncwarp();
+    v = cells[t + 8];
+  }
+  cells[t] = 3 * t;
+  __syncwarp();
+  out[t] = v;
+}
+
+__global__ void skippedVote(int *out) {
+  int t = threadIdx.x, first = 0;
+  if (t % 32 < 8)
+    first = __popc(__ballot_sync(all, true));
+  out[t] = 100 * first + __popc(__ballot_sync(all, t % 2));
+}
+
 // Each pair of lanes takes the lock in turn, and exchanges values while others of its warp spin.
 __global__ void shuffleUnderLock(int *lock, volatile int *total) {
   int t = threadIdx.x;
@@ -148,6 +168,11 @@ int main() {
   oppositeBranches<<<1, threads>>>(out.get(), log.get());
   expectEach("oppositeBranches", out,
              [](int t) { return t % 32 < 8 ? (t | 31) * 5 : ((t & 32) + 1) * 2; });
+
+  skippedExchange<<<1, threads>>>(out.get());
+  expectEach("skippedExchange", out, [](int t) { return t % 32 < 8 ? 3 * (t + 8) : 0; });
+  skippedVote<<<1, threads>>>(out.get());
+  expectEach("skippedVote", out, [](int t) { return t % 32 < 8 ? 2004 : 20; });
 
   barriersInLoops<<<1, threads>>>(out.get(), 11);
   expectEach("barriersInLoops", out, [](int t) { return t >= 32 ? 7 : (63 - t) * 55 + 7; });

@@ -21,6 +21,53 @@ struct Wide {
   }
 };
 
+// LLVM turns these spellings into intrinsics.
+struct WideBits {
+  BOTH uint64_t operator()(uint64_t a, uint64_t b) const {
+    unsigned __int128 x = (unsigned __int128)a << 64 | b, y = x * a, single = x & -x;
+    unsigned n = b % 128;
+    const unsigned __int128 results[] = {x << 1 | y >> 127, x << 77 | y >> 51,
+                                         y << n | y >> (-n & 127), y >> n | y << (-n & 127)};
+    y = a & 4 ? y : single;
+    uint64_t hash = (y & (y - 1)) == 0;
+    for (unsigned __int128 result : results)
+      hash = mix(mix(hash, uint64_t(result)), uint64_t(result >> 64));
+    return hash;
+  }
+};
+
+template <class Real>
+BOTH uint64_t mixBits(uint64_t hash, Real x) {
+  uint64_t bits = 0;
+  memcpy(&bits, &x, sizeof x);
+  return mix(hash, bits);
+}
+
+struct WideConversions {
+  BOTH uint64_t operator()(uint64_t a, uint64_t b) const {
+    // With few bits set, whether a tie rounds up depends on the last.
+    unsigned __int128 x = (unsigned __int128)(a & 1 ? a : 1ULL << 53 | 1) << b % 65 | (b & 3);
+    __int128 y = a & 2 ? -(__int128)(x / 4) : (__int128)(x / 4);
+    uint64_t hash = mixBits(mixBits(mixBits(mixBits(0, double(x)), float(x)), double(y)), float(y));
+    const unsigned __int128 results[] = {(unsigned __int128)(double(x) * 0.75),
+                                         (unsigned __int128)(__int128)(float(y) * 0.75f)};
+    for (unsigned __int128 result : results)
+      hash = mix(mix(hash, uint64_t(result)), uint64_t(result >> 64));
+    return hash;
+  }
+};
+
+#ifdef __clang__
+struct Scalings {
+  BOTH uint64_t operator()(uint64_t a, uint64_t b) const {
+    uint64_t hash = mixBits(0, __builtin_exp2f(int(b % 320) - 160));
+    hash = mixBits(hash, __builtin_ldexpf(float(a), int(b % 400) - 260));
+    hash = mixBits(hash, __builtin_ldexp(double(a), int(b % 100) - 1150));
+    return mixBits(hash, __builtin_ldexp(double(a) * 0x1p-1000, int(b)));
+  }
+};
+#endif
+
 struct BitFields {
   struct __attribute__((packed)) Record {
     int low : 5;
@@ -83,10 +130,13 @@ struct FloatClasses {
 
 int main() {
   expectSameAsHost<Wide>("wide");
+  expectSameAsHost<WideBits>("wide bits");
+  expectSameAsHost<WideConversions>("wide conversions");
   expectSameAsHost<BitFields>("bit-fields");
   expectSameAsHost<Overflows>("overflows");
 #ifdef __clang__
   expectSameAsHost<Vectors>("vectors");
+  expectSameAsHost<Scalings>("scalings");
 #endif
   expectSameAsHost<FloatClasses>("float classes");
   return pass();
