@@ -7,12 +7,28 @@
 
 #include "weft/Analysis/AliasAnalysis.h"
 
+#include "weft/Analysis/KernelProfile.h"
+
 using namespace mlir;
 
 namespace weft::simt {
 
 bool isInvariantIn(Value value, Operation *op) {
   return !op->isAncestor(value.getParentBlock()->getParentOp());
+}
+
+/// Whether the kernel may wait for the host or for another kernel, and then see what that wrote.
+static bool mayWaitForOthers(Kernel kernel) {
+  bool hasWhile = false, hasFence = false, polls = false;
+  kernel.getFunction().walk([&](Operation *op) {
+    hasWhile |= isa<scf::WhileOp>(op);
+    if (auto fence = dyn_cast<FenceOp>(op))
+      hasFence |= fence.getScope() == Scope::Device || fence.getScope() == Scope::System;
+    if (auto load = dyn_cast<LoadOp>(op))
+      polls |= load.getIsVolatile() && isGlobalMemory(load.getRoot()) &&
+               op->getParentOfType<scf::WhileOp>();
+  });
+  return polls || (hasWhile && hasFence);
 }
 
 AliasAnalysis::AliasAnalysis(Kernel kernel, IndexAnalysis &indices)
@@ -28,6 +44,13 @@ AliasAnalysis::AliasAnalysis(Kernel kernel, IndexAnalysis &indices)
     if (auto fold = dyn_cast<FoldOp>(op); fold && fold.getPrefix())
       alongDepth.insert(fold);
   });
+  if (mayWaitForOthers(kernel))
+    for (LoadOp load : collect<LoadOp>(kernel)) {
+      auto argument = dyn_cast<BlockArgument>(load.getRoot());
+      if (argument ? !kernel.getParameter(argument.getArgNumber()).isRestrict
+                   : isGlobalMemory(load.getRoot()))
+        writtenRoots.insert(load.getRoot());
+    }
   for (size_t next = 0; next < alongDepth.size(); ++next)
     for (Operation *user : alongDepth[next].getUsers())
       if (!isa<DotOp, FoldOp>(user))

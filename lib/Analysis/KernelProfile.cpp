@@ -7,6 +7,7 @@
 #include "weft/Analysis/KernelProfile.h"
 
 #include "weft/Analysis/Cost.h"
+#include "weft/Analysis/LoopNest.h"
 
 using namespace mlir;
 
@@ -78,15 +79,6 @@ static bool isInSharedRow(AxisAnalysis &axes, Access access) {
   return stride > 0 && stride < 16;
 }
 
-static bool isLoop(Operation *op) { return isa<scf::ForOp, scf::WhileOp>(op); }
-
-static Operation *getEnclosingLoop(Operation *op) {
-  do
-    op = op->getParentOp();
-  while (op && !isLoop(op));
-  return op;
-}
-
 static bool isRagged(AxisAnalysis &axes, scf::ForOp loop) {
   IndexAnalysis &indices = axes.getIndices();
   LinearForm span = indices.getModularForm(loop.getUpperBound())
@@ -154,19 +146,23 @@ static void profileWork(KernelProfile &profile, AxisAnalysis &axes, Region &regi
     return llvm::any_of(op->getOperands(), [&](Value operand) { return !axes.isUniform(operand); });
   };
   uint64_t own = estimateSize(region);
-  for (Operation &op : region.getOps()) {
+  region.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (!isLoop(op))
+      return WalkResult::advance();
     auto counted = dyn_cast<scf::ForOp>(op);
     uint64_t trips = counted ? getTripCount(counted).value_or(usualTrips) : usualTrips;
-    uint64_t inside = isLoop(&op) ? std::min(times * std::min(trips, mostTimes), mostTimes) : times;
-    bool isSerial = isLoop(&op) && llvm::none_of(collect<Operation *>(&op), varies) && !varies(&op);
-    for (Region &inner : op.getRegions()) {
-      own -= estimateSize(inner);
+    uint64_t inside = std::min(times * std::min(trips, mostTimes), mostTimes);
+    bool isSerial = llvm::none_of(collect<Operation *>(op), varies);
+    for (Region &inner : op->getRegions()) {
+      uint64_t size = estimateSize(inner);
+      own -= size;
       if (isSerial)
-        profile.serialWork += inside * estimateSize(inner);
+        profile.serialWork += inside * size;
       else
         profileWork(profile, axes, inner, inside);
     }
-  }
+    return WalkResult::skip();
+  });
   profile.laneWork += own * times;
 }
 
@@ -179,7 +175,9 @@ KernelProfile profileKernel(Kernel kernel) {
       profileLoop(profile, axes, op);
 
   profileReuse(profile, kernel, axes);
-  profileWork(profile, axes, kernel.getFunction().getBody(), 1);
+  // Only on a GPU does every warp repeat what is left to one thread.
+  if (!kernel.isForCpu())
+    profileWork(profile, axes, kernel.getFunction().getBody(), 1);
   profile.hasCommonAtomic = llvm::any_of(collect<AtomicOp>(kernel), [&](AtomicOp atomic) {
     return atomic->use_empty() && axes.isUniform(atomic.getOffset());
   });

@@ -8,6 +8,7 @@
 
 #include "weft/Analysis/Tuning.h"
 
+#include "weft/Analysis/KernelProfile.h"
 #include "weft/Dialect/Simt/SimtDialect.h"
 
 using namespace mlir;
@@ -19,7 +20,7 @@ static StringRef findObstacle(Kernel kernel) {
     return isa<BlockArgument>(address.getRoot()) || isIn(address.getRoot(), Space::Data);
   });
   for (Access access : collect<Access>(kernel)) {
-    if (isIn(access.getRoot(), Space::Shared) || isIn(access.getRoot(), Space::Local))
+    if (!isGlobalMemory(access.getRoot()))
       continue;
     if (isIn(access.getRoot(), Space::Generic))
       return "it follows a pointer that is not an argument, or prints";

@@ -13,6 +13,7 @@ weft_library(WeftSimtToTriton
   SOURCES
     SimtToTriton/ConvertDepth.cpp
     SimtToTriton/ConvertMemory.cpp
+    SimtToTriton/ConvertNativeShared.cpp
     SimtToTriton/ConvertReductions.cpp
     SimtToTriton/ConvertWarpProducts.cpp
     SimtToTriton/Converter.cpp

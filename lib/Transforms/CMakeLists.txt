@@ -6,6 +6,7 @@ weft_library(WeftTransforms
     ChooseDepthTile.cpp
     ChooseTile.cpp
     CombineAtomics.cpp
+    DropDuplicateThreads.cpp
     ExpandArithmetic.cpp
     ExplainObstacles.cpp
     ExposeReductions.cpp
@@ -15,6 +16,7 @@ weft_library(WeftTransforms
     Freedom.cpp
     FuseMultiplyAdd.cpp
     HoistInvariantLoads.cpp
+    IndependentTrips.cpp
     InsertBarriers.cpp
     JamLoops.cpp
     LoopReductions.cpp

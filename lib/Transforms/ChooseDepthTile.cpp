@@ -27,6 +27,8 @@ bool fitsOnChip(Kernel kernel, const Product &product, const TilePlan &plan) {
   uint64_t roomKib = target.kind == Target::Kind::Amd ? 128 : 96;
   if (llvm::is_contained({"80", "90", "100"}, target.architecture))
     roomKib = 160;
+  else if (target.architecture == "75")
+    roomKib = 64;
   uint64_t side = (plan.shape[AxisX] + plan.shape[AxisY]) / 2;
   return product.sums <= maxSums && elements <= maxRegisters * plan.warps * warpSize &&
          product.stagedBytes * side * plan.shape[AxisDepth] * plan.stages <= roomKib * 1024;

@@ -7,6 +7,7 @@
 
 #include "weft/Analysis/AliasAnalysis.h"
 #include "weft/Analysis/KernelProfile.h"
+#include "weft/Analysis/LoopNest.h"
 #include "weft/Transforms/Passes.h"
 
 using namespace mlir;
@@ -124,14 +125,6 @@ private:
                return estimateStride(axes, factor, AxisX).value_or(0) != 0;
              });
     });
-  }
-
-  static Operation *getOutermostLoop(Operation *op) {
-    Operation *loop = nullptr;
-    for (; op; op = op->getParentOp())
-      if (isa<scf::ForOp, scf::WhileOp>(op))
-        loop = op;
-    return loop;
   }
 
   /// Names, for each argument that is stored to, another whose load has to wait for that.

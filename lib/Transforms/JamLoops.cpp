@@ -239,8 +239,9 @@ private:
 
 void jamLoops(Kernel kernel) {
   // Later loops go first, so that the earlier ones keep their numbers.
-  for (size_t index : llvm::reverse(llvm::seq(collect<scf::ForOp>(kernel).size()))) {
-    scf::ForOp outer = collect<scf::ForOp>(kernel)[index];
+  SmallVector<scf::ForOp> loops = collect<scf::ForOp>(kernel);
+  for (size_t index : llvm::reverse(llvm::seq(loops.size()))) {
+    scf::ForOp outer = loops[index];
     if (!match(kernel, outer))
       continue;
     Location location = outer.getLoc();
@@ -252,7 +253,9 @@ void jamLoops(Kernel kernel) {
                                                    "the loads of the loop inside it");
       return Jammer(copy, *nest).run();
     });
-    if (!isJammed)
+    if (isJammed)
+      loops = collect<scf::ForOp>(kernel);
+    else
       kernel.explain(location, "the trips of this loop cannot share their loads, because one may "
                                "read what the one before it writes last");
   }

@@ -1,8 +1,9 @@
 //===- PipelineLoads.cpp - Load the next trip's data during this one ------===//
 //
-//   for (k...) { v = p[k]; use(v); }   ->   v = p[first];
-//                                           for (k...) { next = p[k + 1] if any; use(v); v = next;
-//                                           }
+//   for (k...) {          v = p[first];
+//     v = p[k];      ->   for (k...) {
+//     use(v);               next = p[k + 1] if any; use(v); v = next;
+//   }                     }
 //
 // A launch with few threads cannot hide a load's latency behind other warps. Only loads of memory
 // that the kernel never writes move, and they are masked off past the last trip. Triton's own

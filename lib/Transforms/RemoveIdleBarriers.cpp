@@ -9,6 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "weft/Analysis/AliasAnalysis.h"
+#include "weft/Analysis/LoopNest.h"
 #include "weft/Transforms/Passes.h"
 
 using namespace mlir;
@@ -61,10 +62,7 @@ struct Side {
 /// `ops` is the whole kernel, in order.
 bool separatesConflict(Operation *barrier, ArrayRef<Operation *> ops,
                        const AliasAnalysis &aliases) {
-  Operation *outermostLoop = barrier;
-  for (Operation *op = barrier; op; op = op->getParentOp())
-    if (isa<scf::ForOp, scf::WhileOp>(op))
-      outermostLoop = op;
+  Operation *outermostLoop = getOutermostLoop(barrier);
   Side before;
   Side after;
   bool isPast = false;
@@ -74,7 +72,7 @@ bool separatesConflict(Operation *barrier, ArrayRef<Operation *> ops,
       continue;
     // The two sides of a divergent branch meet at their barriers.
     Operation *branch = barrier->getParentOfType<scf::IfOp>();
-    bool isOnBothSides = outermostLoop->isAncestor(op) ||
+    bool isOnBothSides = (outermostLoop && outermostLoop->isAncestor(op)) ||
                          (branch && branch->isAncestor(op) &&
                           !barrier->getParentRegion()->isAncestor(op->getParentRegion()));
     if (!isPast || isOnBothSides)

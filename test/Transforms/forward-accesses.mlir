@@ -55,3 +55,23 @@ func.func @later_trips_see_earlier_stores(%p: !simt.root, %i: i64, %v: f32) {
   }
   return
 }
+
+// CHECK-LABEL: @the_host_acts_during_a_wait
+// CHECK: scf.while
+// CHECK: simt.load %arg1
+// CHECK-NOT: simt.load
+func.func @the_host_acts_during_a_wait(%flag: !simt.root, %mail: !simt.root,
+                                       %table: !simt.root {simt.restrict}, %i: i64) -> (f32, f32) {
+  %old = simt.load %mail[%i] align 4 : f32
+  %entry = simt.load %table[%i] align 4 : f32
+  scf.while : () -> () {
+    %seen = simt.load volatile %flag[%i] align 8 : i64
+    %waits = arith.cmpi eq, %seen, %i : i64
+    scf.condition(%waits)
+  } do {
+    scf.yield
+  }
+  %new = simt.load %mail[%i] align 4 : f32
+  %same = simt.load %table[%i] align 4 : f32
+  return %new, %same : f32, f32
+}

@@ -56,3 +56,19 @@ func.func @volatile_bound_stays(%end: !simt.root {simt.restrict}, %out: !simt.ro
   }
   return
 }
+
+// CHECK-LABEL: @flag_that_the_host_may_write_stays
+// CHECK: scf.while
+// CHECK-NEXT: simt.load
+func.func @flag_that_the_host_may_write_stays(%flag: !simt.root) {
+  %c0 = arith.constant 0 : i64
+  scf.while : () -> () {
+    %seen = simt.load %flag[%c0] align 8 : i64
+    %waits = arith.cmpi eq, %seen, %c0 : i64
+    scf.condition(%waits)
+  } do {
+    simt.fence system
+    scf.yield
+  }
+  return
+}

@@ -18,7 +18,7 @@ public:
   /// The same, with `later` in a later trip of `loop` than `earlier`.
   bool mayOverlapAcrossTrips(Access earlier, Access later, mlir::Operation *loop);
 
-  /// Whether nothing in the kernel may write what is read through this root.
+  /// Whether neither the kernel nor anyone it waits for may write what is read through this root.
   bool isReadOnly(mlir::Value root) const;
 
   /// Whether a thread may see the memory of `root` change while it runs `op`.

@@ -6,7 +6,6 @@
 
 #include "InstructionImporter.h"
 
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 
 using namespace mlir;
@@ -101,20 +100,14 @@ Value buildWarpProduct(ScalarBuilder &builder, ValueRange arguments) {
 } // namespace
 
 Value InstructionImporter::translateCall(const llvm::CallInst &call) {
-  const llvm::Function *callee = call.getCalledFunction();
-  if (!callee)
-    return unsupported(call.isInlineAsm() ? "this inline assembly" : "this indirect call");
-  const auto *intrinsic = dyn_cast<llvm::IntrinsicInst>(&call);
-  if (intrinsic && intrinsic->isAssumeLikeIntrinsic() && call.use_empty())
-    return {};
   SmallVector<Value> arguments;
   for (const llvm::Value *argument : call.args())
     arguments.push_back(lookup(argument));
-  if (intrinsic)
+  if (const auto *intrinsic = dyn_cast<llvm::IntrinsicInst>(&call))
     return translateIntrinsic(*intrinsic, arguments);
-  if (StringRef name = callee->getName(); name.consume_front("__weft_"))
-    return translateBuiltin(name, arguments);
-  return unsupported("a call to '" + llvm::demangle(callee->getName()) + "'");
+  StringRef name = call.getCalledFunction()->getName();
+  name.consume_front("__weft_");
+  return translateBuiltin(name, arguments);
 }
 
 Value InstructionImporter::translateIntrinsic(const llvm::IntrinsicInst &call,
@@ -133,13 +126,7 @@ Value InstructionImporter::translateIntrinsic(const llvm::IntrinsicInst &call,
   case llvm::Intrinsic::round:
     return translateBuiltin("round_f", arguments);
   case llvm::Intrinsic::rint:
-  case llvm::Intrinsic::nearbyint:
-  case llvm::Intrinsic::roundeven:
     return translateBuiltin("rint_f", arguments);
-  case llvm::Intrinsic::fptosi_sat:
-    return arith::FPToSIOp::create(builder, convertType(call.getType()), arguments[0]);
-  case llvm::Intrinsic::fptoui_sat:
-    return arith::FPToUIOp::create(builder, convertType(call.getType()), arguments[0]);
   case llvm::Intrinsic::bitreverse:
   case llvm::Intrinsic::bswap:
     return reverseGroups(builder, arguments[0], id == llvm::Intrinsic::bswap ? 8 : 1);

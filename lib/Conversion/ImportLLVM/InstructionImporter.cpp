@@ -102,8 +102,6 @@ Value InstructionImporter::translate(const llvm::Instruction &instruction) {
     return translateCompare(cast<llvm::CmpInst>(instruction));
   case Instruction::FNeg:
     return arith::NegFOp::create(builder, lookup(instruction.getOperand(0)));
-  case Instruction::Freeze:
-    return lookup(instruction.getOperand(0));
   case Instruction::Select: {
     Root root = roots.getRoot(&instruction);
     Value ifTrue = lookupFrom(instruction.getOperand(1), root);
@@ -194,7 +192,7 @@ Value InstructionImporter::translateBinary(const llvm::BinaryOperator &instructi
   case Instruction::FDiv:
     return arith::DivFOp::create(builder, a, b, flags);
   default:
-    return translateBuiltin("fmod_f", {a, b});
+    llvm_unreachable("preparation expands frem");
   }
 }
 

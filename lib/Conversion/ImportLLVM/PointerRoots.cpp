@@ -59,7 +59,6 @@ std::optional<Root> PointerRoots::derive(const llvm::Instruction &instruction) c
   case llvm::Instruction::Alloca:
     return Root{Space::Local, &instruction};
   case llvm::Instruction::GetElementPtr:
-  case llvm::Instruction::Freeze:
     return find(instruction.getOperand(0));
   case llvm::Instruction::AddrSpaceCast: {
     std::optional<Root> source = find(instruction.getOperand(0));

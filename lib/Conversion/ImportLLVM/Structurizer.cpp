@@ -149,8 +149,21 @@ Outcome Structurizer::emitFollowers(ArrayRef<const llvm::BasicBlock *> blocks, O
       outcome = emitNode(block, outcome);
       continue;
     }
-    outcome = emitBranch(
-        outcome.lookup(block), [&] { return emitNode(block, outcome); }, [&] { return others; });
+    // Threads that run the block have none of the other flags. So where it leads elsewhere, those
+    // need not pass through the branch, and a `switch` of many cases stays linear in size.
+    Outcome inside;
+    auto keepMerged = [&] {
+      Outcome merged;
+      for (const auto &entry : others)
+        if (inside.contains(entry.first))
+          merged.insert(entry);
+      return merged;
+    };
+    Outcome joined = emitBranch(
+        outcome.lookup(block), [&] { return inside = emitNode(block, outcome); }, keepMerged);
+    for (auto [key, value] : joined)
+      others[key] = value;
+    outcome = std::move(others);
   }
   return outcome;
 }

@@ -11,12 +11,8 @@ void Converter::convertFold(FoldOp op) {
   Value tensor = lookup(op.getValue(), shape);
   if (!op.getPrefix())
     return define(op, builder.reduce({tensor, shape}, op.getCombiner(), axisBit(AxisDepth)));
-  auto combine = [&](OpBuilder &inner, ValueRange left, ValueRange right) -> SmallVector<Value> {
-    return {ScalarBuilder(op.getLoc(), inner).combine(op.getCombiner(), left[0], right[0])};
-  };
-  auto scan =
-      tt::ScanOp::create(builder, tensor, TileBuilder::getDimension(shape, AxisDepth), combine);
-  define(op, {scan.getResult().front(), shape});
+  unsigned dimension = TileBuilder::getDimension(shape, AxisDepth);
+  define(op, {builder.scanAlong(tensor, dimension, op.getCombiner()), shape});
 }
 
 void Converter::convertDot(DotOp op) {

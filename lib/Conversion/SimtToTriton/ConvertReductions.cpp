@@ -78,13 +78,9 @@ void Converter::convertRankReduction(ReduceOp op) {
     shape |= axisBit(1U << bit < tile[AxisX] ? AxisX : AxisY);
   Value tensor = lookup(op.getValue(), shape);
   IndexBits bits = getIndexBits(tile, shape);
-  auto combine = [&](OpBuilder &inner, ValueRange left, ValueRange right) -> SmallVector<Value> {
-    return {ScalarBuilder(op.getLoc(), inner).combine(op.getCombiner(), left[0], right[0])};
-  };
-
   if (op.getPrefix()) {
     unsigned axis = isolate(builder, tensor, bits.size(), 0, combined.size());
-    Value scanned = tt::ScanOp::create(builder, tensor, axis, combine).getResult().front();
+    Value scanned = builder.scanAlong(tensor, axis, op.getCombiner());
     return define(op, {builder.reshape(scanned, builder.getShape(shape)), shape});
   }
 
@@ -100,7 +96,7 @@ void Converter::convertRankReduction(ReduceOp op) {
         ++end;
     }
     unsigned axis = isolate(builder, tensor, bits.size(), begin - bits.begin(), end - begin);
-    tensor = tt::ReduceOp::create(builder, tensor, axis, combine).getResult().front();
+    tensor = builder.reduceAlong(tensor, axis, op.getCombiner());
     bits.erase(begin, end);
   }
   AxisSet kept = shape & axes.getAxes(op.getResult());

@@ -45,6 +45,9 @@ private:
   void convertFold(FoldOp op);
   void convertDot(DotOp op);
 
+  // ConvertNativeShared.cpp
+  void convertNativeAccess(Access access, AxisSet shape);
+
   // ConvertMemory.cpp
   /// The form, in units of `unit`, which divides each of its terms.
   TileValue buildSum(const LinearForm &form, mlir::Type type, int64_t unit = 1);
@@ -59,7 +62,6 @@ private:
   void convertAddressOf(AddressOfOp op);
   void convertAccess(Access access);
   bool convertForPortable(Access access);
-  void convertNativeAccess(Access access, AxisSet shape);
   void convertCompareSwap(CompareSwapOp op, AxisSet shape);
   void convertFence(FenceOp op);
   Value getRootPointer(Value root);

@@ -57,25 +57,36 @@ TileValue TileBuilder::advance(TileValue pointers, TileValue offsets) {
                                                : combine<tt::AddPtrOp>(pointers, offsets);
 }
 
-TileValue TileBuilder::reduce(TileValue source, Combiner combiner, AxisSet over) {
+template <typename Op>
+static Value combineAlong(TileBuilder &builder, Value tensor, unsigned dimension,
+                          Combiner combiner) {
   auto combinePair = [&](OpBuilder &inner, ValueRange left,
                          ValueRange right) -> SmallVector<Value> {
-    ScalarBuilder body(getLoc(), inner);
-    return {body.combine(combiner, left[0], right[0])};
+    return {ScalarBuilder(builder.getLoc(), inner).combine(combiner, left[0], right[0])};
   };
+  return Op::create(builder, tensor, dimension, combinePair).getResult().front();
+}
+
+Value TileBuilder::reduceAlong(Value tensor, unsigned dimension, Combiner combiner) {
+  return combineAlong<tt::ReduceOp>(*this, tensor, dimension, combiner);
+}
+
+Value TileBuilder::scanAlong(Value tensor, unsigned dimension, Combiner combiner) {
+  return combineAlong<tt::ScanOp>(*this, tensor, dimension, combiner);
+}
+
+TileValue TileBuilder::reduce(TileValue source, Combiner combiner, AxisSet over) {
   if (llvm::popcount(source.axes) > 1 && (source.axes & ~over) == 0) {
     // One reduction, in whatever order the elements are held, instead of one for each axis.
     Type flat = RankedTensorType::get({cast<ShapedType>(source.value.getType()).getNumElements()},
                                       getElementTypeOrSelf(source.value));
     Value elements = tt::ReshapeOp::create(*this, flat, source.value, /*allow_reorder=*/true);
-    return {tt::ReduceOp::create(*this, elements, 0, combinePair).getResult().front()};
+    return {reduceAlong(elements, 0, combiner)};
   }
   for (unsigned axis = 0; axis < axisCount; ++axis)
-    if (source.axes & over & axisBit(axis)) {
-      auto step =
-          tt::ReduceOp::create(*this, source.value, getDimension(source.axes, axis), combinePair);
-      source = {step.getResult().front(), source.axes & ~axisBit(axis)};
-    }
+    if (source.axes & over & axisBit(axis))
+      source = {reduceAlong(source.value, getDimension(source.axes, axis), combiner),
+                source.axes & ~axisBit(axis)};
   return source;
 }
 

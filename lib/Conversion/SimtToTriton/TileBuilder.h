@@ -38,6 +38,9 @@ public:
     return {createOrFold<Op>(left, right), axes};
   }
   TileValue advance(TileValue pointers, TileValue offsets);
+  /// Along one dimension of any tensor.
+  Value reduceAlong(Value tensor, unsigned dimension, Combiner combiner);
+  Value scanAlong(Value tensor, unsigned dimension, Combiner combiner);
   /// Combines along the axes of `over` that the source has.
   TileValue reduce(TileValue source, Combiner combiner, AxisSet over);
 

@@ -1,10 +1,11 @@
 //===- FormReductions.cpp - Make trees and ladders one op -----------------===//
 //
-//   s[t] = v; barrier
+//   s[t] = v; barrier;
 //   for (k = 128; k; k /= 2) {
-//     if (t < k) s[t] += s[t + k];    ->    %sum = simt.reduce fadd block %v over [7, ..., 0]
-//     ordered barrier }
-//   ... = s[0]
+//     if (t < k) s[t] += s[t + k];   ->   %sum = simt.reduce fadd block %v over [7, ..., 0] ordered
+//     barrier;
+//   }
+//   sum = s[0];
 //
 // A value is replaced if a trace shows that, in every thread that may observe it, it combines one
 // leaf over a group of threads or a prefix of one. The shuffles and the accesses to shared memory
@@ -27,7 +28,7 @@ using namespace mlir;
 namespace weft::simt {
 namespace {
 
-using Reductions = llvm::MapVector<Value, Reduction>;
+using Reductions = llvm::MapVector<Value, RankReduction>;
 
 bool isShared(Operation *op) {
   auto access = dyn_cast<Access>(op);
@@ -172,7 +173,7 @@ public:
   }
 
   /// Unless all threads' elements are in use, some may lie beyond the dynamic shared memory.
-  bool mayOverrun(const Reduction &reduction) const {
+  bool mayOverrun(const RankReduction &reduction) const {
     auto load = reduction.leaf.getDefiningOp<LoadOp>();
     return load && llvm::is_contained(loads, load) &&
            !load.getRoot().getDefiningOp<BufferOp>().getSize() &&
@@ -266,7 +267,8 @@ private:
         auto terms = trace->terms.find(value);
         if (terms == trace->terms.end())
           continue;
-        std::optional<Reduction> found = trace->algebra.match(terms->second, observers.of(value));
+        std::optional<RankReduction> found =
+            trace->algebra.match(terms->second, observers.of(value));
         if (!found || !dominance.properlyDominates(found->leaf, op) ||
             (probes && probes->mayOverrun(*found)))
           continue;
@@ -279,9 +281,9 @@ private:
   }
 
   /// Whether a smaller reduction of the same leaf is needed too. The steps from there are few.
-  bool repeatsSmaller(const Reduction &reduction, const Liveness &liveness) const {
+  bool repeatsSmaller(const RankReduction &reduction, const Liveness &liveness) const {
     return llvm::any_of(reductions, [&](const auto &entry) {
-      const Reduction &other = entry.second;
+      const RankReduction &other = entry.second;
       return liveness.isLive(entry.first) && !other.isPrefix && !reduction.isPrefix &&
              other.combination->firstExchange == reduction.combination->firstExchange &&
              other.bits.size() < reduction.bits.size();
@@ -314,7 +316,7 @@ private:
                            (reduction.isPrefix ? "scan" : "reduction"));
   }
 
-  Value build(Value replaced, const Reduction &reduction) {
+  Value build(Value replaced, const RankReduction &reduction) {
     const Combination &combination = *reduction.combination;
     Combiner combiner = combination.combiner;
     ScalarBuilder builder(combination.firstExchange);

@@ -119,7 +119,8 @@ unsigned TermAlgebra::getSpread(unsigned thread, const ThreadSet &threads) const
   return spread;
 }
 
-std::optional<Reduction> TermAlgebra::match(const Terms &terms, const ThreadSet &observers) const {
+std::optional<RankReduction> TermAlgebra::match(const Terms &terms,
+                                                const ThreadSet &observers) const {
   SmallVector<unsigned> ranks = llvm::filter_to_vector(
       llvm::seq<unsigned>(terms.size()), [&](unsigned thread) { return observers[thread]; });
   // The last thread of a scan has taken part in every step.
@@ -127,7 +128,7 @@ std::optional<Reduction> TermAlgebra::match(const Terms &terms, const ThreadSet 
   if (!last || !last->combination || !last->combination->firstExchange)
     return std::nullopt;
   const Combination &model = *last->combination;
-  Reduction reduction = {last->leaf, &model, {}};
+  RankReduction reduction = {last->leaf, &model, {}};
 
   unsigned mask = 0;
   bool hasOneConstant = true;

@@ -48,7 +48,7 @@ struct Term {
 using Terms = std::vector<Term>;
 
 /// A `simt.reduce` that gives a value's terms.
-struct Reduction {
+struct RankReduction {
   mlir::Value leaf;
   const Combination *combination = nullptr;
   llvm::SmallVector<int32_t> bits;
@@ -70,7 +70,7 @@ public:
   Term subtract(mlir::Type type, const Term &a, const Term &b);
 
   /// The reduction or scan that gives these terms in the `observers`, if there is one.
-  std::optional<Reduction> match(const Terms &terms, const ThreadSet &observers) const;
+  std::optional<RankReduction> match(const Terms &terms, const ThreadSet &observers) const;
 
   /// All threads of the block.
   ThreadSet everyone;
