@@ -171,6 +171,20 @@ def each_lane_walks_its_own_row(k):
 
 
 @check
+def two_trips_update_one_element(k):
+    starts, rows = k.op("muli", k.indices(32), 32), k.array("i32", [1] * 32 * 32)
+
+    def trip(index, _):
+        offsets = k.op("addi", starts, k.op("ori", index, 1))
+        pointers = k.point(rows, offsets)
+        doubled = k.op("muli", k.load(rows, offsets, through=pointers), 2)
+        k.store(rows, offsets, doubled, through=pointers)
+        return [doubled]
+
+    k.expect(*k.repeat(32, [starts], trip))
+
+
+@check
 def each_trip_reads_what_the_last_one_wrote(k):
     starts, rows = k.op("muli", k.indices(32), 21), k.array("i32", [1] * 32 * 21)
 

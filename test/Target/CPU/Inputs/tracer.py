@@ -253,8 +253,9 @@ class Kernel:
         self.lines.append(f"{name} = tt.addptr {base}, {offsets.name} : {pointers}, {offsets.type}")
         return name, pointers
 
-    def load(self, array, offsets, mask=None):
-        name, pointers = self.point(array, offsets)
+    def load(self, array, offsets, mask=None, through=None):
+        """`through` is what `point` gave, if several accesses are to share their pointers."""
+        name, pointers = through or self.point(array, offsets)
         if mask:
             name += f", {mask.name}, {self.constant(-7, mask.shape, array.element).name}"
 
@@ -263,8 +264,8 @@ class Kernel:
 
         return self.emit(f"tt.load {name} : {pointers}", offsets.shape, array.element, compute)
 
-    def store(self, array, offsets, x, mask=None):
-        name, pointers = self.point(array, offsets)
+    def store(self, array, offsets, x, mask=None, through=None):
+        name, pointers = through or self.point(array, offsets)
         self.lines.append(
             f"tt.store {name}, {x.name}{f', {mask.name}' if mask else ''} : {pointers}"
         )
