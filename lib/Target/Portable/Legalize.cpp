@@ -4,6 +4,8 @@
 //  - Scratch and the data segment arrive as bytes. Each takes the one type that it is accessed as.
 //  - triton-shared cannot follow an address that is computed under `scf.if` unless it is a box's,
 //    so a branch around any other access becomes loops of one trip or none.
+//  - No back end can read a pointer as a number, as a test for null does. So such a parameter is
+//    passed a second time, as an integer.
 //  - Calls to NVIDIA's math library become `math` ops.
 //  - Exact division and square root take tensors.
 //  - These back ends run a program's ops in order, and need no barriers.
@@ -71,6 +73,27 @@ void giveElementType(tt::FuncOp function, BlockArgument bytes, Argument &describ
   }
 }
 
+void passAddresses(tt::FuncOp function, Manifest &manifest) {
+  Block &body = function.getBody().front();
+  for (size_t index = 0, count = manifest.arguments.size(); index < count; ++index) {
+    BlockArgument pointer = body.getArgument(index);
+    auto casts = llvm::filter_to_vector(pointer.getUsers(), llvm::IsaPred<tt::PtrToIntOp>);
+    Argument address = manifest.arguments[index];
+    if (casts.empty() || address.kind != Argument::Kind::Parameter)
+      continue;
+    address.name += "_address";
+    address.type = "i64";
+    manifest.arguments.push_back(address);
+    (void)function.insertArgument(
+        body.getNumArguments(), casts.front()->getResult(0).getType(), {},
+        NameLoc::get(StringAttr::get(function.getContext(), address.name), function.getLoc()));
+    for (Operation *cast : casts) {
+      cast->getResult(0).replaceAllUsesWith(body.getArguments().back());
+      cast->erase();
+    }
+  }
+}
+
 void turnIntoLoops(scf::IfOp branch) {
   ImplicitLocOpBuilder builder(branch.getLoc(), branch);
   Value zero = arith::ConstantIntOp::create(builder, 0, 32);
@@ -130,6 +153,7 @@ void legalize(ModuleOp module, Manifest &manifest, bool keepsBarriers) {
   for (auto [argument, described] : llvm::zip_equal(function.getArguments(), manifest.arguments))
     if (described.kind == Argument::Kind::Scratch || described.kind == Argument::Kind::Globals)
       giveElementType(function, argument, described);
+  passAddresses(function, manifest);
 
   // The walk reaches a branch after those inside it.
   function.walk([&](Operation *op) {
