@@ -169,9 +169,9 @@ Expected<CompiledKernel> KernelCompiler::compile(const DeviceModule &module,
     return reported();
   if (options.stage == Stage::TritonPython) {
     NameParts name = splitName(kernel.name);
-    std::optional<std::string> source =
-        python::translate(*lowered->ttir, lowered->manifest,
-                          {name.plain, name.parameters, kernel, module.image, options.names});
+    std::optional<std::string> source = python::translate(
+        *lowered->ttir, lowered->manifest,
+        {name.plain, name.parameters, options.scalarTypes, kernel, module.image, options.names});
     if (!source)
       return reported();
     return CompiledKernel{std::move(*source), std::move(lowered->manifest)};

@@ -1,8 +1,8 @@
 //===- Interface.cpp - A file's kernels and variables, as C++ sees them ---===//
 //
 // A stored module knows only the sizes of parameters. A caller in another language also needs their
-// names, what pointers point to, and how structs are laid out. The Python package is the one
-// reader, and is released together with the compiler, so this is not a stored format.
+// names, what pointers point to, and how structs are laid out. Only the compiler and the Python
+// package read this, and they are released together, so this is not a stored format.
 //
 // A variable `__weft_instance_N = &kernel<...>` makes Clang instantiate a template, and settles
 // which kernel that spelling means. Such a kernel lists N among its "instances".
@@ -17,7 +17,9 @@
 #include "clang/AST/RecordLayout.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/CodeGen/ModuleBuilder.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -141,16 +143,63 @@ json::Array findInstances(const clang::FunctionDecl &kernel) {
   }
 }
 
+/// Like `float32`, `bool` or `bits8`: the one kind of number that a type is made of. May be empty.
+std::string nameNumber(const json::Object &type) {
+  StringRef kind = type.getString("kind").value_or("");
+  if (kind == "array")
+    return nameNumber(*type.getObject("element"));
+  if (const json::Array *fields = type.getArray("fields")) {
+    auto names = map_to_vector(*fields, [](const json::Value &field) {
+      return nameNumber(*field.getAsObject()->getObject("type"));
+    });
+    return !names.empty() && all_equal(names) ? names.front() : "";
+  }
+  if (!is_contained({"int", "uint", "bits", "float", "bfloat"}, kind))
+    return kind == "bool" ? "bool" : "";
+  return kind.str() + std::to_string(8 * type.getInteger("bytes").value_or(0));
+}
+
+/// For launchers that take slots: maps `parameter:offset:bytes` to a "name" like `span.data`, and a
+/// "type", which is the name of a number, after a `*` for a pointer.
+void addScalars(const json::Object &type, const std::string &name, size_t parameter,
+                int64_t offsetBytes, json::Object &scalars) {
+  auto number = [](const json::Object &object, StringRef key) {
+    return object.getInteger(key).value_or(0);
+  };
+  const json::Object *element = type.getObject("element");
+  if (const json::Array *fields = type.getArray("fields")) {
+    for (const json::Value &value : *fields) {
+      const json::Object &field = *value.getAsObject();
+      StringRef own = field.getString("name").value_or("");
+      addScalars(*field.getObject("type"), own.empty() ? name : name + "." + own.str(), parameter,
+                 offsetBytes + number(field, "offset"), scalars);
+    }
+  } else if (type.get("count")) {
+    for (int64_t index = 0; index < number(type, "count"); ++index)
+      addScalars(*element, formatv("{0}[{1}]", name, index), parameter,
+                 offsetBytes + index * number(*element, "bytes"), scalars);
+  } else {
+    scalars[formatv("{0}:{1}:{2}", parameter, offsetBytes, number(type, "bytes")).str()] =
+        json::Object{{"name", name},
+                     {"type", element ? "*" + nameNumber(*element) : nameNumber(type)}};
+  }
+}
+
 json::Object describeKernel(const clang::FunctionDecl &kernel, StringRef symbol) {
   TypeDescriber types(kernel.getASTContext());
   json::Array parameters;
-  for (const clang::ParmVarDecl *parameter : kernel.parameters())
-    parameters.push_back(json::Object{{"name", text(parameter->getName())},
-                                      {"type", types.describe(parameter->getType())}});
+  json::Object scalars;
+  for (auto [index, parameter] : enumerate(kernel.parameters())) {
+    json::Object type = types.describe(parameter->getType());
+    addScalars(type, json::fixUTF8(parameter->getName()), index, 0, scalars);
+    parameters.push_back(
+        json::Object{{"name", text(parameter->getName())}, {"type", std::move(type)}});
+  }
   return json::Object{{"symbol", text(symbol)},
                       {"name", qualifiedName(kernel)},
                       {"instances", findInstances(kernel)},
-                      {"parameters", std::move(parameters)}};
+                      {"parameters", std::move(parameters)},
+                      {"scalars", std::move(scalars)}};
 }
 
 /// Leaves out shared variables, constants, and those of Weft's own headers.

@@ -13,6 +13,13 @@ from weft._installation import run_compiler
 LINE = (2.0, 1.0)
 
 
+def import_launcher(path):
+    # Triton reads a kernel's source and globals later, so they must outlive the import.
+    namespace = {"__name__": path.stem}
+    exec(compile(path.read_text(), path, "exec"), namespace)
+    return namespace[path.stem]
+
+
 @pytest.fixture(scope="module")
 def emitted(tmp_path_factory):
     folder = tmp_path_factory.mktemp("emitted")
@@ -27,10 +34,7 @@ def emitted(tmp_path_factory):
 @pytest.fixture
 def affine(emitted, monkeypatch):
     monkeypatch.setenv("TRITON_INTERPRET", "1")
-    # Triton reads a kernel's source and globals later, so they must outlive the import.
-    namespace = {"__name__": "affine"}
-    exec(compile(emitted.read_text(), emitted, "exec"), namespace)
-    return namespace["affine"]
+    return import_launcher(emitted)
 
 
 def test_launch_gives_cuda_results_and_leaves_the_rest(affine):
@@ -44,6 +48,7 @@ def test_launch_gives_cuda_results_and_leaves_the_rest(affine):
     [
         (lambda a: {"block": 32}, ValueError, r"blocks of \(64, 1, 1\)"),
         (lambda a: {"grid": 0}, ValueError, "'grid' to be at least 1"),
+        (lambda a: {"grid": 2.0}, ValueError, "'grid' to be .* whole numbers"),
         (lambda a: {"grid": 2**25}, ValueError, "threads along each axis"),
         (lambda a: {"in_": a["in_"][1:]}, ValueError, "'in_' to be aligned"),
         (lambda a: {"in_": a["out"][4:]}, ValueError, "'out' and 'in_' not to overlap"),
@@ -67,6 +72,18 @@ def test_broken_assumption_is_an_error_and_nothing_runs(affine, change, error, m
     with pytest.raises(error, match=message):
         affine(**{**arguments, **change(arguments)})
     assert not out.any()
+
+
+def test_unmangled_kernel_takes_the_types_of_its_source(tmp_path, monkeypatch):
+    monkeypatch.setenv("TRITON_INTERPRET", "1")
+    flags = ["--kernel=mark", "--block=4", "--emit=triton-py", "-o", tmp_path / "mark.py"]
+    run_compiler(["weft", "compile", INPUTS / "launchers.cu", *flags])
+    mark = import_launcher(tmp_path / "mark.py")
+    x, flags = torch.zeros(4), torch.zeros(4).bool()
+    mark(1, 4, x, flags, 0xBF800000, 1.5)
+    assert (x.tolist(), flags.tolist()) == ([-1] * 4, [True, True, False, False])
+    with pytest.raises(TypeError, match=r"'x' must be a tensor of torch\.float32"):
+        mark(1, 4, x.int(), flags, 0, 0)
 
 
 def test_module_for_nvidia_refuses_a_device_with_wider_waves(emitted, monkeypatch):

@@ -83,6 +83,8 @@ def test_only_a_new_kind_of_launch_compiles(launches):
     affine[4, 256](out, x, LINE, 800)
     affine[4, 256](x, out, LINE, 960)
     affine[4, 256](x, x, LINE, 960)
+    with pytest.raises(TypeError, match=r"'line\.offset' must be a number"):
+        affine[4, 256](x, x, (2.0, None), 960)
     first, same, aliased = (launch.metadata for launch in launches)
     assert first is same and first is not aliased
 
@@ -100,17 +102,37 @@ def test_bad_launch_names_its_parameter_and_starts_nothing(launches, tmp_path):
     out, x = torch.zeros(64), torch.ones(64)
     for block, arguments, error, message in [
         (32, (out, x, LINE, 64), ValueError, r"blocks of \(64, 1, 1\)"),
-        (2048, (out, x, LINE, 64), ValueError, "the block must be"),
+        (2048, (out, x, LINE, 64), ValueError, "'block' to be at least 1"),
         (64, (out, x[1:], LINE, 63), ValueError, "'in' to be a multiple of 16"),
         (64, (out, out[4:], LINE, 60), ValueError, "'out' and 'in' not to overlap"),
-        (64, (out, x[::2], LINE, 32), ValueError, "'in' must be contiguous"),
+        (64, (out, x[::2], LINE, 32), ValueError, "'in' to be contiguous"),
         (64, (out.half(), x, LINE, 64), TypeError, "'out' must be a tensor of torch.float32"),
-        (64, (out, x, LINE, 2**31), ValueError, "'n' does not fit"),
-        (64, (out, x, LINE), TypeError, "do not match the kernel's"),
+        (64, (out, x, LINE, 2**31), ValueError, "'n' to be from -2147483648"),
+        (64, (out, x, LINE), TypeError, "'n' is missing"),
+        (64, (out, x, 2.0, 64), TypeError, "'line.4' is missing"),
+        (64, (out, x, LINE, 64, 1), TypeError, "too many values"),
+        (64, (out, x.to_sparse(), LINE, 64), ValueError, "'in' to be contiguous"),
     ]:
         with pytest.raises(error, match=message):
             affine[1, block](*arguments)
     assert not launches
+
+
+def test_source_gives_types_that_the_accesses_do_not(launches):
+    mark = triton_driver.load(SOURCE, "mark")[1, 64]
+    good = {"x": torch.zeros(64), "set": torch.zeros(64).bool(), "bits": 2**32 - 1, "h": 1.0}
+    for change, error, message in [
+        ({"x": torch.zeros(64).int()}, TypeError, "'x' must be a tensor of torch.float32"),
+        ({"x": torch.zeros(65).view(torch.uint8)[1:]}, ValueError, "'x' to be aligned to 4"),
+        ({"set": torch.zeros(64)}, TypeError, "'set' must be a tensor of torch.bool"),
+        ({"bits": 2**32}, ValueError, "'bits' to be from"),
+        ({"h": "1"}, TypeError, "'h' must be a number"),
+    ]:
+        with pytest.raises(error, match=message):
+            mark(*(good | change).values())
+    mark(*good.values())
+    (launch,) = launches
+    assert launch.args[2:4] == (-1, 0x3C00)
 
 
 def test_kernel_that_needs_the_runtime_is_refused(tmp_path):

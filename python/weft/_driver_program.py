@@ -13,8 +13,10 @@ from typing import Any
 import torch
 import triton
 
+from weft._driver_parameters import place_of
 from weft._errors import CompileError, LaunchError
-from weft._stored_module import SMALL_LIMIT, Dim3, span_of
+from weft._launch_helpers import _aligned_bytes, _require, _require_apart
+from weft._stored_module import SMALL_LIMIT, Dim3
 from weft.triton_worker import compile_kernel
 
 SINK_BYTES = 65536
@@ -29,11 +31,6 @@ def target_of(device: Any) -> str:
         return f"{device.backend}:{device.arch}"
     # Intel's GPUs need barriers, and their waves are no wider than NVIDIA's.
     return "portable:cuda" if device.backend == "xpu" else "portable"
-
-
-def aligned_bytes(count: int, device: Any) -> Any:
-    spare = torch.empty(count + 255, dtype=torch.uint8, device=device)
-    return spare[-spare.data_ptr() % 256 :][:count]
 
 
 def _round_up(count: int, unit: int) -> int:
@@ -66,33 +63,23 @@ class Program:
     def check(self, grid: Dim3, block: Dim3, names: Sequence[str], values: Sequence[Any]) -> None:
         """Raises ValueError if a launch breaks what the code assumes."""
         assumed = self.manifest["assumptions"]
-        broken = []
-        if tuple(assumed.get("block", block)) != block:
-            broken.append(f"blocks of {tuple(assumed['block'])} threads")
-        if assumed.get("small_grid") and any(
-            g * b > SMALL_LIMIT for g, b in zip(grid, block, strict=True)
-        ):
-            broken.append("at most 2**30 threads along each axis")
-        seen: list[tuple[str, int, range]] = []
+        shape = tuple(assumed.get("block", block))
+        _require(shape == block, f"blocks of {shape} threads")
+        if assumed.get("small_grid"):
+            threads = max(g * b for g, b in zip(grid, block, strict=True))
+            _require(threads <= SMALL_LIMIT, "at most 2**30 threads along each axis")
+        classes: dict[int, dict[str, Any]] = {}
         for name, value, facts in zip(names, values, assumed.get("slots", []), strict=False):
             number = value.data_ptr() if torch.is_tensor(value) else value
-            if "value" in facts and number != facts["value"]:
-                broken.append(f"'{name}' to be {facts['value']}")
-            if "divisibility" in facts and number % facts["divisibility"]:
-                broken.append(f"'{name}' to be a multiple of {facts['divisibility']}")
-            if facts.get("small") and not 0 <= number <= SMALL_LIMIT:
-                broken.append(f"'{name}' to be from 0 to 2**30")
+            if "value" in facts:
+                _require(number == facts["value"], f"'{name}' to be {facts['value']}")
+            if divisor := facts.get("divisibility"):
+                _require(number % divisor == 0, f"'{name}' to be a multiple of {divisor}")
+            if facts.get("small"):
+                _require(0 <= number <= SMALL_LIMIT, f"'{name}' to be from 0 to 2**30")
             if "alias_class" in facts:
-                own = span_of(value)
-                broken += [
-                    f"'{other}' and '{name}' not to overlap"
-                    for other, group, span in seen
-                    if group != facts["alias_class"]
-                    and max(span.start, own.start) < min(span.stop, own.stop)
-                ]
-                seen.append((name, facts["alias_class"], own))
-        if broken:
-            raise ValueError(f"this kernel needs {broken[0]}")
+                classes.setdefault(facts["alias_class"], {})[name] = value
+        _require_apart(*classes.values())
 
     def launch(
         self, grid: Dim3, block: Dim3, shared_bytes: int, values: Sequence[Any], variables: Any
@@ -110,14 +97,17 @@ class Program:
 
         def supply(argument: dict[str, Any]) -> Any:
             match argument["kind"]:
+                case "parameter":
+                    places = [place_of(own) for own in self.manifest["arguments"][: len(values)]]
+                    return values[places.index(place_of(argument))].data_ptr()
                 case "grid_dim":
                     return grid[argument["index"]]
                 case "block_dim":
                     return block[argument["index"]]
                 case "scratch":
-                    return aligned_bytes(programs[0] * stride, self._device)
+                    return _aligned_bytes(programs[0] * stride, self._device)
                 case "sink":
-                    return aligned_bytes(SINK_BYTES, self._device)
+                    return _aligned_bytes(SINK_BYTES, self._device)
             return {
                 "globals": variables,
                 "dynamic_shared_bytes": shared_bytes,

@@ -34,7 +34,7 @@ class StoredModule:
         return StoredModule(contents, image[payload : payload + contents["initial_data_bytes"]])
 
 
-def span_of(tensor: Any) -> range:
+def _span_of(tensor: Any) -> range:
     """The addresses of a contiguous tensor."""
     return range(tensor.data_ptr(), tensor.data_ptr() + tensor.nbytes)
 
@@ -55,7 +55,7 @@ def describe_launch(
     slots: Sequence[dict[str, Any]], values: Sequence[Any], grid: Dim3, block: Dim3, *, pins: bool
 ) -> dict[str, Any]:
     """The assumptions that hold. With `pins`, they include the values of divisors and bounds."""
-    pointers = {i: span_of(values[i]) for i, slot in enumerate(slots) if slot["kind"] == "pointer"}
+    pointers = {i: _span_of(values[i]) for i, slot in enumerate(slots) if slot["kind"] == "pointer"}
     classes = _number_overlaps(pointers)
     described: list[dict[str, Any]] = []
     for index, (slot, value) in enumerate(zip(slots, values, strict=True)):

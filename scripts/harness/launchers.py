@@ -165,9 +165,9 @@ class Session:
 
         source = Path(module.__file__).read_text()
         ((name, text),) = re.findall(r"^def (\w+)\(\s*grid,(.*?)^def ", source, re.M | re.S)
-        checks = re.findall(r'[ (]_(?:tensor|integer|real)\(\s*"(?!shared_bytes)(.*)', text)
+        checks = re.findall(r'[ (]_(?:tensor|integer|real|half)\(\s*"(?!shared_bytes)(.*)', text)
         for index, (slot, check) in enumerate(zip(kernel["slots"], checks, strict=True)):
-            if "dtype=" in check:
+            if re.search(r", torch\.b?float16\)$", check) and slot["kind"] == "integer":
                 bits = torch.tensor(values[index], dtype=torch.int16)
                 values[index] = bits.view(
                     torch.bfloat16 if "bfloat" in check else torch.half

@@ -8,6 +8,7 @@
 #include "weft/Target/SASS/Options.h"
 
 #include "mlir/IR/MLIRContext.h"
+#include "llvm/Support/JSON.h"
 
 namespace weft {
 
@@ -36,6 +37,8 @@ struct KernelOptions {
   bool check = false;
   /// For the variables of OpenCL C and of Python.
   SourceNames names;
+  /// For the launcher in Python: the types of the kernel's slots, if its source is at hand.
+  llvm::json::Object scalarTypes;
   sass::Options sass;
 };
 

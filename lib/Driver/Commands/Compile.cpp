@@ -9,6 +9,7 @@
 #include "ExplainFlags.h"
 
 #include "weft/Driver/KernelNames.h"
+#include "weft/Prepare/Checks.h"
 #include "weft/Support/OutputFiles.h"
 #include "weft/Target/SASS/Compile.h"
 
@@ -51,11 +52,14 @@ Expected<Input> readSource(const CompileRequest &request, LLVMContext &context) 
   if (!source)
     return source.takeError();
   std::string interface;
-  auto device =
-      source->compileDevice(context, request.interfaceOutput.empty() ? nullptr : &interface);
+  bool isForPython =
+      !request.interfaceOutput.empty() || request.options.stage == Stage::TritonPython;
+  auto device = source->compileDevice(context, isForPython ? &interface : nullptr);
   if (!device)
     return device.takeError();
   setFpOrder(**device, request.fpOrder.value_or(FpOrder::Default));
+  if (request.sanitize)
+    setSanitized(**device);
   SourceNames names;
   if (is_contained({Stage::OpenCl, Stage::TritonPython}, request.options.stage))
     names = SourceNames(**device);
@@ -102,6 +106,16 @@ Expected<Assumptions> assume(const AssumptionFlags &flags, const Input &input,
       assumed.aliasClass = index;
   }
   return assumptions;
+}
+
+json::Object findScalarTypes(const Input &input, const KernelSignature &kernel) {
+  if (input.interface.empty())
+    return {};
+  json::Value interface = cantFail(json::parse(input.interface));
+  for (json::Value &described : *interface.getAsObject()->getArray("kernels"))
+    if (described.getAsObject()->getString("symbol") == kernel.name)
+      return *described.getAsObject()->getObject("scalars");
+  return {};
 }
 
 /// Whoever holds a stored module has its data segment already. With a source file, the manifest is
@@ -209,6 +223,7 @@ private:
                                          const CompileRequest &settled) {
     KernelOptions options = settled.options;
     options.names = input.names;
+    options.scalarTypes = findScalarTypes(input, kernel);
     options.lowering.fpOrder = settled.fpOrder.value_or(FpOrder::Default);
     if (Error error =
             assume(settled.assumptions, input, kernel).moveInto(options.lowering.assumptions))

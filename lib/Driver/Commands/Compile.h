@@ -28,6 +28,8 @@ struct CompileRequest {
   bool emitModule = false;
   /// Where to describe the source's kernels for the Python package, if anywhere.
   std::string interfaceOutput;
+  /// For the Python package: mark the module as `weftcc --sanitize` does.
+  bool sanitize = false;
   /// For files in a folder.
   std::string extension;
   FrontendOptions frontend;

@@ -90,7 +90,8 @@ CompileFlags::CompileFlags(cl::SubCommand &command)
             cl::desc("Build a GPU's Triton IR for the CPU, with checks for missing barriers")),
       explain("explain", cl::sub(command),
               cl::desc("Print a remark for each optimisation that was made or blocked")),
-      source(command), board(command) {}
+      sanitize("python-sanitize", cl::sub(command), cl::ReallyHidden), source(command),
+      board(command) {}
 
 Error CompileFlags::readOutputKind(CompileRequest &request) const {
   request.emitModule = emit == "module";
@@ -220,6 +221,7 @@ Expected<CompileRequest> CompileFlags::read() const {
   request.input = input;
   request.output = output;
   request.interfaceOutput = interface;
+  request.sanitize = sanitize;
   request.kernel = kernel;
   request.otherInputs = {assume};
   request.options.lowering.optimize = !noOpt && sys::Process::GetEnv("WEFT_OPT") != "0";

@@ -24,7 +24,7 @@ private:
       schedule;
   llvm::cl::opt<unsigned> align, candidate;
   llvm::cl::opt<uint64_t> minThreads;
-  llvm::cl::opt<bool> noAlias, smallGrid, noOpt, check, explain;
+  llvm::cl::opt<bool> noAlias, smallGrid, noOpt, check, explain, sanitize;
   SourceFlags source;
   ProcessorFlags board;
 };

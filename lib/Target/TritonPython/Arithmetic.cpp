@@ -217,6 +217,16 @@ Expression Printer::spellElementwise(Operation *op) {
   if (isa<arith::AddIOp>(op) && right && *right < 0 &&
       *right > llvm::minIntN(type.getIntOrFloatBitWidth()))
     return infix(operands[0], "-", literal(IntegerAttr::get(type, -*right)));
+  // `a + b * -4` is `a - b * 4`.
+  if (auto product = op->getOperands().back().getDefiningOp<arith::MulIOp>();
+      product && isa<arith::AddIOp>(op) && !owners.contains(product))
+    if (int64_t factor = getInteger(get(product.getRhs())).value_or(0);
+        factor < 0 && factor > llvm::minIntN(type.getIntOrFloatBitWidth())) {
+      Expression term = firm(get(product.getLhs()));
+      return infix(operands[0], "-",
+                   factor == -1 ? term
+                                : infix(term, "*", literal(IntegerAttr::get(type, -factor))));
+    }
   // Triton's `-x` is `0 - x`, which does not turn over the sign of a zero.
   if (isa<arith::SubFOp>(op) && matchPattern(op->getOperand(0), m_NegZeroFloat()))
     return infix(get(op->getOperand(1)), "*", literal(FloatAttr::get(type, -1)));

@@ -16,7 +16,7 @@ namespace {
 constexpr StringRef reserved =
     "False None True and as assert async await break class continue def del elif else except "
     "finally for from global if import in is lambda nonlocal not or pass raise return try while "
-    "ValueError TypeError all list map type "
+    "ValueError TypeError all hasattr list map type "
     "with yield bool bytearray bytes dict float getattr int isinstance len max min range tuple zip "
     "ctypes functools itertools libdevice math np numbers operator tl torch triton types "
     "JITCallable backend debug grid interpreter_semantic num_ctas num_stages num_warps options "

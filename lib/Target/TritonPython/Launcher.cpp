@@ -7,6 +7,7 @@
 
 #include "Launcher.h"
 
+#include "ParameterTypes.h"
 #include "Printer.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -19,56 +20,6 @@ namespace {
 
 using Kind = Argument::Kind;
 
-struct CType {
-  StringLiteral name;
-  /// The tensors that a pointer to it takes, and the type that Triton gives the first.
-  StringLiteral dtypes, tritonType;
-  /// For `_integer`.
-  StringLiteral isSigned = "";
-};
-
-constexpr auto cTypes = std::to_array<CType>({
-    {"float", "torch.float32", "*fp32"},
-    {"double", "torch.float64", "*fp64"},
-    {"__half", "torch.float16", "*fp16"},
-    {"__nv_bfloat16", "torch.bfloat16", "*bf16"},
-    {"bool", "torch.bool", "", "False"},
-    {"signed char", "torch.int8", "*i8", "True"},
-    {"short", "torch.int16", "*i16", "True"},
-    {"int", "torch.int32", "*i32", "True"},
-    {"long", "torch.int64", "*i64", "True"},
-    {"long long", "torch.int64", "*i64", "True"},
-    {"unsigned char", "torch.uint8", "", "False"},
-    {"unsigned short", "torch.uint16, torch.int16", "", "False"},
-    {"unsigned int", "torch.uint32, torch.int32", "", "False"},
-    {"unsigned long", "torch.uint64, torch.int64", "", "False"},
-    {"unsigned long long", "torch.uint64, torch.int64", "", "False"},
-});
-
-SmallVector<StringRef> splitParameters(StringRef list) {
-  SmallVector<StringRef> types;
-  size_t start = 1;
-  int level = 0;
-  for (auto [at, c] : llvm::enumerate(list)) {
-    level += StringRef("(<[").contains(c);
-    level -= StringRef(")>]").contains(c);
-    if (level == 0 || (level == 1 && c == ','))
-      types.push_back(list.slice(std::exchange(start, at + 1), at).trim());
-  }
-  return types;
-}
-
-/// For a pointer whose C++ type is unknown or a struct: tensors of what the kernel accesses, or of
-/// bytes. Empty means any.
-std::string listTensorsFor(StringRef accessed) {
-  const auto *found =
-      llvm::find_if(cTypes, [&](const CType &own) { return own.tritonType == accessed; });
-  if (found == cTypes.end() || accessed == "*i8")
-    return {};
-  return found->dtypes.str() + (accessed == "*i16" ? ", torch.float16, torch.bfloat16" : "") +
-         ", torch.uint8";
-}
-
 std::string spellTuple(ArrayRef<std::string> items) {
   return "(" + llvm::join(items, ", ") + (items.size() == 1 ? ",)" : ")");
 }
@@ -78,9 +29,9 @@ public:
   Launcher(tt::FuncOp function, const Manifest &manifest, const Source &source,
            const Interface &interface)
       : function(function), manifest(manifest), source(source), interface(interface),
-        identifiers(interface.identifiers), types(splitParameters(source.parameterTypes)),
-        block(identifiers.claim("block")), device(identifiers.claim("device")),
-        sharedBytes(identifiers.claim("shared_bytes")), programs(identifiers.claim("programs")) {}
+        identifiers(interface.identifiers), block(identifiers.claim("block")),
+        device(identifiers.claim("device")), sharedBytes(identifiers.claim("shared_bytes")),
+        programs(identifiers.claim("programs")) {}
 
   std::string print() {
     if (uses(Kind::Globals))
@@ -190,23 +141,11 @@ private:
       line(formatv(R"({0} = _integer("{0}", {0}, 31, signed=False) % 2**31)", sharedBytes));
   }
 
-  const CType *findType(const Slot &slot) const {
-    if (types.size() != source.signature.parameterSizesBytes.size())
-      return nullptr;
-    StringRef type = types[slot.parameter];
-    type.consume_back(" restrict");
-    if (slot.kind == Slot::Kind::Pointer && !type.consume_back("*"))
-      return nullptr;
-    type.consume_back(" volatile");
-    type.consume_back(" const");
-    const auto *found = llvm::find_if(cTypes, [&](const CType &own) { return own.name == type; });
-    return found == cTypes.end() ? nullptr : found;
-  }
-
   void checkSlot(size_t index) {
     const Slot &slot = source.signature.slots[index];
     const std::string &name = interface.parameters[index];
-    const CType *type = findType(slot);
+    const SlotType known = findSlotType(source, slot);
+    const NumberType *type = known.number;
     SlotAssumptions assumed;
     if (index < manifest.assumptions.slots.size())
       assumed = manifest.assumptions.slots[index];
@@ -215,21 +154,19 @@ private:
       return line(formatv(R"({0} = _real("{0}", {0}))", name));
     if (slot.kind == Slot::Kind::Pointer) {
       Type pointee = tt::getPointeeType(function.getArgument(index).getType());
-      std::string dtypes =
-          type ? type->dtypes.str() : listTensorsFor(manifest.arguments[index].type);
+      std::string dtypes = listTensors(known, manifest.arguments[index].type);
       line(formatv(R"({0} = _tensor("{0}", {0}, {1}{2}))", name, device,
                    dtypes.empty() ? "" : ", [" + dtypes + "]"));
       // A tensor of bytes may start anywhere.
-      uint32_t bytes =
-          std::max(assumed.divisibility, type ? 1 : pointee.getIntOrFloatBitWidth() / 8);
+      uint32_t bytes = std::max(assumed.divisibility,
+                                known.takesBytes ? pointee.getIntOrFloatBitWidth() / 8 : 1);
       if (bytes > 1)
         require(formatv("{0}.data_ptr() % {1} == 0", name, bytes),
                 subject + "aligned to " + Twine(bytes) + " bytes");
       return;
     }
     if (type && type->isSigned.empty())
-      line(formatv(R"({0} = torch.tensor(_real("{0}", {0}), dtype={1}).view(torch.int16).item())",
-                   name, type->dtypes));
+      line(formatv(R"({0} = _half("{0}", {0}, {1}))", name, type->dtypes));
     else
       line(formatv(R"({0} = _integer("{0}", {0}, {1}{2}))", name, 8 * slot.sizeBytes,
                    type ? ", signed=" + type->isSigned.str() : ""));
@@ -283,8 +220,14 @@ private:
     };
     switch (argument.kind) {
     case Kind::Parameter: {
-      const CType *type = findType(source.signature.slots[index]);
-      return retype(interface.parameters[index], type ? StringRef(type->tritonType) : "");
+      const auto slot = llvm::find_if(source.signature.slots, [&](const Slot &own) {
+        return own.parameter == argument.index && own.offsetBytes == argument.offsetBytes;
+      });
+      const std::string &name = interface.parameters[slot - source.signature.slots.begin()];
+      if (slot->kind == Slot::Kind::Pointer && !pointer)
+        return name + ".data_ptr()";
+      SlotType type = findSlotType(source, *slot);
+      return retype(name, type.takesBytes ? "" : StringRef(type.number->tritonType));
     }
     case Kind::GridDim:
       return formatv("grid[{0}]", argument.index);
@@ -342,8 +285,6 @@ private:
   const Source &source;
   const Interface &interface;
   Identifiers identifiers;
-  /// Of the CUDA parameters, in C++.
-  SmallVector<StringRef> types;
   /// The launcher's own variables.
   std::string block, device, sharedBytes, programs;
   std::string text;

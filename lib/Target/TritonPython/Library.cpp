@@ -1,7 +1,7 @@
 //===- Library.cpp - The definitions that a module needs around its kernel ===//
 //
-// Library.py.in is cut into definitions at each pair of blank lines. A module gets those that it
-// mentions, so a plain kernel has few.
+// Library.py.in and the package's _launch_helpers.py are cut into definitions at each pair of blank
+// lines. A module gets those that it mentions, so a plain kernel has few.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,9 +20,9 @@ using llvm::StringRef;
 namespace weft::python {
 namespace {
 
-constexpr StringLiteral libraryText =
+constexpr StringLiteral libraryFiles[] = {
 #include "weft/Target/TritonPython/Library.inc"
-    ;
+};
 
 struct Definition {
   StringRef name, text;
@@ -31,13 +31,14 @@ struct Definition {
 const SmallVector<Definition> &getDefinitions() {
   static const SmallVector<Definition> all = [] {
     SmallVector<Definition> found;
-    for (StringRef text : llvm::drop_begin(llvm::split(libraryText, "\n\n\n"))) {
-      StringRef head = text;
-      while (head.starts_with('@') || head.starts_with('#'))
-        head = head.split('\n').second;
-      head.consume_front("def ");
-      found.push_back({head.take_front(head.find_first_of(" (")), text.rtrim()});
-    }
+    for (StringRef file : libraryFiles)
+      for (StringRef text : llvm::drop_begin(llvm::split(file, "\n\n\n"))) {
+        StringRef head = text;
+        while (head.starts_with('@') || head.starts_with('#'))
+          head = head.split('\n').second;
+        head.consume_front("def ");
+        found.push_back({head.take_front(head.find_first_of(" (")), text.rtrim()});
+      }
     return found;
   }();
   return all;
@@ -51,6 +52,7 @@ constexpr auto imports = std::to_array<std::pair<StringLiteral, StringLiteral>>(
     {"math.", "import math"},
     {"numbers.", "import numbers"},
     {"operator.", "import operator"},
+    {": Any", "from typing import Any"},
     {"", ""},
     {"torch.", "import torch"},
     {"", "import triton\nimport triton.language as tl"},

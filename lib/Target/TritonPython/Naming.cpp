@@ -13,6 +13,9 @@ using namespace mlir;
 namespace weft::python {
 namespace {
 
+/// How far from a value a name is sought.
+constexpr unsigned maxSteps = 6;
+
 std::string getArrayName(Value pointers) {
   while (Operation *op = pointers.getDefiningOp()) {
     if (!isa<tt::AddPtrOp, tt::BitcastOp, tt::ReshapeOp, tt::SplatOp, tt::BroadcastOp,
@@ -41,7 +44,6 @@ StringRef Printer::findSourceName(Value value) const {
 
 /// The source's name for a value, or for the parameter or position that it is computed from.
 StringRef Printer::findOrigin(Value value) const {
-  constexpr unsigned maxSteps = 6;
   for (unsigned step = 0; step < maxSteps; ++step) {
     if (auto argument = dyn_cast<BlockArgument>(value)) {
       if (scf::ForOp loop = scf::getForInductionVarOwner(value);
@@ -54,6 +56,19 @@ StringRef Printer::findOrigin(Value value) const {
     if (StringRef name = findSourceName(value); !name.empty() || !op->getNumOperands())
       return name;
     value = op->getOperand(0);
+  }
+  return {};
+}
+
+/// The source's name for the one value that this is computed for.
+StringRef Printer::findDestination(Value value) const {
+  for (unsigned step = 0; step < maxSteps; ++step) {
+    SmallVector<Operation *> users = getUsers(value);
+    if (users.size() != 1 || users.front()->getNumResults() != 1)
+      break;
+    value = users.front()->getResult(0);
+    if (StringRef name = findSourceName(value); !name.empty())
+      return name;
   }
   return {};
 }
@@ -98,7 +113,10 @@ std::string Printer::suggestName(Value value) const {
     StringRef origin = findOrigin(value);
     return (origin.empty() ? "" : origin.str() + "_") + (isTensor ? "mask" : "flag");
   }
-  return element.isInteger() ? suggestIntegerName(value) : "value";
+  if (element.isInteger())
+    return suggestIntegerName(value);
+  StringRef whole = findDestination(value);
+  return whole.empty() ? "value" : whole.str() + "_part";
 }
 
 std::string Printer::suggestCarriedName(Value next) const {

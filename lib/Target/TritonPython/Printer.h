@@ -15,10 +15,10 @@ std::string layOutLine(llvm::StringRef line, unsigned depth);
 
 class Printer {
 public:
-  Printer(tt::FuncOp function, const Manifest &manifest, const SourceNames &sourceNames,
-          Identifiers identifiers, Library &library)
-      : function(function), manifest(manifest), sourceNames(sourceNames),
-        identifiers(std::move(identifiers)), library(library), ranges(function, manifest) {}
+  Printer(tt::FuncOp function, const SourceNames &sourceNames, Identifiers identifiers,
+          Library &library)
+      : function(function), sourceNames(sourceNames), identifiers(std::move(identifiers)),
+        library(library), ranges(function) {}
 
   /// `parameters` names the function's arguments. Nothing if an error was reported.
   std::optional<std::string> print(llvm::ArrayRef<std::string> parameters);
@@ -41,6 +41,12 @@ private:
   void printParameter(mlir::BlockArgument argument, const std::string &name);
   void printOps(mlir::Block &block);
   void printSuite(const llvm::Twine &head, llvm::function_ref<void()> body);
+  Expression spell(Operation *op);
+  bool mayInline(Operation *op, const Expression &expression) const;
+  /// Takes the op's operands off `pending`, and returns whether there were any. Those that it would
+  /// evaluate out of order become variables, with all before them.
+  bool takeOperands(Operation *op);
+  void namePending();
   void printOp(Operation *op);
   void printIf(mlir::scf::IfOp op);
   void printFor(mlir::scf::ForOp op);
@@ -50,11 +56,13 @@ private:
                                                 mlir::ValueRange next);
   void assign(llvm::ArrayRef<std::string> variables, mlir::ValueRange values);
   void bind(mlir::ValueRange values, llvm::ArrayRef<std::string> variables);
-  void define(Operation *op, Expression expression);
+  void define(Value value, Expression expression);
+  void respellFreeUsers(Value value);
 
   // Naming.cpp
   llvm::StringRef findSourceName(Value value) const;
   llvm::StringRef findOrigin(Value value) const;
+  llvm::StringRef findDestination(Value value) const;
   std::string suggestName(Value value) const;
   std::string suggestIntegerName(Value value) const;
   /// For a variable of a loop, from the value that it takes next.
@@ -78,7 +86,6 @@ private:
   std::string spellMask(Value mask) const;
 
   tt::FuncOp function;
-  const Manifest &manifest;
   const SourceNames &sourceNames;
   Identifiers identifiers;
   Library &library;
@@ -86,6 +93,8 @@ private:
   llvm::DenseMap<Value, Expression> expressions;
   /// The values whose expression is a variable that nothing else is.
   llvm::DenseSet<Value> owners;
+  /// The values that wait to be printed inside their user, in the order of the IR.
+  llvm::SmallVector<Value> pending;
   std::string text;
   unsigned depth = 1;
   bool hasFailed = false;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "weft/Dialect/Triton/TritonDialect.h"
-#include "weft/Format/Manifest.h"
 
 #include "mlir/Interfaces/InferIntRangeInterface.h"
 
@@ -12,13 +11,13 @@ namespace weft::python {
 /// in all lanes, active or not.
 class Ranges {
 public:
-  Ranges(tt::FuncOp function, const Manifest &manifest);
+  explicit Ranges(tt::FuncOp function);
 
   bool isNonNegative(mlir::Value value) const { return get(value).smin().isNonNegative(); }
 
 private:
   mlir::ConstantIntRanges get(mlir::Value value) const;
-  void infer(mlir::Operation *op, const Manifest &manifest);
+  void infer(mlir::Operation *op);
 
   llvm::DenseMap<mlir::Value, mlir::ConstantIntRanges> known;
 };

@@ -1,11 +1,12 @@
 //===- Statements.cpp - Variables, branches and loops ---------------------===//
 //
 // A value becomes a variable if the source named it, if it is used twice or in another block, if it
-// has an effect or would pass one, or if its text has grown long. Any other is printed where it is
-// used.
+// has an effect, or if its text has grown long. Any other is printed where it is used, provided
+// that Python then evaluates it at its place in the IR. Order matters to LLVM and `ptxas`: moving
+// one address past a load has cost a quarter of a kernel's speed.
 //
-// That is safe because a variable changes only at the end of the body of the loop or branch that
-// owns it. Triton wants it to keep its type and shape there, so it always has its whole shape.
+// A variable changes only at the end of the body of the loop or branch that owns it.
+// Triton wants it to keep its type and shape there, so it always has its whole shape.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,17 +23,9 @@ namespace {
 
 constexpr size_t maxColumns = 100, maxInlinedColumns = 60;
 
-/// `ptxas` keeps much of the order that it is given, and can lose a quarter of a kernel's speed if
-/// arithmetic on data moves among the loads.
-bool wouldPassAccess(Operation *op, Operation *user) {
-  Type type = op->getResult(0).getType();
-  if (!isa<TensorType>(type) || !isa<FloatType>(getElementTypeOrSelf(type)) ||
-      isa<tt::ReshapeOp>(op))
-    return false;
-  for (Operation *between = op; between != user; between = between->getNextNode())
-    if (!isMemoryEffectFree(between))
-      return true;
-  return false;
+/// Whether the op makes no instruction of its own, so that its place does not matter.
+bool isFree(Operation *op) {
+  return isView(op) || isa<tt::ReshapeOp, tt::BitcastOp, tt::MakeRangeOp, tt::GetProgramIdOp>(op);
 }
 
 } // namespace
@@ -92,13 +85,21 @@ void Printer::printParameter(BlockArgument argument, const std::string &name) {
 }
 
 void Printer::printOps(Block &block) {
-  for (Operation &op : block.without_terminator())
+  for (Operation &op : block.without_terminator()) {
+    if (!isa<scf::IfOp, scf::ForOp, scf::WhileOp, tt::BarrierOp>(op)) {
+      printOp(&op);
+      continue;
+    }
+    takeOperands(&op);
+    namePending();
     TypeSwitch<Operation *>(&op)
         .Case([&](scf::IfOp branch) { printIf(branch); })
         .Case([&](scf::ForOp loop) { printFor(loop); })
         .Case([&](scf::WhileOp loop) { printWhile(loop); })
-        .Case([&](tt::BarrierOp) { printLine("tl.debug_barrier()"); })
-        .Default([&](Operation *other) { printOp(other); });
+        .Case([&](tt::BarrierOp) { printLine("tl.debug_barrier()"); });
+  }
+  // What is left is part of the values that the block yields.
+  pending.clear();
 }
 
 void Printer::printSuite(const Twine &head, function_ref<void()> body) {
@@ -110,7 +111,7 @@ void Printer::printSuite(const Twine &head, function_ref<void()> body) {
     printLine("pass");
 }
 
-void Printer::printOp(Operation *op) {
+Expression Printer::spell(Operation *op) {
   std::optional<Expression> spelled = spellMemoryOp(op);
   if (!spelled)
     spelled = spellTensorOp(op);
@@ -122,11 +123,69 @@ void Printer::printOp(Operation *op) {
       expression = call(callee, withShape(expression, tt::getShape(op->getResult(0).getType())),
                         expression.type,
                         spellList(llvm::to_vector_of<int64_t>(values.getValues<int32_t>())));
+  return expression;
+}
+
+bool Printer::mayInline(Operation *op, const Expression &expression) const {
+  if (isView(op))
+    return true;
+  if (op->getNumResults() != 1 || !isMemoryEffectFree(op))
+    return false;
+  SmallVector<Operation *> users = getUsers(op->getResult(0));
+  return users.size() == 1 && users.front()->getBlock() == op->getBlock() &&
+         (isa<scf::YieldOp>(users.front()) || (findSourceName(op->getResult(0)).empty() &&
+                                               expression.text.size() <= maxInlinedColumns));
+}
+
+bool Printer::takeOperands(Operation *op) {
+  SmallVector<Value> taken;
+  for (Value operand : op->getOperands()) {
+    for (Operation *source = operand.getDefiningOp();
+         source && isFree(source) && source->getNumOperands() && !owners.contains(operand);
+         source = operand.getDefiningOp())
+      operand = source->getOperand(0);
+    if (llvm::is_contained(pending, operand))
+      taken.push_back(operand);
+  }
+  size_t inOrder = 0;
+  for (Value operand : llvm::reverse(taken))
+    if (operand == pending.back()) {
+      pending.pop_back();
+      ++inOrder;
+    }
+  if (inOrder != taken.size())
+    namePending();
+  return !taken.empty();
+}
+
+void Printer::namePending() {
+  for (Value value : std::exchange(pending, {}))
+    define(value, get(value));
+}
+
+void Printer::printOp(Operation *op) {
+  if (isFree(op))
+    if (Expression expression = spell(op); mayInline(op, expression)) {
+      expressions[op->getResult(0)] = std::move(expression);
+      return;
+    }
+  bool holdsPending = takeOperands(op);
+  Expression expression = spell(op);
+  if (!isFree(op) && mayInline(op, expression)) {
+    Value value = op->getResult(0);
+    expressions[value] = std::move(expression);
+    // A loop reads best if its variables take their next values directly.
+    if (!isa<scf::YieldOp>(getUsers(value).front()))
+      pending.push_back(value);
+    return;
+  }
+  if (holdsPending || !isFree(op))
+    namePending();
 
   if (op->use_empty())
     return printLine(expression.text);
   if (op->getNumResults() == 1)
-    return define(op, std::move(expression));
+    return define(op->getResult(0), expression);
   SmallVector<std::string> variables = llvm::map_to_vector(op->getResults(), [&](Value result) {
     return result.use_empty() ? "_" : identifiers.claim(suggestName(result));
   });
@@ -134,22 +193,21 @@ void Printer::printOp(Operation *op) {
   bind(op->getResults(), variables);
 }
 
-void Printer::define(Operation *op, Expression expression) {
-  Value value = op->getResult(0);
-  SmallVector<Operation *> users = getUsers(value);
-  bool isInlined = isView(op);
-  if (!isInlined && isMemoryEffectFree(op) && users.size() == 1 &&
-      users.front()->getBlock() == op->getBlock())
-    isInlined = isa<scf::YieldOp>(users.front()) ||
-                (findSourceName(value).empty() && expression.text.size() <= maxInlinedColumns &&
-                 !wouldPassAccess(op, users.front()));
-  if (!isInlined) {
-    std::string name = identifiers.claim(suggestName(value));
-    printLine(name + " = " + standalone(expression).text);
-    expression = {name, expression.type, expression.shape};
-    owners.insert(value);
-  }
-  expressions[value] = std::move(expression);
+void Printer::define(Value value, Expression expression) {
+  std::string name = identifiers.claim(suggestName(value));
+  printLine(name + " = " + standalone(expression).text);
+  expressions[value] = {name, expression.type, expression.shape};
+  owners.insert(value);
+  respellFreeUsers(value);
+}
+
+void Printer::respellFreeUsers(Value value) {
+  for (Operation *user : value.getUsers())
+    if (isFree(user) && expressions.contains(user->getResult(0))) {
+      Expression expression = spell(user);
+      expressions[user->getResult(0)] = std::move(expression);
+      respellFreeUsers(user->getResult(0));
+    }
 }
 
 void Printer::bind(ValueRange values, ArrayRef<std::string> variables) {

@@ -8,6 +8,7 @@
 #include "weft/Target/TritonPython/Translate.h"
 
 #include "Launcher.h"
+#include "ParameterTypes.h"
 #include "Printer.h"
 
 #include "weft/Support/SourceError.h"
@@ -36,9 +37,16 @@ Interface chooseNames(const Manifest &manifest, const Source &source) {
   // Inside a function, a parameter may hide the launcher.
   interface.launcher = Identifiers(interface.identifiers).claim(source.name);
   interface.kernel = interface.identifiers.claim(source.name + "_kernel");
-  for (const Argument &argument : manifest.arguments)
-    interface.parameters.push_back(
-        interface.identifiers.claim(argument.name.empty() ? "unnamed" : argument.name));
+  ArrayRef<Slot> slots = source.signature.slots;
+  for (auto [index, argument] : llvm::enumerate(manifest.arguments)) {
+    // A manifest knows a struct's fields only by their offsets.
+    StringRef name = StringRef(argument.name).contains('.') && index < slots.size()
+                         ? describeSlot(source, slots[index], "name")
+                         : "";
+    if (name.empty())
+      name = argument.name;
+    interface.parameters.push_back(interface.identifiers.claim(name.empty() ? "unnamed" : name));
+  }
   return interface;
 }
 
@@ -73,8 +81,7 @@ std::optional<std::string> translate(ModuleOp module, const Manifest &manifest,
   Interface interface = chooseNames(manifest, source);
   Library library;
   std::optional<std::string> body =
-      Printer(function, manifest, source.names, interface.identifiers, library)
-          .print(interface.parameters);
+      Printer(function, source.names, interface.identifiers, library).print(interface.parameters);
   if (!body)
     return std::nullopt;
   std::string code = printSignature(function, manifest, interface) + *body + "\n\n" +

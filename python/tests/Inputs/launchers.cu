@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <cuda_fp16.h>
 
 struct Line {
   float slope, offset;
@@ -17,6 +18,11 @@ __global__ void reverse(int *data) {
   staged[threadIdx.x] = data[threadIdx.x];
   __syncthreads();
   data[threadIdx.x] = staged[blockDim.x - 1 - threadIdx.x] + bias[threadIdx.x % 2];
+}
+
+extern "C" __global__ void mark(float *x, bool *set, unsigned bits, __half h) {
+  reinterpret_cast<unsigned *>(x)[threadIdx.x] = bits;
+  set[threadIdx.x] = __half2float(h) > threadIdx.x;
 }
 
 __global__ void speak() { printf("hello\n"); }

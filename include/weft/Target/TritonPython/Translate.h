@@ -6,6 +6,7 @@
 #include "weft/Format/ModuleImage.h"
 
 #include "mlir/IR/BuiltinOps.h"
+#include "llvm/Support/JSON.h"
 
 namespace weft::python {
 
@@ -15,6 +16,8 @@ struct Source {
   std::string name;
   /// The demangled list, as in `(float const*, int)`. Empty for an `extern "C"` kernel.
   std::string parameterTypes;
+  /// The "scalars" of lib/Frontend/Interface.cpp. Empty for a stored module.
+  const llvm::json::Object &scalarTypes;
   const KernelSignature &signature;
   const ModuleImage &image;
   const SourceNames &names;
