@@ -5,7 +5,7 @@ set(WEFT_RUNTIME_OPTIMIZATION -O2 CACHE STRING "The level for the runtime, which
 # The tests link these objects directly.
 add_library(WeftRuntime OBJECT
   Api/Arrays.cpp Api/Devices.cpp Api/Errors.cpp Api/GraphNodes.cpp Api/Graphs.cpp Api/Hooks.cpp
-  Api/Guest.cpp Api/Interprocess.cpp
+  Api/Guest.cpp Api/Interprocess.cpp Api/StagedArrays.cpp
   Api/Kernels.cpp Api/Memory.cpp Api/Pools.cpp Api/Properties.cpp Api/Streams.cpp Api/Symbols.cpp
   Api/TextureReferences.cpp Api/Textures.cpp Api/Transfers.cpp Api/TritonKernels.cpp
   Compile/Cache.cpp Compile/Compiler.cpp Compile/Digest.cpp Compile/Files.cpp

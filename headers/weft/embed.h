@@ -18,6 +18,10 @@ struct __weft_outcome {
 struct __weft_extent {
   const char *start;
   size_t bytes;
+  /* Its parameter's name, and the pointer's place among the launch's parameters. */
+  const char *name = nullptr;
+  void *place = nullptr;
+  bool isConst = false;
 };
 
 struct __weft_guest_launch {
@@ -30,6 +34,8 @@ struct __weft_guest_launch {
   bool cooperative;
   /* Whether to return only once the kernel has ended. */
   bool waits;
+  /* Whether the kernel has the sanitizer's checks. */
+  bool isSanitized;
   /* The arrays behind the pointer arguments. Each pointer reaches only its own. */
   const __weft_extent *arrays;
   size_t arrayCount;

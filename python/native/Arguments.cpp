@@ -129,6 +129,7 @@ void Arguments::packPointer(const Type &pointee, nb::handle value, char *bytes) 
       reinterpret_cast<uintptr_t>(array.start) % pointee.alignment != 0)
     refuse("needs an array that is aligned to " + std::to_string(pointee.alignment) + " bytes");
   device = array.device;
+  extents.push_back({array.start, array.bytes, parameterName, bytes, pointee.isConst});
   std::memcpy(bytes, static_cast<const void *>(&array.start), sizeof array.start);
 }
 

@@ -91,8 +91,10 @@ NB_MODULE(_native, module) {
       module, "Launcher", "A kernel and its launch's shape. Call it with the kernel's arguments.",
       nb::pooled(), nb::type_slots(launcherSlots));
   nb::class_<Kernel>(module, "Kernel")
-      .def("__init__", [](Kernel *self, const nb::capsule &owner,
-                          nb::handle description) { new (self) Kernel(owner.data(), description); })
+      .def("__init__",
+           [](Kernel *self, const nb::capsule &owner, nb::handle description, bool isSanitized) {
+             new (self) Kernel(owner.data(), description, isSanitized);
+           })
       .def_ro("name", &Kernel::name)
       .def_prop_ro("signature", &Kernel::signature)
       .def("__getitem__", subscript)

@@ -70,8 +70,8 @@ void check(const __weft_outcome &outcome, const std::string &subject) {
                              nb::bytes(message.data(), message.size()));
 }
 
-Kernel::Kernel(void *module, nb::handle description)
-    : name(nb::cast<std::string>(description["name"])),
+Kernel::Kernel(void *module, nb::handle description, bool isSanitized)
+    : name(nb::cast<std::string>(description["name"])), isSanitized(isSanitized),
       stub(__cudaGuestAddKernel(module, nb::cast<std::string>(description["symbol"]).c_str())) {
   for (nb::handle parameter : description["parameters"]) {
     parameters.push_back(
@@ -152,11 +152,13 @@ void Launcher::operator()(const nb::tuple &positional, nb::handle named) const {
 
   Arguments arguments(device, memory);
   arguments.arrays.reserve(values.size());
+  arguments.extents.reserve(values.size());
   std::pmr::vector<char> bytes(kernel.parameterBytes, &memory);
   std::pmr::vector<void *> addresses(values.size(), &memory);
   for (size_t index = 0; index < values.size(); ++index) {
     const Type::Field &parameter = kernel.parameters[index];
     addresses[index] = bytes.data() + parameter.offsetBytes;
+    arguments.parameterName = parameter.name.c_str();
     try {
       arguments.pack(parameter.type, values[index], static_cast<char *>(addresses[index]));
     } catch (const Refusal &refusal) {
@@ -169,12 +171,9 @@ void Launcher::operator()(const nb::tuple &positional, nb::handle named) const {
     return;
   launch.device = arguments.device.value_or(cudaCpuDeviceId);
   launch.parameters = addresses.data();
-  std::pmr::vector<__weft_extent> extents(arguments.arrays.size(), &memory);
-  std::ranges::transform(arguments.arrays, extents.begin(), [](const Array &array) {
-    return __weft_extent{array.start, array.bytes};
-  });
-  launch.arrays = extents.data();
-  launch.arrayCount = extents.size();
+  launch.isSanitized = kernel.isSanitized;
+  launch.arrays = arguments.extents.data();
+  launch.arrayCount = arguments.extents.size();
   if (launch.device != cudaCpuDeviceId)
     chooseStream(arguments.arrays, launch);
   else if (stream)

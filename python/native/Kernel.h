@@ -17,12 +17,13 @@ void check(const __weft_outcome &outcome, const std::string &subject);
 
 struct Kernel {
   /// From the compiler's description (lib/Frontend/Interface.cpp).
-  Kernel(void *module, nb::handle description);
+  Kernel(void *module, nb::handle description, bool isSanitized);
 
   /// As in the source: `saxpy(float a, const float *x)`.
   std::string signature() const;
 
   std::string name;
+  bool isSanitized;
   std::vector<Type::Field> parameters;
   size_t parameterBytes = 0;
   const void *stub;

@@ -1,6 +1,8 @@
 """The tests run on the installed package: on the CPU, and on a GPU where PyTorch finds one."""
 
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,16 @@ import weft
 INPUTS = Path(__file__).parent / "Inputs"
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="PyTorch finds no GPU")
+
+
+def run_python(script, **settings):
+    """What a script prints. The runtime reads its settings only once in a process."""
+    return subprocess.check_output(
+        [sys.executable, "-u", "-c", script],
+        env=os.environ | settings,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
 
 
 @pytest.fixture(scope="session", autouse=True)

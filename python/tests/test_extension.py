@@ -52,7 +52,7 @@ def test_second_definition_of_operators_is_refused(sample, tmp_path):
         weft.torch.load_inline("again", source, build_directory=tmp_path, no_implicit_headers=True)
 
 
-def test_sanitizer_is_refused_since_it_would_end_the_process():
+def test_sanitizer_is_refused_since_it_cannot_see_tensors():
     with pytest.raises(ValueError, match="'extra_cuda_cflags' has --sanitize"):
         weft.torch.load("checked", [], extra_cuda_cflags=["-O2 --sanitize"])
 

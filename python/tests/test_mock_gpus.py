@@ -1,9 +1,8 @@
 """Two GPUs, played by the runtime's mock driver, which records launches and runs nothing."""
 
-import os
-import subprocess
-import sys
 from pathlib import Path
+
+from conftest import run_python
 
 MOCK = Path(__file__).parents[2] / "build/test/Runtime/mock"
 
@@ -16,12 +15,7 @@ gpus = [module.variable("on_gpu", f"cuda:{index}") for index in range(2)]
 
 def run(script, **settings):
     settings |= {"LD_LIBRARY_PATH": str(MOCK), "MOCK_DRIVER_LOG": "1", "WEFT_BACKEND": "sass"}
-    return subprocess.check_output(
-        [sys.executable, "-u", "-c", PRELUDE + script],
-        env=os.environ | settings,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
+    return run_python(PRELUDE + script, **settings)
 
 
 def test_launch_follows_its_array_and_leaves_the_current_gpu_alone():

@@ -46,6 +46,11 @@ def test_operator_can_change_its_argument(kernels):
     assert y.tolist() == [3] * 4
 
 
+def test_operator_passes_on_what_is_wrong_with_an_argument(cube):
+    with pytest.raises(TypeError, match=r"'x'.* float32, but got one of float64"):
+        cube(torch.ones(4).double())
+
+
 def test_bare_launch_breaks_the_graph_and_still_runs(kernels):
     @torch.compile(backend="aot_eager")
     def function(x):

@@ -16,7 +16,7 @@ class CompileError(Error):
 
 
 class LaunchError(Error):
-    """A kernel could not start, failed an assertion or touched memory that is not there."""
+    """A kernel could not start, failed an assertion or a check, or touched unmapped memory."""
 
     __module__ = "weft"
 

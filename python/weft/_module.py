@@ -28,7 +28,7 @@ class Kernel(_native.Kernel):
     """
 
     def __init__(self, module: object, description: dict[str, Any], source: Source) -> None:
-        super().__init__(module, description)
+        super().__init__(module, description, source.sanitize)
         self._symbol: str = description["symbol"]
         self._source = source
 
@@ -181,13 +181,15 @@ def _build(
     include_dirs: Iterable[StrPath],
     instantiate: Iterable[str],
     options: Iterable[str],
+    sanitize: bool,
 ) -> Module:
     flags = [f"-I{Path(folder).absolute()}" for folder in _listed("include_dirs", include_dirs)]
     for name, value in (defines or {}).items():
         text = int(value) if isinstance(value, bool) else value
         flags.append(f"-D{name}" if value is None else f"-D{name}={text}")
     flags += _listed("options", options)
-    return Module(Source(origin, tuple(flags), tuple(_listed("instantiate", instantiate))))
+    instances = tuple(_listed("instantiate", instantiate))
+    return Module(Source(origin, tuple(flags), instances, bool(sanitize)))
 
 
 def load(
@@ -197,14 +199,16 @@ def load(
     include_dirs: Iterable[StrPath] = (),
     instantiate: Iterable[str] = (),
     options: Iterable[str] = (),
+    sanitize: bool = False,
 ) -> Module:
     """Compiles the kernels of a CUDA file. Its host code is parsed, but never run.
 
     `defines` are macros; a value of None only defines the name. `instantiate` lists kernel
     templates with their arguments. `options` go to `weft compile`, such as `--use_fast_math`,
-    `--std=c++20` and `--fp-order=strict`. Raises `CompileError` with Clang's message.
+    `--std=c++20` and `--fp-order=strict`. With `sanitize`, kernels run slowly and only on the CPU,
+    and a bad access or a race raises `LaunchError`. Raises `CompileError` with Clang's message.
     """
-    return _build(Path(path).absolute(), defines, include_dirs, instantiate, options)
+    return _build(Path(path).absolute(), defines, include_dirs, instantiate, options, sanitize)
 
 
 def compile(
@@ -214,11 +218,12 @@ def compile(
     include_dirs: Iterable[StrPath] = (),
     instantiate: Iterable[str] = (),
     options: Iterable[str] = (),
+    sanitize: bool = False,
 ) -> Module:
     """Like `load`, for the text of a CUDA file."""
     if not isinstance(source, str):
         raise TypeError(f"'source' needs a string, but got {type(source).__name__}; see weft.load")
-    return _build(source, defines, include_dirs, instantiate, options)
+    return _build(source, defines, include_dirs, instantiate, options, sanitize)
 
 
 for _public in (Kernel, Module, load, compile):

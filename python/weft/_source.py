@@ -34,6 +34,7 @@ class Source:
     flags: tuple[str, ...]
     # Kernel templates with their arguments.
     instances: tuple[str, ...]
+    sanitize: bool
 
     def run(self, options: Sequence[str | Path]) -> str:
         """Runs `weft compile` on it."""
@@ -51,7 +52,8 @@ class Source:
 
         with tempfile.TemporaryDirectory() as folder:
             module, described = Path(folder, "module.weftmod"), Path(folder, "interface.json")
-            self.run(["--emit", "module", "-o", module, "--python-interface", described])
+            checks = ["--python-sanitize"] if self.sanitize else []
+            self.run(["--emit", "module", "-o", module, "--python-interface", described, *checks])
             interface, image = json.loads(described.read_bytes()), module.read_bytes()
         # An entry only saves time, so a full disk or a vanished header is no error.
         with contextlib.suppress(OSError):

@@ -1,12 +1,14 @@
 //===- Guest.cpp - The calls of weft/embed.h ------------------------------===//
 //
 // The host's arrays run on a CPU device of their own, beside the back end that `WEFT_BACKEND`
-// chooses, so using them starts no driver. Each call turns a failure into text and then forgives
+// chooses, so using them starts no driver. Only OpenCL takes that device's place, and works on
+// copies. Each call turns a failure into text and then forgives
 // it.
 //
 //===----------------------------------------------------------------------===//
 #include "Core/Guest.h"
 
+#include "Api/StagedArrays.h"
 #include "Compile/Cache.h"
 #include "Core/ChildLaunches.h"
 #include "Core/Settings.h"
@@ -25,10 +27,12 @@ std::mutex &cpuTurn() {
   return *mutex;
 }
 
+bool usesOpenCl() { return settings().backend == Settings::Backend::OpenCl; }
+
+/// Where a launch on the host's arrays runs.
 Context &hostContext() {
-  if (settings().backend == Settings::Backend::OpenCl)
-    fail(cudaErrorNotSupported,
-         "WEFT_BACKEND is 'opencl', but an OpenCL device cannot reach Python's arrays");
+  if (usesOpenCl())
+    return Context::at(0);
   static Context *context = guest().hostContext = new Context(hostOrdinal, openWholeCpu());
   return *context;
 }
@@ -135,7 +139,10 @@ void admit(Kernel &kernel, const Launch &launch) {
 
 } // namespace
 
-void __cudaGuestStart(const char *python) { guest().python = python; }
+void __cudaGuestStart(const char *python) {
+  guest().python = python;
+  guest().survivesFindings = true;
+}
 
 __weft_outcome __cudaGuestCacheFolder(const char **folder) {
   return guestCall([&] {
@@ -164,20 +171,29 @@ __weft_outcome __cudaGuestFindVariable(void *module, const char *name, int devic
     Module &owner = *static_cast<Module *>(module);
     const weft::DataSymbol *symbol = owner.findSymbol(name);
     require(symbol != nullptr, cudaErrorInvalidSymbol);
+    if (usesOpenCl())
+      fail(cudaErrorNotSupported, "Python cannot reach the variables of an OpenCL device");
     *address = DeviceScope(device).context.segment(owner).start() + symbol->offsetBytes;
   });
 }
 
 __weft_outcome __cudaGuestLaunch(const void *stub, const __weft_guest_launch *request) {
   return guestCall([&] {
+    if (request->isSanitized && (request->device != cudaCpuDeviceId || usesOpenCl()))
+      fail(cudaErrorInvalidConfiguration,
+           "a module with 'sanitize' runs only on the CPU back end, with the host's arrays");
     DeviceScope scope(request->device);
     Launch launch = {request->grid,        request->block,  request->parameters,
                      request->sharedBytes, request->stream, request->cooperative};
     launch.arrays = {request->arrays, request->arrayCount};
     Kernel &kernel = Kernel::find(scope.context, stub);
     admit(kernel, launch);
+    StagedArrays copies(scope.context);
+    if (usesOpenCl())
+      copies.upload(std::exchange(launch.arrays, {}));
     launchWithChildren(kernel, launch);
     deliverReports(scope.context, launch.stream, request->device != cudaCpuDeviceId);
+    copies.download();
     if (request->waits)
       scope.context.device.synchronize(launch.stream);
   });

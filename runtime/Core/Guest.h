@@ -15,6 +15,8 @@ namespace weft::runtime {
 class Context;
 
 struct Guest {
+  /// A check's findings fail their launch, and never end the process.
+  std::atomic<bool> survivesFindings = false;
   /// The default for `WEFT_PYTHON`.
   std::string python = "python3";
   /// The CUDA API is given the host's own arrays, whose device PyTorch numbers -1.

@@ -13,6 +13,7 @@
 #include "Core/Settings.h"
 #include "Cpu/CpuInterprocess.h"
 #include "Cpu/CpuProgram.h"
+#include "Cpu/Faults.h"
 #include "Cpu/KernelLibrary.h"
 #include "Cpu/Pages.h"
 #include "Cpu/Processor.h"
@@ -28,6 +29,12 @@ namespace {
 
 /// Copies and fills are shared among threads in pieces of this size.
 constexpr size_t pieceBytes = 256 << 10;
+
+/// Checked kernels run on the launching thread, which may be capturing messages.
+void failLaunch(const char *finding) {
+  writeMessages(finding);
+  abandonKernel();
+}
 
 struct Event {
   unsigned flags;
@@ -187,6 +194,9 @@ public:
     void *workspaceBytes = entry ? dlsym(library, cpuWorkspaceSymbol) : nullptr;
     if (!workspaceBytes)
       fail(cudaErrorSharedObjectInitFailed, std::string("cannot load a kernel: ") + dlerror());
+    if (void *handler = dlsym(library, cpuFindingHandlerSymbol);
+        handler && guest().survivesFindings)
+      *static_cast<CpuFindingHandler *>(handler) = failLaunch;
     return std::make_unique<CpuProgram>(kernel.manifest, reinterpret_cast<CpuKernelEntry>(entry),
                                         *static_cast<const uint64_t *>(workspaceBytes), engine);
   }

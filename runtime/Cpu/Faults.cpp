@@ -50,4 +50,6 @@ bool runCatchingFaults(void (*run)(const void *), const void *argument) {
   return true;
 }
 
+void abandonKernel() { siglongjmp(*escape, 1); }
+
 } // namespace weft::runtime

@@ -13,4 +13,7 @@ bool runCatchingFaults(const Body &body) {
                            &body);
 }
 
+/// From inside `run`: abandons it, as a bad access would.
+[[noreturn]] void abandonKernel();
+
 } // namespace weft::runtime

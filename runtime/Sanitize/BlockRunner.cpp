@@ -1,6 +1,8 @@
 //===- BlockRunner.cpp - Running a block's threads in turn ----------------===//
 #include "Sanitize/BlockRunner.h"
 
+#include "Cpu/Faults.h"
+
 #include <algorithm>
 #include <bit>
 #include <chrono>
@@ -79,7 +81,8 @@ BlockRunner::BlockRunner(const WatchedKernel &kernel, const Launch &launch,
       frames(shared.data() + roundUp(shared.size(), pageBytes),
              frameStride(kernel) * launch.blockThreads()),
       threads(launch.blockThreads()), warps(divideUp(threads.size(), 32)),
-      bounds(kernel, shared, frames), shadow(kernel, threads, shared, bounds, shadowMemory()) {
+      bounds(kernel, shared, frames, launch.arrays),
+      shadow(kernel, threads, shared, bounds, shadowMemory()) {
   for (unsigned number = 0; number < threads.size(); ++number) {
     SanitizedThread &thread = threads[number];
     thread.blockDim = axes(launch.block);
@@ -103,10 +106,12 @@ void BlockRunner::check(SanitizedThread *thread, uint32_t site, const char *addr
   if (bytes == 0)
     return;
   runner.bounds.check(*thread, site, address, bytes);
+  if (runner.kernel.log->isStopped)
+    abandonKernel();
   runner.shadow.access(thread - runner.threads.data(), site, address, bytes);
 }
 
-void BlockRunner::run(uint64_t block) {
+bool BlockRunner::run(uint64_t block) {
   running = this;
   const std::array<uint32_t, 3> blockIdx = indexIn(threads[0].gridDim, block);
   for (SanitizedThread &thread : threads) {
@@ -118,6 +123,12 @@ void BlockRunner::run(uint64_t block) {
     warps[first / 32] = {first, ~0U >> (32 - std::min<size_t>(32, threads.size() - first))};
 
   shadow.beginBlock();
+  const bool hasEnded = runCatchingFaults([&] { runThreads(); });
+  shadow.blockBarrier();
+  return hasEnded;
+}
+
+void BlockRunner::runThreads() {
   for (bool isRunning = true; isRunning;) {
     isRunning = false;
     for (Warp &warp : warps)
@@ -127,7 +138,6 @@ void BlockRunner::run(uint64_t block) {
         std::ranges::any_of(warps, [&](Warp &warp) { return abandonWarpOperation(warp); }) ||
         completeBarrier();
   }
-  shadow.blockBarrier();
 }
 
 bool BlockRunner::advance(Warp &warp) {

@@ -21,8 +21,8 @@ public:
               void *globals, char *memory);
   BlockRunner(const BlockRunner &) = delete;
 
-  /// Blocks are numbered with x fastest.
-  void run(uint64_t block);
+  /// Blocks are numbered with x fastest. Returns false if the block was abandoned.
+  bool run(uint64_t block);
 
 private:
   /// Each mask has a bit for each lane. A lane that is in none has ended.
@@ -43,6 +43,7 @@ private:
   static void check(SanitizedThread *thread, uint32_t site, const char *address, uint64_t bytes);
 
   SanitizedThread &at(const Warp &warp, unsigned lane) { return threads[warp.firstThread + lane]; }
+  void runThreads();
   /// Returns whether any lane ran.
   bool advance(Warp &warp);
   void resume(Warp &warp, unsigned lane);

@@ -1,7 +1,8 @@
 //===- Bounds.cpp - Whether an access lies inside one object --------------===//
 //
 // Where the compiler saw which variable an address came from, the access must stay inside that one.
-// Otherwise any variable or allocation will do, and the gaps between them catch an overrun.
+// Otherwise any variable, allocation or array of an interpreter's will do, and the gaps between
+// them catch an overrun.
 //
 //===----------------------------------------------------------------------===//
 #include "Sanitize/Bounds.h"
@@ -44,10 +45,12 @@ std::string hexadecimal(const char *address) {
   return "0x" + (std::ostringstream() << std::hex << reinterpret_cast<uintptr_t>(address)).str();
 }
 
+bool isNearNull(Bytes access) { return reinterpret_cast<uintptr_t>(access.data()) < (1 << 20); }
+
 /// For an access that is near no allocation.
 const char *explainStray(Bytes access) {
   const auto address = reinterpret_cast<uintptr_t>(access.data());
-  if (address < (1 << 20))
+  if (isNearNull(access))
     return "comes from a null pointer";
   if (guardedHeap().near(reinterpret_cast<const char *>(address - (access.size() << 32))))
     return "is about 2^32 elements into an allocation; has an unsigned index gone below zero?";
@@ -99,6 +102,9 @@ bool Bounds::isAllocated(Bytes access) {
   for (Bytes allocation : recent)
     if (contains(allocation, access))
       return true;
+  for (const __weft_extent &array : arrays)
+    if (contains({array.start, array.bytes}, access))
+      return true;
   std::optional<Allocation> allocation = allocations().containing(access.data());
   if (!allocation)
     return false;
@@ -109,16 +115,25 @@ bool Bounds::isAllocated(Bytes access) {
 
 void Bounds::reportGlobal(const SanitizedThread &thread, uint32_t site, Bytes access) const {
   std::string what = describeAccess(kernel.sites[site]) + " of " + countBytes(access.size());
+  auto away = [&](const __weft_extent &array) {
+    return distance({array.start, array.bytes}, access.data());
+  };
+  if (auto array = std::ranges::min_element(arrays, {}, away);
+      array != arrays.end() && !isNearNull(access))
+    return Finding(kernel, site, "out-of-bounds " + what, thread)
+        .note(locate(access.data(), {array->start, array->bytes},
+                     "array '" + std::string(array->name) + "'"))
+        .reportFatal();
   std::optional<GuardedHeap::Block> block = guardedHeap().near(access.data());
   if (!block)
-    Finding(kernel, site, "out-of-bounds " + what, thread)
+    return Finding(kernel, site, "out-of-bounds " + what, thread)
         .note("the address " + hexadecimal(access.data()) + " " + explainStray(access))
-        .reportAndExit();
+        .reportFatal();
   Bytes extent = {block->start, block->sizeBytes - Allocations::paddingBytes};
   Finding(kernel, site, block->isFreed ? "use after free: " + what : "out-of-bounds " + what,
           thread)
       .note(locate(access.data(), extent, block->isFreed ? "a freed allocation" : "an allocation"))
-      .reportAndExit();
+      .reportFatal();
 }
 
 void Bounds::check(const SanitizedThread &thread, uint32_t number, const char *address,
@@ -132,16 +147,16 @@ void Bounds::check(const SanitizedThread &thread, uint32_t number, const char *a
                    thread);
   };
   if (variable && !contains(extentOf(*variable, thread), {address, bytes})) [[unlikely]]
-    finding("out-of-bounds ")
+    return finding("out-of-bounds ")
         .note(locate(address, extentOf(*variable, thread), describe(*variable)))
-        .reportAndExit();
+        .reportFatal();
   if (!variable && !isAllocated({address, bytes})) [[unlikely]]
-    reportGlobal(thread, number, {address, bytes});
+    return reportGlobal(thread, number, {address, bytes});
   if (reinterpret_cast<uintptr_t>(address) & (site.alignment - 1)) [[unlikely]]
-    finding("misaligned ")
+    return finding("misaligned ")
         .note("the address " + hexadecimal(address) + " is not a multiple of " +
               std::to_string(site.alignment))
-        .reportAndExit();
+        .reportFatal();
 }
 
 } // namespace weft::runtime

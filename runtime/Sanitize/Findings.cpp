@@ -4,23 +4,14 @@
 #include "Core/Error.h"
 #include "Core/Immortal.h"
 
-#include <mutex>
-#include <set>
 #include <unistd.h>
 
 namespace weft::runtime {
 namespace {
 
-struct History {
-  std::mutex mutex;
-  /// By their places in the source, which unrolling and variants repeat.
-  std::set<std::tuple<Finding::Kind, std::string_view, std::string_view>> seen;
-  unsigned errors = 0;
-};
-
 /// Runs after the program's own destructors, which may still launch kernels.
 __attribute__((destructor)) void exitIfAnyErrors() {
-  unsigned errors = immortal<History>().errors;
+  unsigned errors = FindingLog::ofProcess().errors;
   if (errors == 0)
     return;
   std::fflush(nullptr);
@@ -41,13 +32,15 @@ std::string diagnostic(const WatchedKernel &kernel, uint32_t number, const std::
 
 } // namespace
 
+FindingLog &FindingLog::ofProcess() { return immortal<FindingLog>(); }
+
 bool Finding::isNew(Kind kind, const WatchedKernel &kernel, uint32_t site, uint32_t otherSite) {
   // A pair is one finding, whichever came first.
   std::array<std::string_view, 2> places = {kernel.text + kernel.sites[site].place,
                                             kernel.text + kernel.sites[otherSite].place};
-  auto &history = immortal<History>();
-  std::lock_guard lock(history.mutex);
-  return history.seen.emplace(kind, std::min(places[0], places[1]), std::max(places[0], places[1]))
+  std::lock_guard lock(kernel.log->mutex);
+  return kernel.log->seen
+      .emplace(kind, std::min(places[0], places[1]), std::max(places[0], places[1]))
       .second;
 }
 
@@ -76,20 +69,24 @@ weft_reportFinding(const char *text) {
 
 void Finding::report() {
   note("in kernel '" + kernel.name + "'");
-  auto &history = immortal<History>();
-  std::lock_guard lock(history.mutex);
-  ++history.errors;
-  weft_reportFinding(text.c_str());
+  FindingLog &log = *kernel.log;
+  std::lock_guard lock(log.mutex);
+  ++log.errors;
+  if (&log == &FindingLog::ofProcess())
+    weft_reportFinding(text.c_str());
+  else
+    log.text += text;
 }
 
-void Finding::reportAndExit() {
+void Finding::reportFatal() {
   // Other blocks are probably about to say the same.
-  static std::mutex exiting;
-  exiting.lock();
-  report();
-  immortal<History>().mutex.lock();
-  exitIfAnyErrors();
-  __builtin_unreachable();
+  const bool isFirst = !kernel.log->isStopped.exchange(true);
+  if (isFirst)
+    report();
+  if (isFirst && kernel.log == &FindingLog::ofProcess()) {
+    kernel.log->mutex.lock();
+    exitIfAnyErrors();
+  }
 }
 
 std::string describeThread(const SanitizedThread &thread) {

@@ -17,9 +17,10 @@ std::optional<Allocation> findArray(std::span<const __weft_extent> arrays, const
   auto found = std::ranges::find(arrays, pointer, &__weft_extent::start);
   if (found == arrays.end())
     return std::nullopt;
-  for (auto [start, bytes] : arrays) {
-    bool isApart = start + bytes <= found->start || found->start + found->bytes <= start;
-    if (start == found->start ? bytes != found->bytes : !isApart)
+  for (const __weft_extent &array : arrays) {
+    bool isApart =
+        array.start + array.bytes <= found->start || found->start + found->bytes <= array.start;
+    if (array.start == found->start ? array.bytes != found->bytes : !isApart)
       return std::nullopt;
   }
   return Allocation{const_cast<char *>(found->start), found->bytes};

@@ -15,4 +15,10 @@ constexpr const char *cpuEntrySymbol = "weft_kernel_run";
 /// The symbol of a `const uint64_t`: the size of `workspace`.
 constexpr const char *cpuWorkspaceSymbol = "weft_kernel_workspace_bytes";
 
+/// Takes the text of a finding of the checking mode, and does not return.
+using CpuFindingHandler = void (*)(const char *text);
+/// The symbol of a checked kernel's `CpuFindingHandler`. Unless it is set, a finding ends the
+/// process.
+constexpr const char *cpuFindingHandlerSymbol = "weft_check_handler";
+
 } // namespace weft

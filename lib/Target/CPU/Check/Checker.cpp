@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 namespace weft::cpu {
 namespace {
@@ -37,15 +38,29 @@ struct Word {
   uint32_t firstRecord;
 };
 
-void print(const char *severity, const CheckSite &site, const char *message) {
-  std::fprintf(stderr, "%s: %s: %s\n%s", site.location, severity, message, site.callers);
-}
+/// The lines of one finding.
+class Report {
+public:
+  Report &add(const char *severity, const CheckSite &site, const char *message) {
+    size_t used = std::strlen(text);
+    std::snprintf(text + used, sizeof text - used, "%s: %s: %s\n%s", site.location, severity,
+                  message, site.callers);
+    return *this;
+  }
 
-/// Other threads that find something wait here until the process ends.
-void beginReport() {
-  std::fflush(stdout);
-  flockfile(stderr);
-}
+  [[noreturn]] void deliver() const {
+    if (weft_check_handler)
+      weft_check_handler(text);
+    std::fflush(stdout);
+    // Other threads that find something wait here until the process ends.
+    flockfile(stderr);
+    std::fputs(text, stderr);
+    std::_Exit(EXIT_FAILURE);
+  }
+
+private:
+  char text[16384] = "";
+};
 
 [[noreturn]] void reportRace(const Record &earlier, const Record &later) {
   auto nameOf = [](const Record &record) {
@@ -55,13 +70,12 @@ void beginReport() {
     return kind == Kind::Load ? "load" : "store";
   };
   char message[160];
-  beginReport();
+  Report report;
   std::snprintf(message, sizeof message, "missing barrier: this %s, in lane %u, races with a%s %s",
                 nameOf(later), later.lane, nameOf(earlier)[0] == 'a' ? "n" : "", nameOf(earlier));
-  print("error", weft_check_sites[later.site], message);
+  report.add("error", weft_check_sites[later.site], message);
   std::snprintf(message, sizeof message, "the other %s is here", nameOf(earlier));
-  print("note", weft_check_sites[earlier.site], message);
-  std::_Exit(EXIT_FAILURE);
+  report.add("note", weft_check_sites[earlier.site], message).deliver();
 }
 
 /// Whether data flow alone puts the write after the load, in the one thread that makes both.
@@ -92,11 +106,11 @@ bool races(const Record &earlier, const Record &later) {
 template <typename Element>
 Element *allocate(uint64_t count) {
   void *memory = std::calloc(count, sizeof(Element));
-  if (!memory) {
-    beginReport();
-    std::fputs("weft: error: the checking mode ran out of memory\n", stderr);
-    std::_Exit(EXIT_FAILURE);
-  }
+  if (!memory)
+    Report()
+        .add("error", {"weft", "", "", nullptr, 0, 0, Kind::Fault},
+             "the checking mode ran out of memory")
+        .deliver();
   return static_cast<Element *>(memory);
 }
 
@@ -147,9 +161,12 @@ private:
     Word *oldWords = words;
     Record *oldRecords = records;
     uint64_t oldSlots = 2 * uint64_t{capacity};
-    capacity = std::max(1024U, 2 * capacity);
-    words = allocate<Word>(2 * uint64_t{capacity});
-    records = allocate<Record>(capacity);
+    // A process may outlive a failure to allocate, so nothing changes before both succeed.
+    uint32_t larger = std::max(1024U, 2 * capacity);
+    Word *newWords = allocate<Word>(2 * uint64_t{larger});
+    records = allocate<Record>(larger);
+    words = newWords;
+    capacity = larger;
     std::copy_n(oldRecords, recordCount, records);
     for (uint64_t slot = 0; slot < oldSlots; ++slot)
       if (oldWords[slot].epoch == epoch)
@@ -168,6 +185,8 @@ thread_local constinit History history;
 thread_local void *sharedMemory = nullptr;
 
 } // namespace
+
+void (*weft_check_handler)(const char *text) = nullptr;
 
 int32_t weft_check_barrier() {
   history.startEpoch();
@@ -188,9 +207,7 @@ int32_t weft_check_access(int32_t site, uint32_t lane, const void *pointer) {
 }
 
 int32_t weft_check_fault(int32_t site) {
-  beginReport();
-  print("error", weft_check_sites[site], weft_check_sites[site].message);
-  std::_Exit(EXIT_FAILURE);
+  Report().add("error", weft_check_sites[site], weft_check_sites[site].message).deliver();
 }
 
 void *weft_check_shared() {

@@ -34,6 +34,8 @@ struct CheckSite {
 extern "C" {
 /// Defined by the kernel.
 extern const CheckSite weft_check_sites[];
+/// The runtime may set it; see weft/Format/CpuKernel.h.
+[[gnu::visibility("default")]] extern void (*weft_check_handler)(const char *text);
 
 /// Called at each barrier, and as a program starts.
 int32_t weft_check_barrier();
