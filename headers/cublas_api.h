@@ -86,6 +86,7 @@ __WEFT_BLAS(cublasSetMathMode, cublasHandle_t handle, cublasMath_t mode);
 __WEFT_BLAS(cublasGetMathMode, cublasHandle_t handle, cublasMath_t *mode);
 __WEFT_BLAS(cublasSetPointerMode, cublasHandle_t handle, cublasPointerMode_t mode);
 __WEFT_BLAS(cublasGetPointerMode, cublasHandle_t handle, cublasPointerMode_t *mode);
+__WEFT_BLAS(cublasSetWorkspace, cublasHandle_t handle, void *workspace, size_t bytes);
 
 __WEFT_BLAS(cublasSetVector, int n, int elementBytes, const void *from, int fromStep, void *to,
             int toStep);
@@ -96,7 +97,7 @@ __WEFT_BLAS(cublasSetMatrix, int rows, int columns, int elementBytes, const void
 __WEFT_BLAS(cublasGetMatrix, int rows, int columns, int elementBytes, const void *from,
             int fromLeading, void *to, int toLeading);
 
-#define __WEFT_BLAS_VECTORS(letter, T)                                                             \
+#define __WEFT_BLAS_VECTORS(letter, lowerLetter, T)                                                \
   __WEFT_BLAS(cublas##letter##axpy, cublasHandle_t handle, int n, const T *alpha, const T *x,      \
               int incx, T *y, int incy);                                                           \
   __WEFT_BLAS(cublas##letter##scal, cublasHandle_t handle, int n, const T *alpha, T *x, int incx); \
@@ -106,18 +107,36 @@ __WEFT_BLAS(cublasGetMatrix, int rows, int columns, int elementBytes, const void
               int incy, T *result);                                                                \
   __WEFT_BLAS(cublas##letter##asum, cublasHandle_t handle, int n, const T *x, int incx,            \
               T *result);                                                                          \
+  __WEFT_BLAS(cublas##letter##nrm2, cublasHandle_t handle, int n, const T *x, int incx,            \
+              T *result);                                                                          \
+  __WEFT_BLAS(cublasI##lowerLetter##amax, cublasHandle_t handle, int n, const T *x, int incx,      \
+              int *result);                                                                        \
+  __WEFT_BLAS(cublasI##lowerLetter##amin, cublasHandle_t handle, int n, const T *x, int incx,      \
+              int *result);                                                                        \
+  __WEFT_BLAS(cublas##letter##swap, cublasHandle_t handle, int n, T *x, int incx, T *y, int incy); \
+  __WEFT_BLAS(cublas##letter##ger, cublasHandle_t handle, int m, int n, const T *alpha,            \
+              const T *x, int incx, const T *y, int incy, T *a, int lda);                          \
+  __WEFT_BLAS(cublas##letter##geam, cublasHandle_t handle, cublasOperation_t opA,                  \
+              cublasOperation_t opB, int m, int n, const T *alpha, const T *a, int lda,            \
+              const T *beta, const T *b, int ldb, T *c, int ldc);                                  \
   __WEFT_BLAS(cublas##letter##gemv, cublasHandle_t handle, cublasOperation_t operation, int m,     \
               int n, const T *alpha, const T *a, int lda, const T *x, int incx, const T *beta,     \
               T *y, int incy)
-__WEFT_BLAS_VECTORS(S, float);
-__WEFT_BLAS_VECTORS(D, double);
+__WEFT_BLAS_VECTORS(S, s, float);
+__WEFT_BLAS_VECTORS(D, d, double);
 #undef __WEFT_BLAS_VECTORS
-__WEFT_BLAS(cublasSnrm2, cublasHandle_t handle, int n, const float *x, int incx, float *result);
+__WEFT_BLAS(cublasDotEx, cublasHandle_t handle, int n, const void *x, cudaDataType typeX, int incx,
+            const void *y, cudaDataType typeY, int incy, void *result, cudaDataType resultType,
+            cudaDataType executionType);
 
 #define __WEFT_BLAS_PRODUCTS(letter, T)                                                            \
   __WEFT_BLAS(cublas##letter##gemm, cublasHandle_t handle, cublasOperation_t opA,                  \
               cublasOperation_t opB, int m, int n, int k, const T *alpha, const T *a, int lda,     \
               const T *b, int ldb, const T *beta, T *c, int ldc);                                  \
+  __WEFT_BLAS(cublas##letter##gemmBatched, cublasHandle_t handle, cublasOperation_t opA,           \
+              cublasOperation_t opB, int m, int n, int k, const T *alpha, const T *const a[],      \
+              int lda, const T *const b[], int ldb, const T *beta, T *const c[], int ldc,          \
+              int batchCount);                                                                     \
   __WEFT_BLAS(cublas##letter##gemmStridedBatched, cublasHandle_t handle, cublasOperation_t opA,    \
               cublasOperation_t opB, int m, int n, int k, const T *alpha, const T *a, int lda,     \
               long long strideA, const T *b, int ldb, long long strideB, const T *beta, T *c,      \
@@ -128,12 +147,21 @@ __WEFT_BLAS_PRODUCTS(D, double);
 __WEFT_BLAS_PRODUCTS(H, __half);
 #endif
 #undef __WEFT_BLAS_PRODUCTS
+__WEFT_BLAS(cublasSgemmEx, cublasHandle_t handle, cublasOperation_t opA, cublasOperation_t opB,
+            int m, int n, int k, const float *alpha, const void *a, cudaDataType typeA, int lda,
+            const void *b, cudaDataType typeB, int ldb, const float *beta, void *c,
+            cudaDataType typeC, int ldc);
 
 /* Older programs give a `cudaDataType` for the compute type, which these take too. */
 __WEFT_BLAS(cublasGemmEx, cublasHandle_t handle, cublasOperation_t opA, cublasOperation_t opB,
             int m, int n, int k, const void *alpha, const void *a, cudaDataType typeA, int lda,
             const void *b, cudaDataType typeB, int ldb, const void *beta, void *c,
             cudaDataType typeC, int ldc, int computeType, cublasGemmAlgo_t algorithm);
+__WEFT_BLAS(cublasGemmBatchedEx, cublasHandle_t handle, cublasOperation_t opA,
+            cublasOperation_t opB, int m, int n, int k, const void *alpha, const void *const a[],
+            cudaDataType typeA, int lda, const void *const b[], cudaDataType typeB, int ldb,
+            const void *beta, void *const c[], cudaDataType typeC, int ldc, int batchCount,
+            int computeType, cublasGemmAlgo_t algorithm);
 __WEFT_BLAS(cublasGemmStridedBatchedEx, cublasHandle_t handle, cublasOperation_t opA,
             cublasOperation_t opB, int m, int n, int k, const void *alpha, const void *a,
             cudaDataType typeA, int lda, long long strideA, const void *b, cudaDataType typeB,

@@ -23,6 +23,7 @@ typedef enum curandStatus {
 typedef enum curandRngType {
   CURAND_RNG_PSEUDO_DEFAULT = 100,
   CURAND_RNG_PSEUDO_XORWOW = 101,
+  CURAND_RNG_PSEUDO_MRG32K3A = 121,
   CURAND_RNG_PSEUDO_PHILOX4_32_10 = 161
 } curandRngType_t;
 
@@ -43,6 +44,10 @@ __WEFT_RAND(curandGenerateNormal, curandGenerator_t generator, float *values, si
             float mean, float deviation);
 __WEFT_RAND(curandGenerateNormalDouble, curandGenerator_t generator, double *values, size_t count,
             double mean, double deviation);
+__WEFT_RAND(curandGenerateLogNormal, curandGenerator_t generator, float *values, size_t count,
+            float mean, float deviation);
+__WEFT_RAND(curandGenerateLogNormalDouble, curandGenerator_t generator, double *values,
+            size_t count, double mean, double deviation);
 #undef __WEFT_RAND
 
 #endif

@@ -1,13 +1,14 @@
 //===- curand_kernel.h - cuRAND's device API ------------------------------===//
 //
-// The XORWOW and Philox generators give cuRAND's bits and its uniform values. Normal values differ
-// from cuRAND's by the rounding of a logarithm and a sine.
+// The XORWOW, Philox and MRG32k3a generators give cuRAND's bits and its uniform values. Normal
+// values differ from cuRAND's by the rounding of a logarithm and a sine.
 //
 //===----------------------------------------------------------------------===//
 #ifndef CURAND_KERNEL_H_
 #define CURAND_KERNEL_H_
 
 #include "cuda_runtime.h"
+#include "weft/random/mrg32k3a.h"
 #include "weft/random/philox.h"
 #include "weft/random/xorwow.h"
 
@@ -21,15 +22,21 @@ __WEFT_DEVICE double toUniform(unsigned low, unsigned high) {
 }
 
 // Box and Muller's transform.
-__WEFT_DEVICE float2 toNormals(unsigned first, unsigned second) {
-  constexpr float radiansPerUnit = 6.2831855f * 0x1p-32f;
-  float radius = sqrtf(-2 * logf(toUniform(first)));
-  float angle = second * radiansPerUnit + radiansPerUnit / 2;
+__WEFT_DEVICE float2 fromPolar(float uniform, float angle) {
+  float radius = sqrtf(-2 * logf(uniform));
   return {radius * __sinf(angle), radius * __cosf(angle)};
 }
-__WEFT_DEVICE double2 toNormals(uint4 words) {
-  double radius = sqrt(-2 * log(toUniform(words.x, words.y))), turn = toUniform(words.z, words.w);
+__WEFT_DEVICE double2 fromPolar(double uniform, double turn) {
+  double radius = sqrt(-2 * log(uniform));
   return {radius * sinpi(2 * turn), radius * cospi(2 * turn)};
+}
+constexpr float radiansPerTurn = 6.2831855f;
+__WEFT_DEVICE float2 toNormals(unsigned first, unsigned second) {
+  constexpr float radiansPerUnit = radiansPerTurn * 0x1p-32f;
+  return fromPolar(toUniform(first), second * radiansPerUnit + radiansPerUnit / 2);
+}
+__WEFT_DEVICE double2 toNormals(uint4 words) {
+  return fromPolar(toUniform(words.x, words.y), toUniform(words.z, words.w));
 }
 
 __WEFT_DEVICE uint4 drawFour(curandStatePhilox4_32_10 *state) { return curand4(state); }
@@ -60,6 +67,22 @@ __WEFT_DEVICE double curand_uniform_double(curandStateXORWOW *state) {
 }
 __WEFT_DEVICE double curand_uniform_double(curandStatePhilox4_32_10 *state) {
   return curand(state) * 0x1p-32 + 0x1p-32;
+}
+
+// MRG32k3a's values come from its residues, and not from words.
+__WEFT_DEVICE double curand_uniform_double(curandStateMRG32k3a *state) {
+  return __weft::drawResidue(state) * 2.3283065498378288e-10;
+}
+__WEFT_DEVICE float curand_uniform(curandStateMRG32k3a *state) {
+  return float(curand_uniform_double(state));
+}
+__WEFT_DEVICE float2 curand_normal2(curandStateMRG32k3a *state) {
+  float first = curand_uniform(state);
+  return __weft::fromPolar(first, curand_uniform(state) * __weft::radiansPerTurn);
+}
+__WEFT_DEVICE double2 curand_normal2_double(curandStateMRG32k3a *state) {
+  double first = curand_uniform_double(state);
+  return __weft::fromPolar(first, curand_uniform_double(state));
 }
 
 template <class State>

@@ -38,5 +38,6 @@ function(weft_cuda_library name)
   install(TARGETS ${name} LIBRARY DESTINATION lib)
 endfunction()
 
-weft_cuda_library(weftblas Blas/Gemm.cpp Blas/Handle.cpp Blas/Lt.cpp Blas/Product.cu Blas/Vectors.cu)
+weft_cuda_library(weftblas Blas/Gemm.cpp Blas/Handle.cpp Blas/Lt.cpp Blas/Matrices.cu
+                  Blas/Product.cu Blas/Reductions.cu Blas/Vectors.cu)
 weft_cuda_library(weftrand Random/Generator.cu)

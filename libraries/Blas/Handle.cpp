@@ -70,7 +70,7 @@ cublasStatus_t cublasCreate(cublasHandle_t *handle) {
     return CUBLAS_STATUS_INVALID_VALUE;
   cublasContext context;
   constexpr size_t sums = cublasContext::firstPartialSums + cublasContext::secondPartialSums + 1;
-  if (cudaError_t error = cudaMalloc(&context.partialSums, sums * sizeof(double)))
+  if (cudaError_t error = cudaMalloc(&context.partialSums, sums * cublasContext::partialSumBytes))
     return error == cudaErrorMemoryAllocation ? CUBLAS_STATUS_ALLOC_FAILED
                                               : CUBLAS_STATUS_NOT_INITIALIZED;
   *handle = new cublasContext(context);
@@ -109,6 +109,11 @@ cublasStatus_t cublasSetPointerMode(cublasHandle_t handle, cublasPointerMode_t m
 }
 cublasStatus_t cublasGetPointerMode(cublasHandle_t handle, cublasPointerMode_t *mode) {
   return get(handle, &cublasContext::pointerMode, mode);
+}
+
+// No call needs a workspace of the program's.
+cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void *, size_t) {
+  return handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
 }
 
 cublasStatus_t cublasSetMatrix(int rows, int columns, int elementBytes, const void *from,

@@ -8,15 +8,19 @@
 struct cublasContext {
   /// A long sum is first cut into this many partial sums, and those into that many.
   static constexpr int firstPartialSums = 16384, secondPartialSums = 128;
+  static constexpr size_t partialSumBytes = 24;
 
   cudaStream_t stream = nullptr;
   cublasMath_t mathMode = CUBLAS_DEFAULT_MATH;
   cublasPointerMode_t pointerMode = CUBLAS_POINTER_MODE_HOST;
   /// Device memory for both sets of partial sums, and then the result.
-  double *partialSums = nullptr;
+  void *partialSums = nullptr;
 };
 
 namespace weft::blas {
+
+/// A grid is short along y and z, so one launch takes at most this many columns and matrices.
+constexpr long long maxColumns = 1 << 19, maxBatches = 32768;
 
 /// An `alpha` or `beta`, which the program keeps on the host or on the device.
 template <typename T>

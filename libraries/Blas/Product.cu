@@ -132,8 +132,6 @@ cudaError_t launchGemm(const Product &product, cudaStream_t stream) {
        beta = scalarAt<SumOf<In>>(product.beta, product);
   int k = !alpha.onDevice && alpha.value == 0 ? 0 : product.k;
 
-  // A grid is short along y and z.
-  constexpr long long maxBatches = 32768, maxColumns = 1 << 19;
   cudaError_t error = cudaSuccess;
   for (long long batch = 0; batch < product.batchCount; batch += maxBatches)
     for (long long column = 0; column < product.n && error == cudaSuccess; column += maxColumns) {

@@ -12,7 +12,8 @@
 using namespace weft;
 
 struct curandGenerator_st {
-  bool isPhilox, writesToHost;
+  curandRngType_t type;
+  bool writesToHost;
   void *states = nullptr;
   cudaStream_t stream = nullptr;
   unsigned long long seed = 0, offset = 0;
@@ -67,8 +68,9 @@ struct Normal {
   template <typename State>
   __device__ void operator()(State *state, T *values) const {
     auto store = [&](auto pair) {
-      values[0] = mean + deviation * pair.x;
-      values[1] = mean + deviation * pair.y;
+      T first = mean + deviation * pair.x, second = mean + deviation * pair.y;
+      values[0] = isLogarithm ? exp(first) : first;
+      values[1] = isLogarithm ? exp(second) : second;
     };
     if constexpr (sizeof(T) == sizeof(float))
       store(curand_normal2(state));
@@ -77,12 +79,31 @@ struct Normal {
   }
 
   T mean, deviation;
+  /// Whether it is the values' logarithms that are normal.
+  bool isLogarithm = false;
 };
 
+/// Calls `use` with the generator's states, at their type. Returns false if it has no such type.
+template <typename Use>
+bool withStates(const curandGenerator_st &generator, Use use) {
+  switch (generator.type) {
+  case CURAND_RNG_PSEUDO_DEFAULT:
+  case CURAND_RNG_PSEUDO_XORWOW:
+    use(static_cast<curandStateXORWOW *>(generator.states));
+    return true;
+  case CURAND_RNG_PSEUDO_MRG32K3A:
+    use(static_cast<curandStateMRG32k3a *>(generator.states));
+    return true;
+  case CURAND_RNG_PSEUDO_PHILOX4_32_10:
+    use(static_cast<curandStatePhilox4_32_10 *>(generator.states));
+    return true;
+  }
+  return false;
+}
+
 template <typename State, typename T, typename Distribution>
-cudaError_t drawOnDevice(curandGenerator_st &generator, T *values, size_t draws,
+cudaError_t drawOnDevice(curandGenerator_st &generator, State *states, T *values, size_t draws,
                          Distribution distribution) {
-  auto *states = static_cast<State *>(generator.states);
   if (!generator.isSeeded) {
     if (cudaError_t error = launchOver(sequences, blockThreads, generator.stream, seedStates<State>,
                                        states, generator.seed, generator.offset))
@@ -106,9 +127,11 @@ curandStatus_t generate(curandGenerator_t generator, T *values, size_t count,
   T *onDevice = values;
   if (generator->writesToHost && cudaMalloc(&onDevice, count * sizeof(T)) != cudaSuccess)
     return CURAND_STATUS_ALLOCATION_FAILED;
-  auto draw = generator->isPhilox ? drawOnDevice<curandStatePhilox4_32_10, T, Distribution>
-                                  : drawOnDevice<curandStateXORWOW, T, Distribution>;
-  cudaError_t error = draw(*generator, onDevice, count / Distribution::valuesPerDraw, distribution);
+  cudaError_t error = cudaSuccess;
+  withStates(*generator, [&](auto *states) {
+    error = drawOnDevice(*generator, states, onDevice, count / Distribution::valuesPerDraw,
+                         distribution);
+  });
   if (generator->writesToHost) {
     if (error == cudaSuccess)
       error = cudaMemcpyAsync(values, onDevice, count * sizeof(T), cudaMemcpyDeviceToHost,
@@ -121,11 +144,10 @@ curandStatus_t generate(curandGenerator_t generator, T *values, size_t count,
 }
 
 curandStatus_t create(curandGenerator_t *generator, curandRngType_t type, bool writesToHost) {
-  curandGenerator_st created = {type == CURAND_RNG_PSEUDO_PHILOX4_32_10, writesToHost};
-  if (!created.isPhilox && type != CURAND_RNG_PSEUDO_DEFAULT && type != CURAND_RNG_PSEUDO_XORWOW)
+  curandGenerator_st created = {type, writesToHost};
+  size_t stateBytes = 0;
+  if (!withStates(created, [&](auto *states) { stateBytes = sizeof *states; }))
     return CURAND_STATUS_TYPE_ERROR;
-  size_t stateBytes =
-      created.isPhilox ? sizeof(curandStatePhilox4_32_10) : sizeof(curandStateXORWOW);
   if (!generator || cudaMalloc(&created.states, sequences * stateBytes) != cudaSuccess)
     return CURAND_STATUS_INITIALIZATION_FAILED;
   *generator = new curandGenerator_st(created);
@@ -196,4 +218,14 @@ curandStatus_t curandGenerateNormal(curandGenerator_t generator, float *values, 
 curandStatus_t curandGenerateNormalDouble(curandGenerator_t generator, double *values, size_t count,
                                           double mean, double deviation) {
   return generate(generator, values, count, Normal<double>{mean, deviation});
+}
+
+curandStatus_t curandGenerateLogNormal(curandGenerator_t generator, float *values, size_t count,
+                                       float mean, float deviation) {
+  return generate(generator, values, count, Normal<float>{mean, deviation, /*isLogarithm=*/true});
+}
+
+curandStatus_t curandGenerateLogNormalDouble(curandGenerator_t generator, double *values,
+                                             size_t count, double mean, double deviation) {
+  return generate(generator, values, count, Normal<double>{mean, deviation, /*isLogarithm=*/true});
 }

@@ -45,6 +45,13 @@ int main() {
                                      batches));
       expectEqual("batched", c.read(), reference(opA, opB, alpha, beta, initial, batches));
     }
+  DeviceArray<float> listed(initial);
+  DeviceArray<float *> lists(std::vector<float *>{a.get() + stride, a.get(), b.get() + stride,
+                                                  b.get(), listed.get() + stride, listed.get()});
+  BLAS(cublasSgemmBatched(handle, CUBLAS_OP_N, CUBLAS_OP_N, m, n, k, &alpha, lists.get(), leading,
+                          lists.get() + 2, leading, &beta, lists.get() + 4, leading, batches));
+  expectEqual("listed", listed.read(),
+              reference(CUBLAS_OP_N, CUBLAS_OP_N, alpha, beta, initial, batches));
   EXPECT(cublasSgemm(handle, CUBLAS_OP_T, CUBLAS_OP_N, m, n, k, &alpha, a.get(), k - 1, b.get(),
                      leading, &beta, a.get(), leading) == CUBLAS_STATUS_INVALID_VALUE);
 

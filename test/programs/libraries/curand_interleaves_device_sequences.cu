@@ -15,6 +15,15 @@ __global__ void drawDirectly(float *values) {
   values[i] = curand_uniform(&state);
 }
 
+void expectMoments(const std::vector<float> &values) {
+  double mean = 0, variance = 0;
+  for (float value : values) {
+    mean += value / count;
+    variance += (value - 5) * (value - 5) / count;
+  }
+  expectClose("moments", std::vector<double>{mean, variance}, std::vector<double>{5, 4}, 0.05);
+}
+
 int main() {
   DeviceArray<float> direct(count), values(count);
   drawDirectly<<<count / 100, 100>>>(direct.get());
@@ -30,12 +39,15 @@ int main() {
   EXPECT(curandGenerateNormal(generator, values.get(), 3, 5, 2) ==
          CURAND_STATUS_LENGTH_NOT_MULTIPLE);
   RAND(curandGenerateNormal(generator, values.get(), count, 5, 2));
-  double mean = 0, variance = 0;
-  for (float value : values.read()) {
-    mean += value / count;
-    variance += (value - 5) * (value - 5) / count;
-  }
-  expectClose("moments", std::vector<double>{mean, variance}, std::vector<double>{5, 4}, 0.05);
+  expectMoments(values.read());
+  RAND(curandDestroyGenerator(generator));
+
+  RAND(curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_MRG32K3A));
+  RAND(curandGenerateLogNormal(generator, values.get(), count, 5, 2));
+  std::vector<float> logarithms = values.read();
+  for (float &value : logarithms)
+    value = std::log(value);
+  expectMoments(logarithms);
   RAND(curandDestroyGenerator(generator));
 
   std::vector<float> onHost(count - firstPart);
