@@ -7,11 +7,32 @@
 #include "Core/Settings.h"
 
 #include <chrono>
+#include <dlfcn.h>
 
 namespace weft::runtime::opencl {
 namespace {
 
 constexpr std::string_view entryFormat = "weft opencl binary 1";
+
+/// Before LLVM 18, the VectorCombine pass reads an element of a vector of `bool` in memory as if
+/// each took a byte. PoCL keeps such vectors across barriers, and no build option reaches its
+/// passes. Returns whether the pass needed turning off, and is off.
+bool disableVectorCombine(const Hardware &hardware) {
+  const size_t version = hardware.identity.find(", LLVM ");
+  if (hardware.platformName != "Portable Computing Language" || version == std::string::npos ||
+      std::strtol(&hardware.identity[version + sizeof ", LLVM"], nullptr, 10) >= 18)
+    return false;
+  static const bool isOff = [] {
+    void *pocl = dlopen("libpocl.so.2", RTLD_NOW | RTLD_NOLOAD);
+    auto *parse = reinterpret_cast<void (*)(int, const char *const *, const char *)>(
+        pocl ? dlsym(pocl, "LLVMParseCommandLineOptions") : nullptr);
+    const char *arguments[] = {"weft", "-disable-vector-combine"};
+    if (parse)
+      parse(std::size(arguments), arguments, "");
+    return parse != nullptr;
+  }();
+  return isOff;
+}
 
 class Builder {
 public:
@@ -20,6 +41,9 @@ public:
     if (hardware.get<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) &
         CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)
       options += " -cl-fp32-correctly-rounded-divide-sqrt";
+    // The macro keeps this build apart from others, in PoCL's cache and in Weft's.
+    if (disableVectorCombine(hardware))
+      options += " -DWEFT_NO_VECTOR_COMBINE";
   }
 
   std::string entryName() const {
