@@ -33,10 +33,12 @@ void release(void *pointer, std::initializer_list<MemoryKind> kinds,
   context.device.activate();
 }
 
+/// Some devices treat the host's own memory as managed too.
 void requireManaged(const void *pointer, size_t bytes) {
-  std::optional<Allocation> allocation = allocations().containing(pointer);
-  require(allocation && allocation->kind == MemoryKind::Managed &&
-          bytes <= allocation->bytesFrom(pointer));
+  if (std::optional<Allocation> allocation = allocations().containing(pointer))
+    require(allocation->kind == MemoryKind::Managed && bytes <= allocation->bytesFrom(pointer));
+  else
+    require(pointer && Context::current().device.attribute(cudaDevAttrPageableMemoryAccess));
 }
 
 void requireLocation(int ordinal) {

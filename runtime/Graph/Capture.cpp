@@ -1,6 +1,7 @@
 //===- Capture.cpp - Recording a graph from streams -----------------------===//
 #include "Graph/Capture.h"
 
+#include "Core/Context.h"
 #include "Core/Immortal.h"
 
 #include <ranges>
@@ -21,8 +22,13 @@ bool reachesAll(const Graph &graph, size_t firstNode, std::set<size_t> lastNodes
 
 } // namespace
 
+StreamKey Captures::keyOf(cudaStream_t stream) const {
+  const StreamKey own(cudaStreamPerThread);
+  return !stream && streams.contains(own) ? own : StreamKey(stream);
+}
+
 Captures::Position *Captures::find(cudaStream_t stream) {
-  auto found = streams.find(StreamKey(stream));
+  auto found = streams.find(keyOf(stream));
   return found == streams.end() ? nullptr : &found->second;
 }
 
@@ -61,7 +67,7 @@ void Captures::begin(cudaStream_t stream, Graph *into, const std::vector<size_t>
 Graph *Captures::end(cudaStream_t stream) {
   std::lock_guard lock(mutex);
   Position last = positionOf(stream);
-  if (last.capture->origin != StreamKey(stream))
+  if (last.capture->origin != keyOf(stream))
     spoil(*last.capture, cudaErrorStreamCaptureUnmatched);
   auto isPart = [&](const auto &entry) { return entry.second.capture == last.capture; };
   std::erase_if(streams, isPart);
@@ -121,12 +127,12 @@ bool Captures::waitEvent(cudaStream_t stream, cudaEvent_t event) {
   Position *waiting = find(stream);
   auto found = events.find(event);
   if (found == events.end()) {
-    if (waiting)
+    if (waiting && !Context::current().device.isDone(event))
       spoil(*waiting->capture, cudaErrorStreamCaptureIsolation);
-    return false;
+    return waiting;
   }
   const Position &awaited = found->second;
-  if (!stream || stream == cudaStreamLegacy)
+  if (!keyOf(stream).handle)
     spoil(*awaited.capture, cudaErrorStreamCaptureImplicit);
   if (!waiting)
     streams[StreamKey(stream)] = awaited;

@@ -58,6 +58,9 @@ private:
     std::vector<cudaGraphNode_t> describedNodes;
   };
 
+  /// A program that captures `cudaStreamPerThread` and uses the default stream was written for
+  /// `--default-stream per-thread`, under which they are one.
+  StreamKey keyOf(cudaStream_t stream) const;
   Position *find(cudaStream_t stream);
   Position &positionOf(cudaStream_t stream);
   [[noreturn]] static void spoil(Capture &capture, cudaError_t error);

@@ -2,6 +2,7 @@
 #include "Nvidia/Driver.h"
 
 #include "Core/Immortal.h"
+#include "Core/Settings.h"
 
 #include <dlfcn.h>
 
@@ -9,7 +10,8 @@ namespace weft::runtime {
 namespace {
 
 [[noreturn]] void refuse(cudaError_t code, const std::string &problem) {
-  fail(code, "the Triton back end needs an NVIDIA GPU and its driver, but " + problem +
+  fail(code, (settings().backend == Settings::Backend::Sass ? "the SASS" : "the Triton") +
+                 std::string(" back end needs an NVIDIA GPU and its driver, but ") + problem +
                  "\n  install the driver for CUDA 12 or later (`nvidia-smi` should list a GPU), or "
                  "set WEFT_BACKEND=cpu");
 }

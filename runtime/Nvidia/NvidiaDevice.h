@@ -1,4 +1,4 @@
-//===- NvidiaDevice.h - The Triton back end, on NVIDIA's GPUs -------------===//
+//===- NvidiaDevice.h - NVIDIA's GPUs, for the Triton and SASS back ends --===//
 #pragma once
 
 #include "Core/Device.h"

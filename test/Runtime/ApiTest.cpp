@@ -124,6 +124,7 @@ TEST_F(Api, PointersKnowTheirKind) {
   EXPECT_EQ(typeOf(managed), cudaMemoryTypeManaged);
   EXPECT_EQ(typeOf(own.data()), cudaMemoryTypeUnregistered);
   EXPECT_EQ(cudaMemPrefetchAsync(managed, 8, cudaCpuDeviceId), cudaSuccess);
+  EXPECT_EQ(cudaMemPrefetchAsync(&managed, 8, 0), cudaSuccess);
   EXPECT_EQ(cudaMemPrefetchAsync(pinned, 8, 0), cudaErrorInvalidValue);
 
   EXPECT_EQ(cudaHostGetDevicePointer(&mapped, own.data(), 0), cudaErrorInvalidValue);

@@ -60,6 +60,26 @@ TEST_F(Graphs, DependenciesDecideTheOrder) {
   EXPECT_EQ(cudaGraphInstantiate(&executable, graph), cudaErrorInvalidValue);
 }
 
+TEST_F(Graphs, CapturingTheThreadsStreamTakesInTheDefaultOne) {
+  cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal);
+  submit(nullptr, "a");
+  cudaEventRecord(event);
+  cudaStreamWaitEvent(branch, event);
+  submit(branch, "b");
+  cudaEventRecord(event, branch);
+  EXPECT_EQ(cudaStreamWaitEvent(nullptr, event), cudaSuccess);
+  ASSERT_EQ(cudaStreamEndCapture(cudaStreamPerThread, &graph), cudaSuccess);
+  launch();
+  launch();
+  EXPECT_EQ(trace, "abab");
+}
+
+TEST_F(Graphs, ACaptureMayWaitForAnEventThatWasNeverRecorded) {
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  EXPECT_EQ(cudaStreamWaitEvent(stream, event), cudaSuccess);
+  EXPECT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+}
+
 TEST_F(Graphs, OtherStreamsRunDuringACapture) {
   cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
   submit(stream, "b");
