@@ -86,9 +86,8 @@ Function *takeSlots(Function &kernel, const KernelSignature &signature) {
   flat->takeName(&kernel);
   flat->setCallingConv(kernel.getCallingConv());
   flat->setSubprogram(kernel.getSubprogram());
-  for (StringRef bound : {"nvvm.minctasm", "nvvm.maxnreg"})
-    if (kernel.hasFnAttribute(bound))
-      flat->addFnAttr(kernel.getFnAttribute(bound));
+  if (Attribute minBlocks = kernel.getFnAttribute("nvvm.minctasm"); minBlocks.isValid())
+    flat->addFnAttr(minBlocks);
   flat->splice(flat->end(), &kernel);
 
   IRBuilder<> builder(&flat->getEntryBlock().front());

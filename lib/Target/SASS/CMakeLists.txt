@@ -32,6 +32,7 @@ weft_library(WeftTargetSASS USES LLVM LINKS WeftPrepare WeftSassIsa WeftVectorMa
   Machine/Calls.cpp
   Machine/Coalesce.cpp
   Machine/ConvertBranches.cpp
+  Machine/Dependences.cpp
   Machine/EraseDeadCode.cpp
   Machine/Function.cpp
   Machine/LayOut.cpp

@@ -26,13 +26,11 @@ namespace weft::sass {
 namespace {
 
 LaunchBounds findLaunchBounds(const PreparedKernel &kernel, const Assumptions &assumptions) {
-  auto attribute = [&](StringRef name, unsigned unset) {
-    return static_cast<unsigned>(std::clamp<uint64_t>(
-        kernel.function->getFnAttributeAsParsedInteger(name, unset), 1, maxRegisters));
-  };
+  const auto minBlocks = static_cast<unsigned>(std::clamp<uint64_t>(
+      kernel.function->getFnAttributeAsParsedInteger("nvvm.minctasm"), 1, maxRegisters));
   const auto &block = assumptions.block;
   return {block ? (*block)[0] * (*block)[1] * (*block)[2] : kernel.signature.maxThreadsPerBlock,
-          attribute("nvvm.minctasm", 1), attribute("nvvm.maxnreg", maxRegisters)};
+          minBlocks};
 }
 
 Spills assignRegisters(MachineFunction &function, const LaunchBounds &bounds, Schedule policy) {

@@ -131,4 +131,19 @@ void MachineFunction::dropUnreachedBlocks() {
   blocks = std::move(kept);
 }
 
+StringRef sizeSuffix(unsigned bits, bool isSigned) {
+  switch (bits) {
+  case 8:
+    return isSigned ? ".S8" : ".U8";
+  case 16:
+    return isSigned ? ".S16" : ".U16";
+  case 64:
+    return ".64";
+  case 128:
+    return ".128";
+  default:
+    return "";
+  }
+}
+
 } // namespace weft::sass

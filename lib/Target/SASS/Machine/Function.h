@@ -132,4 +132,7 @@ const Operand *copiedOperand(const Instruction &instruction);
 /// Truth tables for `LOP3` and `PLOP3` are made by combining these.
 constexpr uint32_t firstInput = 0xf0, secondInput = 0xcc, thirdInput = 0xaa;
 
+/// For the mnemonic of a load or a store.
+llvm::StringRef sizeSuffix(unsigned bits, bool isSigned = false);
+
 } // namespace weft::sass

@@ -77,4 +77,23 @@ LiveRanges::LiveRanges(const MachineFunction &function)
   }
 }
 
+unsigned measurePressure(const MachineFunction &function) {
+  LiveRanges ranges(function);
+  std::vector<int> changes(ranges.points + 1);
+  for (Reg reg = firstVirtual; reg < function.endOfRegisters(); ++reg)
+    if (!function.tupleOf(reg).isPredicate)
+      for (auto [begin, end] : ranges[reg]) {
+        ++changes[begin];
+        --changes[end];
+      }
+  for (auto [point, callee] : ranges.calls) {
+    changes[point] += static_cast<int>(callee->footprint.registers);
+    changes[point + 1] -= static_cast<int>(callee->footprint.registers);
+  }
+  int pressure = 0, highest = 0;
+  for (int change : changes)
+    highest = std::max(highest, pressure += change);
+  return highest;
+}
+
 } // namespace weft::sass

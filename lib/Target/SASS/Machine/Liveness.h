@@ -48,4 +48,7 @@ struct LiveRanges {
   uint32_t points = 0;
 };
 
+/// The most words that are live at once.
+unsigned measurePressure(const MachineFunction &function);
+
 } // namespace weft::sass

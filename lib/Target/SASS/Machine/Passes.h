@@ -23,8 +23,8 @@ void convertBranches(MachineFunction &function);
 // RegisterBudget.cpp
 struct LaunchBounds {
   unsigned blockThreads;
-  /// From `__launch_bounds__` and `__maxnreg__`.
-  unsigned minBlocks, maxRegisters;
+  /// From `__launch_bounds__`.
+  unsigned minBlocks;
   /// That of the tuning candidate.
   unsigned occupancyDivisor = 1;
 };
@@ -42,8 +42,6 @@ RegisterBudget chooseRegisterBudget(MachineFunction &function, const LaunchBound
 void scheduleWithin(MachineFunction &function, const RegisterBudget &budget);
 
 // Schedule.cpp
-/// The most words that are live at once.
-unsigned measurePressure(const MachineFunction &function);
 /// Reorders the blocks with a pressure above `aim`, where that lowers it.
 void lowerPressure(MachineFunction &function, unsigned aim);
 /// Reorders each block to hide latency, without raising the pressure above `maxPressure`.

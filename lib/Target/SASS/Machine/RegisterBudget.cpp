@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Machine/Liveness.h"
 #include "Machine/Passes.h"
 
 using namespace llvm;
@@ -44,8 +45,7 @@ RegisterBudget chooseRegisterBudget(MachineFunction &function, const LaunchBound
                                     bool mayReorder) {
   const Architecture &architecture = function.set.architecture;
   const unsigned warps = divideCeil(bounds.blockThreads, warpSize);
-  unsigned limit = std::min(registersForWarps(warps * bounds.minBlocks),
-                            std::max(bounds.maxRegisters, minRegisters));
+  unsigned limit = registersForWarps(warps * bounds.minBlocks);
   const unsigned mostBlocks = std::min(
       {maxResidentBlocks, architecture.residentThreads / (warps * warpSize),
        architecture.sharedBytes / std::max(function.program.kernel.staticSharedBytes, 1U)});

@@ -14,8 +14,6 @@ using namespace llvm;
 namespace weft::sass {
 namespace {
 
-StringRef sizeSuffix(unsigned width) { return width == 4 ? ".128" : width == 2 ? ".64" : ""; }
-
 class Spiller {
 public:
   Spiller(MachineFunction &function, ArrayRef<Reg> tuples) : function(function) {
@@ -99,13 +97,13 @@ private:
   Instruction makeReload(const Operand &value, const Operand &home) const {
     if (value.kind == Operand::Predicate)
       return function.make("ISETP.NE.AND", {value, home, Operand::zero(), Operand::always()});
-    return function.make(("LDL" + sizeSuffix(value.width)).str(), {value, home});
+    return function.make(("LDL" + sizeSuffix(32 * value.width)).str(), {value, home});
   }
 
   Instruction makeSave(const Operand &value, const Operand &home) const {
     if (value.kind == Operand::Predicate)
       return function.make("SEL", {home, Operand::zero(), Operand::immediate(1), -value});
-    return function.make(("STL" + sizeSuffix(value.width)).str(), {home, value});
+    return function.make(("STL" + sizeSuffix(32 * value.width)).str(), {home, value});
   }
 
   MachineFunction &function;

@@ -41,21 +41,6 @@ AtomicOrdering orderingOf(const Op &access) {
       .Default([](const Op *swap) { return cast<AtomicCmpXchgInst>(swap)->getMergedOrdering(); });
 }
 
-StringRef sizeSuffix(unsigned bits, bool isSigned = false) {
-  switch (bits) {
-  case 8:
-    return isSigned ? ".S8" : ".U8";
-  case 16:
-    return isSigned ? ".S16" : ".U16";
-  case 64:
-    return ".64";
-  case 128:
-    return ".128";
-  default:
-    return "";
-  }
-}
-
 /// Whether the last thing in its block to touch memory before it is such a copy.
 bool followsAsyncCopy(const Op &instruction) {
   const Op *before = instruction.getPrevNode();
