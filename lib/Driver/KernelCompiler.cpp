@@ -1,7 +1,9 @@
 //===- KernelCompiler.cpp - Take a kernel through the stages --------------===//
 //
 //   stored LLVM IR -> prepared LLVM IR -> simt -> Triton IR -> code for a CPU
-//                                              -> OpenCL C    -> Triton's Python
+//                                      |       |            -> Triton's Python
+//                                      |       -> OpenCL C
+//                                      -> SASS
 //
 // A kernel is small and builds run many compilers at once, so MLIR gets no threads.
 //
@@ -11,7 +13,6 @@
 
 #include "weft/Conversion/ImportTriton.h"
 #include "weft/Driver/Diagnostics.h"
-#include "weft/Driver/KernelNames.h"
 #include "weft/Format/OpenClTarget.h"
 #include "weft/Prepare/Checks.h"
 #include "weft/Prepare/ExpandWarpProducts.h"
@@ -21,9 +22,9 @@
 #include "weft/Target/Portable/Profile.h"
 #include "weft/Target/TritonPython/Translate.h"
 
+#include "weft/Support/InputFiles.h"
+#include "weft/Support/MangledName.h"
 #include "weft/Target/SASS/Compile.h"
-
-#include "llvm/Support/MemoryBuffer.h"
 
 using llvm::Error;
 using llvm::Expected;
@@ -182,10 +183,10 @@ Expected<CompiledKernel> KernelCompiler::compile(const DeviceModule &module,
 
 Expected<CompiledKernel> KernelCompiler::compileTritonFile(llvm::StringRef path,
                                                            const KernelOptions &options) {
-  auto file = llvm::MemoryBuffer::getFile(path);
+  Expected<std::string> file = readTextFile(path);
   if (!file)
-    return llvm::createFileError(path, file.getError());
-  auto ttir = tt::importTriton((*file)->getBuffer(), path, context);
+    return file.takeError();
+  auto ttir = tt::importTriton(*file, path, context);
   if (!ttir)
     return reported();
   if (Profile profile = options.lowering.profile;

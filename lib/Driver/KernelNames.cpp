@@ -7,35 +7,16 @@
 
 #include "weft/Driver/KernelNames.h"
 
+#include "weft/Support/MangledName.h"
 #include "weft/Support/SourceError.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
 namespace weft {
-
-NameParts splitName(const std::string &mangled) {
-  ItaniumPartialDemangler demangler;
-  if (demangler.partialDemangle(mangled.c_str()) || !demangler.isFunction())
-    return {"", mangled, "", ""};
-  auto read = [&](auto part) {
-    std::unique_ptr<char, decltype(&free)> text((demangler.*part)(nullptr, nullptr), &free);
-    return std::string(text ? text.get() : "");
-  };
-  NameParts parts;
-  parts.scope = read(&ItaniumPartialDemangler::getFunctionDeclContextName);
-  if (!parts.scope.empty())
-    parts.scope += "::";
-  parts.plain = read(&ItaniumPartialDemangler::getFunctionBaseName);
-  parts.templateArguments = StringRef(read(&ItaniumPartialDemangler::getFunctionName))
-                                .substr(parts.scope.size() + parts.plain.size());
-  parts.parameters = read(&ItaniumPartialDemangler::getFunctionParameters);
-  return parts;
-}
 
 namespace {
 

@@ -16,13 +16,17 @@
 #include "NvccSpelling.h"
 #include "SecondParse.h"
 #include "SharedObjects.h"
+#include "weft/Support/InputFiles.h"
 #include "weft/Support/ReportedError.h"
+#include "weft/Support/SourceError.h"
 
 #include "clang/CodeGen/CodeGenAction.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Frontend/Utils.h"
 #include "clang/Lex/Preprocessor.h"
+#include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -35,7 +39,9 @@ namespace {
 
 using Compiler = std::unique_ptr<clang::CompilerInstance>;
 
-Expected<Compiler> createCompiler(ArrayRef<std::string> command, StringRef image = {}) {
+Expected<Compiler> createCompiler(ArrayRef<std::string> command,
+                                  const StringMap<std::string> &correctedFiles,
+                                  StringRef image = {}) {
   auto imageFile = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   imageFile->addFile(imagePath, 0, MemoryBuffer::getMemBufferCopy(image));
   auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(
@@ -53,6 +59,9 @@ Expected<Compiler> createCompiler(ArrayRef<std::string> command, StringRef image
   // Clang leaks its syntax tree to exit sooner, but one run of Weft may compile many files.
   invocation->getFrontendOpts().DisableFree = false;
   invocation->getCodeGenOpts().DisableFree = false;
+  for (const auto &[path, text] : correctedFiles)
+    invocation->getPreprocessorOpts().addRemappedFile(
+        path, MemoryBuffer::getMemBufferCopy(text, path).release());
 
   auto compiler = std::make_unique<clang::CompilerInstance>(std::move(invocation));
   compiler->createVirtualFileSystem(files);
@@ -92,15 +101,21 @@ public:
   bool BeginSourceFileAction(clang::CompilerInstance &compiler) override {
     clang::Preprocessor &preprocessor = compiler.getPreprocessor();
     preprocessor.addPPCallbacks(std::make_unique<HideNvccMacro>(preprocessor));
-    prepareToRelaxSpaces(compiler);
+    if (hasRemedy(compiler, relaxSpacesArgument))
+      prepareToRelaxSpaces(compiler);
     return Action::BeginSourceFileAction(compiler);
   }
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         StringRef file) override {
-    return warnOfLongDouble(
-        compiler.getDiagnostics(),
-        restoreSharedObjects(compiler, Action::CreateASTConsumer(compiler, file)));
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    if (!compiler.getDiagnostics().getIgnoreAllWarnings())
+      consumers.push_back(warnOfLongDouble(compiler.getDiagnostics()));
+    if (hasRemedy(compiler, deferSharedArgument))
+      consumers.push_back(restoreSharedObjects(compiler.getDiagnostics()));
+    if (!consumers.emplace_back(Action::CreateASTConsumer(compiler, file)))
+      return nullptr;
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
 };
 
@@ -132,6 +147,14 @@ Expected<std::unique_ptr<Module>> emitModule(clang::CompilerInstance &compiler,
   if (Error error = run(compiler, action))
     return error;
   return action.takeModule();
+}
+
+/// As nvcc does. A label's address in a variable would tie that to one copy of the function.
+Expected<std::unique_ptr<Module>> refuseComputedGoto(std::unique_ptr<Module> device) {
+  for (const Function &function : *device)
+    if (any_of(function, [](const BasicBlock &block) { return block.hasAddressTaken(); }))
+      return errorAt(function, "device code cannot take the address of a label");
+  return device;
 }
 
 /// The headers that the device side includes, which the host side may not.
@@ -184,8 +207,8 @@ private:
 } // namespace
 
 Expected<CudaSource> CudaSource::open(StringRef path, const FrontendOptions &options) {
-  if (auto file = MemoryBuffer::getFile(path); !file)
-    return createFileError(path, file.getError());
+  if (Error error = readFile(path).takeError())
+    return error;
   Expected<ClangCommands> commands = buildClangCommands(path, options);
   if (!commands)
     return commands.takeError();
@@ -197,11 +220,11 @@ Expected<CudaSource> CudaSource::open(StringRef path, const FrontendOptions &opt
 
 Expected<std::unique_ptr<Module>> CudaSource::compileDevice(LLVMContext &context,
                                                             std::string *interface) {
-  Expected<Compiler> compiler = createCompiler(deviceCommand);
+  Expected<Compiler> compiler = createCompiler(deviceCommand, correctedFiles);
   if (!compiler)
     return compiler.takeError();
   (*compiler)->addDependencyCollector(std::make_shared<IncludeRecorder>(deviceIncludes));
-  StringRef remedy;
+  Remedy remedy;
   watchForRemedies(**compiler, remedy);
   json::Object description;
   auto module = emitModule(**compiler, context, interface ? &description : nullptr);
@@ -210,18 +233,22 @@ Expected<std::unique_ptr<Module>> CudaSource::compileDevice(LLVMContext &context
     *interface = formatv("{0}", json::Value(std::move(description)));
   }
   if (remedy.empty())
-    return module;
+    return module ? refuseComputedGoto(std::move(*module)) : module.takeError();
 
   consumeError(module.takeError());
-  deviceCommand.push_back(remedy.str());
-  hostCommand.push_back(remedy.str());
+  for (auto &[path, text] : remedy.correctedFiles)
+    correctedFiles[path] = std::move(text);
+  if (!remedy.argument.empty()) {
+    deviceCommand.push_back(remedy.argument.str());
+    hostCommand.push_back(remedy.argument.str());
+  }
   return compileDevice(context, interface);
 }
 
 Expected<std::unique_ptr<Module>> CudaSource::compileHost(LLVMContext &context) {
   std::vector<std::string> command = hostCommand;
   append_values(command, "-w", "-O1", "-Xclang", "-disable-llvm-passes");
-  Expected<Compiler> compiler = createCompiler(command);
+  Expected<Compiler> compiler = createCompiler(command, correctedFiles);
   if (!compiler)
     return compiler.takeError();
   return emitModule(**compiler, context);
@@ -235,7 +262,7 @@ Expected<std::string> CudaSource::emitHostObject(StringRef image,
   InitializeAllTargetMCs();
   InitializeAllAsmPrinters();
   InitializeAllAsmParsers();
-  Expected<Compiler> compiler = createCompiler(hostCommand, image);
+  Expected<Compiler> compiler = createCompiler(hostCommand, correctedFiles, image);
   if (!compiler)
     return compiler.takeError();
   addDependencies(**compiler, deviceIncludes);
@@ -255,7 +282,7 @@ Expected<std::string> CudaSource::emitHostObject(StringRef image,
 Expected<std::string> CudaSource::preprocess() {
   std::string text;
   for (const std::vector<std::string> *command : {&deviceCommand, &hostCommand}) {
-    Expected<Compiler> compiler = createCompiler(*command);
+    Expected<Compiler> compiler = createCompiler(*command, correctedFiles);
     if (!compiler)
       return compiler.takeError();
     if (command == &deviceCommand)

@@ -17,7 +17,6 @@
 #include "clang/AST/Attr.h"
 #include "clang/Basic/ParsedAttrInfo.h"
 #include "clang/Lex/Preprocessor.h"
-#include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Sema/Sema.h"
 
 using namespace clang;
@@ -95,9 +94,6 @@ const ParsedAttrInfoRegistry::Add<RelaxSpaces> registration("weft_relax_spaces",
 } // namespace
 
 void prepareToRelaxSpaces(CompilerInstance &compiler) {
-  if (!llvm::is_contained(llvm::make_first_range(compiler.getPreprocessorOpts().Macros),
-                          relaxSpacesArgument.drop_front(2)))
-    return;
   // No header comes last, to end the pragma.
   compiler.getPreprocessor().setTokenWatcher([&compiler](const Token &token) {
     if (token.is(tok::eof) && compiler.hasSema())

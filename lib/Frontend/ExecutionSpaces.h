@@ -8,7 +8,7 @@ namespace weft {
 /// For a file in which Clang has refused a declaration or a call for its execution space.
 constexpr llvm::StringLiteral relaxSpacesArgument = "-D__WEFT_RELAX_SPACES";
 
-/// Readies a compiler that may have been given `relaxSpacesArgument`.
+/// Readies a compiler that was given `relaxSpacesArgument`.
 void prepareToRelaxSpaces(clang::CompilerInstance &compiler);
 
 } // namespace weft

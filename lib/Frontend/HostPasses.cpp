@@ -19,8 +19,6 @@ using namespace llvm;
 namespace weft {
 namespace {
 
-constexpr StringLiteral registration = "__cuda_register_globals";
-
 /// With `-rdc` Clang exports `__fatbinwrap<id>` for NVIDIA's linker. The id comes from the file's
 /// name alone, so two objects from files of one name could not be linked together.
 void hideImageWrapper(Module &module) {
@@ -63,7 +61,7 @@ void redirectToManaged(GlobalVariable &shadow) {
                                     "' is not a constant, so it cannot be in an initializer");
       return;
     }
-    if (user->getFunction()->getName() == registration)
+    if (user->getFunction()->getName() == registrationFunction)
       continue;
     if (auto *phi = dyn_cast<PHINode>(user))
       user = phi->getIncomingBlock(use)->getTerminator();
@@ -79,7 +77,7 @@ void redirectToManaged(GlobalVariable &shadow) {
 
 StringMap<Function *> findStubs(Module &host) {
   StringMap<Function *> stubs;
-  if (Function *function = host.getFunction(registration))
+  if (Function *function = host.getFunction(registrationFunction))
     for (Instruction &instruction : instructions(*function))
       if (auto *call = dyn_cast<CallBase>(&instruction);
           call && call->getCalledOperand()->getName().ends_with("cudaRegisterFunction"))

@@ -6,6 +6,9 @@
 
 namespace weft {
 
+/// Tells the runtime of the file's kernels and variables.
+constexpr llvm::StringLiteral registrationFunction = "__cuda_register_globals";
+
 /// The host's stub for each kernel, by the kernel's name.
 llvm::StringMap<llvm::Function *> findStubs(llvm::Module &host);
 

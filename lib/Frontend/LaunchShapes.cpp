@@ -18,7 +18,6 @@
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -101,7 +100,7 @@ void collectShapes(const CallBase &launch, std::set<std::optional<BlockShape>> &
 
 std::vector<std::string> findUnlaunchedKernels(Module &host) {
   StringMap<std::string> stubNames = isolateStubs(host);
-  if (Function *registration = host.getFunction("__cuda_register_globals"))
+  if (Function *registration = host.getFunction(registrationFunction))
     registration->deleteBody();
   foldConstants(host);
 
@@ -132,30 +131,6 @@ StringMap<BlockShape> findLaunchShapes(Module &host) {
       if (const std::optional<BlockShape> &shape = *shapes.begin())
         result[kernel] = *shape;
   return result;
-}
-
-std::optional<std::string> findBlockShapeProblem(const BlockShape &shape, uint32_t maxThreads) {
-  constexpr BlockShape limits = {1024, 1024, 64};
-  for (auto [axis, extent, limit] : enumerate(shape, limits))
-    if (extent == 0 || extent > limit)
-      return formatv("{0} must be from 1 to {1}", "xyz"[axis], limit);
-  if (uint32_t threads = shape[0] * shape[1] * shape[2]; threads > maxThreads)
-    return formatv("it has {0} threads, and the limit is {1}", threads, maxThreads);
-  return std::nullopt;
-}
-
-Expected<BlockShape> parseBlockShape(StringRef text) {
-  SmallVector<StringRef> extents;
-  text.split(extents, ',');
-  BlockShape shape = {1, 1, 1};
-  bool wellFormed = extents.size() <= shape.size();
-  for (auto [digits, extent] : zip(extents, shape))
-    wellFormed &= !digits.trim().getAsInteger(10, extent);
-  std::optional<std::string> problem =
-      wellFormed ? findBlockShapeProblem(shape, 1024) : "expected one to three numbers as in 16,16";
-  if (problem)
-    return createStringError("invalid block shape '" + text + "': " + *problem);
-  return shape;
 }
 
 } // namespace weft

@@ -9,7 +9,6 @@
 
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclCXX.h"
-#include "clang/Frontend/MultiplexConsumer.h"
 
 using namespace clang;
 
@@ -65,14 +64,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<ASTConsumer> warnOfLongDouble(DiagnosticsEngine &diagnostics,
-                                              std::unique_ptr<ASTConsumer> generator) {
-  if (!generator || diagnostics.getIgnoreAllWarnings())
-    return generator;
-  std::vector<std::unique_ptr<ASTConsumer>> consumers;
-  consumers.push_back(std::make_unique<Checker>(diagnostics));
-  consumers.push_back(std::move(generator));
-  return std::make_unique<MultiplexConsumer>(std::move(consumers));
+std::unique_ptr<ASTConsumer> warnOfLongDouble(DiagnosticsEngine &diagnostics) {
+  return std::make_unique<Checker>(diagnostics);
 }
 
 } // namespace weft

@@ -6,8 +6,7 @@
 
 namespace weft {
 
-/// Returns a consumer that checks each kernel's parameters, and does all that `generator` does.
-std::unique_ptr<clang::ASTConsumer> warnOfLongDouble(clang::DiagnosticsEngine &diagnostics,
-                                                     std::unique_ptr<clang::ASTConsumer> generator);
+/// Returns a consumer that checks each kernel's parameters.
+std::unique_ptr<clang::ASTConsumer> warnOfLongDouble(clang::DiagnosticsEngine &diagnostics);
 
 } // namespace weft

@@ -5,8 +5,19 @@
 
 namespace weft {
 
-/// If the first error is one that an argument would cure, sets `remedy` to that argument and prints
-/// nothing more.
-void watchForRemedies(clang::CompilerInstance &compiler, llvm::StringRef &remedy);
+/// How to parse the next time.
+struct Remedy {
+  bool empty() const { return argument.empty() && correctedFiles.empty(); }
+
+  llvm::StringRef argument;
+  /// Their text, by path.
+  llvm::StringMap<std::string> correctedFiles;
+};
+
+/// If the first error is one that can be cured, fills in `remedy` and prints nothing more.
+void watchForRemedies(clang::CompilerInstance &compiler, Remedy &remedy);
+
+/// Whether this parse was given `argument`, which defines a macro.
+bool hasRemedy(clang::CompilerInstance &compiler, llvm::StringRef argument);
 
 } // namespace weft

@@ -17,9 +17,6 @@
 #include "clang/AST/ExprCXX.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Basic/ParsedAttrInfo.h"
-#include "clang/Frontend/CompilerInstance.h"
-#include "clang/Frontend/MultiplexConsumer.h"
-#include "clang/Lex/PreprocessorOptions.h"
 
 using namespace clang;
 
@@ -121,15 +118,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<ASTConsumer> restoreSharedObjects(CompilerInstance &compiler,
-                                                  std::unique_ptr<ASTConsumer> generator) {
-  std::pair definition(deferSharedArgument.drop_front(2).str(), /*isUndefine=*/false);
-  if (!generator || !llvm::is_contained(compiler.getPreprocessorOpts().Macros, definition))
-    return generator;
-  std::vector<std::unique_ptr<ASTConsumer>> consumers;
-  consumers.push_back(std::make_unique<Restorer>(compiler.getDiagnostics()));
-  consumers.push_back(std::move(generator));
-  return std::make_unique<MultiplexConsumer>(std::move(consumers));
+std::unique_ptr<ASTConsumer> restoreSharedObjects(DiagnosticsEngine &diagnostics) {
+  return std::make_unique<Restorer>(diagnostics);
 }
 
 } // namespace weft

@@ -1,2 +1,3 @@
 weft_library(WeftSupport USES LLVM
-  SOURCES Installation.cpp OutputFiles.cpp SourceError.cpp Subprocess.cpp Target.cpp)
+  SOURCES InputFiles.cpp Installation.cpp MangledName.cpp OutputFiles.cpp SourceError.cpp
+    Subprocess.cpp Target.cpp)

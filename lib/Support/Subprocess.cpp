@@ -6,11 +6,11 @@
 
 #include "weft/Support/Subprocess.h"
 
+#include "weft/Support/InputFiles.h"
 #include "weft/Support/ReportedError.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
 
 #include <unistd.h>
@@ -42,10 +42,7 @@ static Expected<std::string> capture(ArrayRef<std::string> command, int descript
   redirects[descriptor] = path.str();
   if (Error error = run(command, redirects))
     return error;
-  auto output = MemoryBuffer::getFile(path);
-  if (!output)
-    return createFileError(path, output.getError());
-  return (*output)->getBuffer().str();
+  return readFile(path);
 }
 
 Expected<std::string> readProgramOutput(ArrayRef<std::string> command) {

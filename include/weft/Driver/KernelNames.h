@@ -11,15 +11,6 @@ namespace weft {
 /// As in the source, with scopes, template arguments and parameters: `blas::scale<float>(float*)`.
 std::string displayName(const KernelSignature &kernel);
 
-/// `blas::`, `scale`, `<float>` and `(float*)`. An `extern "C"` kernel has only `plain`.
-struct NameParts {
-  std::string scope;
-  std::string plain;
-  std::string templateArguments;
-  std::string parameters;
-};
-NameParts splitName(const std::string &mangled);
-
 /// The one kernel called `name`, which is mangled, or else is `displayName` less any of the scopes,
 /// the template arguments and the parameters. Otherwise the error lists the candidates.
 llvm::Expected<const KernelSignature *> findKernel(llvm::ArrayRef<KernelSignature> kernels,

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/StringRef.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Error.h"
 
 #include <memory>
@@ -72,6 +72,8 @@ private:
   std::vector<std::string> deviceCommand;
   std::vector<std::string> hostCommand;
   std::vector<std::string> deviceIncludes;
+  /// By path, the text to parse in place of a file's own.
+  llvm::StringMap<std::string> correctedFiles;
 };
 
 } // namespace weft

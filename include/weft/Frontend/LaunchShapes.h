@@ -1,22 +1,14 @@
 //===- LaunchShapes.h - The block shapes that a file launches with --------===//
 #pragma once
 
+#include "weft/Frontend/BlockShape.h"
+
 #include "llvm/ADT/StringMap.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/Error.h"
 
-#include <array>
 #include <set>
 
 namespace weft {
-
-using BlockShape = std::array<uint32_t, 3>;
-
-/// Why CUDA would refuse to launch `shape`, or nothing if it would not.
-std::optional<std::string> findBlockShapeProblem(const BlockShape &shape, uint32_t maxThreads);
-
-/// Reads the value of `--block`.
-llvm::Expected<BlockShape> parseBlockShape(llvm::StringRef text);
 
 /// By mangled name, the shapes of each kernel's `<<<...>>>` launches. Nothing stands for those that
 /// are not constant.

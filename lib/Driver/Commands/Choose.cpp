@@ -9,12 +9,12 @@
 
 #include "weft/Conversion/ImportTriton.h"
 #include "weft/Driver/KernelCompiler.h"
+#include "weft/Support/InputFiles.h"
 #include "weft/Support/OutputFiles.h"
 #include "weft/Support/ReportedError.h"
 #include "weft/Target/CPU/BlockSize.h"
 
 #include "llvm/Support/JSON.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
 
@@ -209,12 +209,10 @@ Error ChooseCommand::run() const {
     return processor.takeError();
   if (Error error = checkKeepsInput(output, input))
     return error;
-  auto file = MemoryBuffer::getFile(input);
+  Expected<std::string> file = readTextFile(input);
   if (!file)
-    return createFileError(input, file.getError());
-  StringRef text = (*file)->getBuffer();
-  text.consume_front("\xEF\xBB\xBF");
-  Expected<Request> request = json::parse<Request>(text, "launch");
+    return file.takeError();
+  Expected<Request> request = json::parse<Request>(*file, "launch");
   if (!request)
     return createFileError(input, request.takeError());
 

@@ -10,10 +10,10 @@
 
 #include "weft/Driver/KernelNames.h"
 #include "weft/Prepare/Checks.h"
+#include "weft/Support/InputFiles.h"
 #include "weft/Support/OutputFiles.h"
 #include "weft/Target/SASS/Compile.h"
 
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -30,10 +30,10 @@ struct Input {
 };
 
 Expected<Input> readStoredModule(const CompileRequest &request, LLVMContext &context) {
-  auto file = MemoryBuffer::getFile(request.input);
+  Expected<std::string> file = readFile(request.input);
   if (!file)
-    return createFileError(request.input, file.getError());
-  auto module = DeviceModule::read((*file)->getBuffer(), request.input, context);
+    return file.takeError();
+  auto module = DeviceModule::read(*file, request.input, context);
   if (!module)
     return module.takeError();
   return Input{std::move(*module), {}, false, {}};
@@ -171,10 +171,10 @@ private:
     if (request.options.stage != Stage::Sass)
       return createStringError("'" + request.input +
                                "' is a SASS listing, so '--emit' takes cubin or sass");
-    auto file = MemoryBuffer::getFile(request.input);
+    Expected<std::string> file = readTextFile(request.input);
     if (!file)
-      return createFileError(request.input, file.getError());
-    auto bytes = sass::assemble((*file)->getBuffer(), request.input, request.options.sass.output);
+      return file.takeError();
+    auto bytes = sass::assemble(*file, request.input, request.options.sass.output);
     if (!bytes)
       return bytes.takeError();
     files.push_back({request.output, std::move(*bytes)});

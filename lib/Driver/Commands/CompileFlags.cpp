@@ -7,8 +7,8 @@
 #include "CompileFlags.h"
 
 #include "weft/Format/OpenClTarget.h"
+#include "weft/Support/InputFiles.h"
 
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Process.h"
 
 using namespace llvm;
@@ -41,11 +41,11 @@ Error refuseValue(StringRef flag, StringRef value, StringRef choices) {
 }
 
 Expected<Assumptions> readAssumptionsFile(StringRef path) {
-  auto file = MemoryBuffer::getFile(path);
+  Expected<std::string> file = readTextFile(path);
   if (!file)
-    return createFileError(path, file.getError());
+    return file.takeError();
   std::string reason;
-  if (std::optional<Assumptions> assumptions = parseAssumptions((*file)->getBuffer(), reason))
+  if (std::optional<Assumptions> assumptions = parseAssumptions(*file, reason))
     return *assumptions;
   return createFileError(path, createStringError(reason));
 }

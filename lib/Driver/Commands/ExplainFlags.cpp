@@ -22,7 +22,6 @@ using Remark = std::pair<Location, std::string>;
 /// What the runtime finds out by itself at most launches.
 std::string assumeTypicalLaunch(CompileRequest &request) {
   constexpr uint32_t vectorBytes = 16;
-  constexpr uint64_t manyThreads = 1 << 21;
   AssumptionFlags &flags = request.assumptions;
   SmallVector<std::string> added;
   if (!std::exchange(flags.stated.smallGrid, true))
@@ -32,8 +31,8 @@ std::string assumeTypicalLaunch(CompileRequest &request) {
     added.push_back("--align " + std::to_string(vectorBytes));
   }
   if (!flags.stated.minThreads) {
-    flags.stated.minThreads = manyThreads;
-    added.push_back("--min-threads " + std::to_string(manyThreads));
+    flags.stated.minThreads = hugeLaunch;
+    added.push_back("--min-threads " + std::to_string(hugeLaunch));
   }
   return added.empty() ? "" : "'" + llvm::join(added, " ") + "'";
 }

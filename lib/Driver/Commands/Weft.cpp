@@ -21,7 +21,7 @@ using namespace llvm;
 namespace weft {
 namespace {
 
-constexpr StringLiteral overview = R"(Weft compiles CUDA kernels to Triton IR, and to code for CPUs.
+constexpr StringLiteral overview = R"(Weft compiles CUDA kernels for GPUs, CPUs and OpenCL devices.
 
 USAGE: weft <command> [options]
 

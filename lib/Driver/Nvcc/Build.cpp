@@ -10,11 +10,11 @@
 #include "DeviceLink.h"
 #include "FileImage.h"
 #include "HostArguments.h"
+#include "weft/Support/InputFiles.h"
 #include "weft/Support/Installation.h"
 #include "weft/Support/OutputFiles.h"
 #include "weft/Support/Subprocess.h"
 
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -149,10 +149,10 @@ private:
     if (Error error = execute({request.frontend.hostCompiler, "-std=gnu++11", "-fPIC", "-w",
                                "-I" + installedPath("include"), "-c", source, "-o", object}))
       return error;
-    auto code = MemoryBuffer::getFile(object);
+    Expected<std::string> code = readFile(object);
     if (!code)
-      return createFileError(object, code.getError());
-    if (Error error = writeObject(output, (*code)->getBuffer().str(), pack))
+      return code.takeError();
+    if (Error error = writeObject(output, *code, pack))
       return error;
     return true;
   }

@@ -9,11 +9,11 @@
 
 #include "weft/Driver/DeviceModule.h"
 #include "weft/Frontend/NvccConventions.h"
+#include "weft/Support/InputFiles.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -140,15 +140,13 @@ private:
 
   Error parseFile(StringRef path) {
     constexpr unsigned deepestNesting = 16;
-    auto file = MemoryBuffer::getFile(path);
+    Expected<std::string> file = readTextFile(path);
     if (!file)
-      return createFileError(path, file.getError());
+      return file.takeError();
     if (depth == deepestNesting)
       return createStringError("option file '" + path + "' includes itself");
-    StringRef text = (*file)->getBuffer();
-    text.consume_front("\xEF\xBB\xBF");
     SaveAndRestore nested(depth, depth + 1);
-    return parseText(text);
+    return parseText(*file);
   }
 
   Draft &draft;

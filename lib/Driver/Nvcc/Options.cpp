@@ -213,7 +213,7 @@ constexpr Option options[] = {
     {"keep-device-functions", "keep-device-functions", Nothing, ignore},
     {"keep-dir", "keep-dir", Value, ignore},
     {"libdevice-directory", "ldir", Value, ignore},
-        {"maxrregcount", "maxrregcount", Value, ignore},
+    {"maxrregcount", "maxrregcount", Value, ignore},
     {"no-compress", "no-compress", Nothing, ignore},
     {"no-display-error-number", "no-err-no", Nothing, ignore},
     {"no-host-device-initializer-list", "nohdinitlist", Nothing, ignore},

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "weft/Driver/Lowering.h"
+#include "weft/Frontend/BlockShape.h"
 #include "weft/Frontend/CudaSource.h"
-#include "weft/Frontend/LaunchShapes.h"
 #include "weft/Target/CPU/Processor.h"
 
 namespace weft::nvcc {

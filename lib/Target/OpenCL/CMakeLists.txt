@@ -15,4 +15,4 @@ weft_library(WeftTargetOpenCL USES MLIR
           Print/Accesses.cpp Print/Expressions.cpp Print/Identifiers.cpp Print/Inlining.cpp
           Print/Interface.cpp Print/Library.cpp Print/Print.cpp Print/Statements.cpp
           Print/Syntax.cpp
-  LINKS WeftFormat WeftTransforms)
+  LINKS WeftFormat WeftSupport WeftTransforms)

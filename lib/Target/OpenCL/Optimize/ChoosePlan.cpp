@@ -12,13 +12,12 @@
 #include "../Variance.h"
 
 #include "weft/Analysis/Cost.h"
+#include "weft/Format/Assumptions.h"
 
 namespace weft::opencl {
 namespace {
 
 using Kind = Plan::Kind;
-
-constexpr uint64_t fewThreads = 1 << 11, manyThreads = 1 << 18, plentyOfThreads = 1 << 21;
 
 bool ignoresBlocks(Kernel kernel) {
   auto isPrivateOrShared = [](BufferOp buffer) {
@@ -100,7 +99,7 @@ public:
       : kernel(kernel), device(getDevice(kernel)), threads(kernel.get(Property::MinThreads)) {}
 
   SmallVector<Plan> run() {
-    if (threads >= fewThreads && ignoresBlocks(kernel))
+    if (threads >= smallLaunch && ignoresBlocks(kernel))
       addRegroupings();
     add({});
     // A launcher that cannot make an image asks for the same candidate without `images`.
@@ -124,7 +123,7 @@ private:
   void addRegroupings() {
     Dim3 block = *kernel.getBlock();
     ProductSize product = measureProduct(kernel);
-    if (product.isNarrow && device.ptx >= 80 && threads >= manyThreads && block[1] > 1 &&
+    if (product.isNarrow && device.ptx >= 80 && threads >= largeLaunch && block[1] > 1 &&
         !kernel.get(Property::StrictSums))
       add(tensorPlan);
     if (product.sumBytes && block[1] > 1)
@@ -137,16 +136,16 @@ private:
     bool isFlat = block[1] == 1;
     if (unsigned rows = countRowStreams(interior.getKernel()); rows && isFlat)
       addRows(rows);
-    if (threads >= (profile.hasLoop ? plentyOfThreads : manyThreads) && !profile.diverges &&
+    if (threads >= (profile.hasLoop ? hugeLaunch : largeLaunch) && !profile.diverges &&
         (profile.isDense || !profile.hasLoop))
       addMerges(profile, isFlat);
-    else if (isFlat && profile.hasLoop && threads < manyThreads && block[0] > 64)
+    else if (isFlat && profile.hasLoop && threads < largeLaunch && block[0] > 64)
       add({.kind = Kind::Merged, .group = {64, 1, 1}});
   }
 
   void addProducts(unsigned sumBytes) {
     constexpr unsigned registerBytes = 256;
-    uint32_t best = threads >= plentyOfThreads ? 8 : (threads >= manyThreads ? 4 : 2);
+    uint32_t best = threads >= hugeLaunch ? 8 : (threads >= largeLaunch ? 4 : 2);
     for (uint32_t side : {best, 4U, 2U, 8U})
       for (uint32_t depth : {16U, 8U})
         if (side * side * sumBytes <= registerBytes && (depth == 16 || side == 8))
@@ -162,7 +161,7 @@ private:
     if (device.isCpu)
       add({});
     // Few threads must each keep more bytes in flight.
-    uint32_t best = threads < (1 << 15) && rows == 1 ? 64 : 32;
+    uint32_t best = threads < mediumLaunch && rows == 1 ? 64 : 32;
     for (auto [lanes, depth] : {std::pair(64U, best), {64, 32}, {64, 64}, {32, 32}, {128, 32}}) {
       Plan plan = {.kind = Kind::Rows, .group = {lanes, 1, 1}, .depth = depth};
       if (rows * depth <= 128)

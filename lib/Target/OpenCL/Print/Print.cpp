@@ -11,6 +11,8 @@
 
 #include "../Variance.h"
 
+#include "weft/Support/MangledName.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 
@@ -24,13 +26,10 @@ using Form = Argument::Form;
 
 /// The function's own name, without scopes or template arguments.
 std::string getEntryName(const std::string &mangled) {
-  llvm::ItaniumPartialDemangler demangler;
-  if (!mangled.starts_with("_Z") || demangler.partialDemangle(mangled.c_str()))
+  if (!mangled.starts_with("_Z"))
     return legalize(mangled);
-  std::unique_ptr<char, decltype(&std::free)> name(demangler.getFunctionBaseName(nullptr, nullptr),
-                                                   std::free);
   // A compiler may name files for the kernel.
-  return legalize(StringRef(name ? name.get() : mangled.c_str()).take_front(64));
+  return legalize(StringRef(splitName(mangled).plain).take_front(64));
 }
 
 std::string describeSource(const Argument &argument, const Manifest &manifest) {
