@@ -57,4 +57,5 @@ weft_library(WeftPrepare USES LLVM LINKS WeftFormat WeftSupport SOURCES
   Variance.cpp
   VerifyPrepared.cpp
   WidenOddIntegers.cpp
-  WorthPinning.cpp)
+  WorthPinning.cpp
+  WrapHashes.cpp)

@@ -11,6 +11,7 @@
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -58,7 +59,7 @@ public:
   }
 
 private:
-  /// The loop's instructions that decide whether it ends, through data or through branches.
+  /// The loop's instructions that decide whether it ends, through data, memory or branches.
   SetVector<Instruction *> exitInputs(const Loop &loop) const {
     SetVector<Instruction *> inputs;
     auto addBranchesAbove = [&](BasicBlock *block) {
@@ -66,9 +67,14 @@ private:
            node = node->getIDom())
         inputs.insert(node->getBlock()->getTerminator());
     };
-    for (BasicBlock *block : loop.blocks())
+    DenseMap<const Value *, SmallVector<StoreInst *, 2>> stores;
+    for (BasicBlock *block : loop.blocks()) {
       if (loop.isLoopExiting(block))
         addBranchesAbove(block);
+      for (Instruction &instruction : *block)
+        if (auto *store = dyn_cast<StoreInst>(&instruction))
+          stores[getUnderlyingObject(store->getPointerOperand())].push_back(store);
+    }
     for (size_t i = 0; i < inputs.size(); ++i) {
       // What a compare-and-swap would store, its last operand, has no say in whether it succeeds.
       for (Value *operand : drop_end(inputs[i]->operands(), isa<AtomicCmpXchgInst>(inputs[i])))
@@ -76,6 +82,11 @@ private:
           inputs.insert(cast<Instruction>(operand));
       if (auto *phi = dyn_cast<PHINode>(inputs[i]); phi && phi->getParent() != loop.getHeader())
         for_each(phi->blocks(), addBranchesAbove);
+      // One lane may read for its warp, and pass on what it saw through memory.
+      if (auto *load = dyn_cast<LoadInst>(inputs[i]))
+        for (StoreInst *store : stores.lookup(getUnderlyingObject(load->getPointerOperand())))
+          if (inputs.insert(store))
+            addBranchesAbove(store->getParent());
     }
     return inputs;
   }
@@ -103,7 +114,9 @@ private:
     using namespace PatternMatch;
     Value *next = variable.getIncomingValueForBlock(loop.getLoopLatch());
     Value *step = nullptr;
-    if (match(next, m_c_Add(m_Specific(&variable), m_Value(step))))
+    if (match(next, m_c_Add(m_Specific(&variable), m_Value(step))) ||
+        match(next, m_Sub(m_Specific(&variable), m_Value(step))) ||
+        match(next, m_GEP(m_Specific(&variable), m_Value(step))))
       return !loop.isLoopInvariant(step);
     return originsOf(next).contains(&variable);
   }
@@ -112,6 +125,14 @@ private:
   static bool isTicketDraw(Instruction &read, const Loop &loop) {
     auto *update = dyn_cast<AtomicRMWInst>(&read);
     if (!update || !is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub}, update->getOperation()))
+      return false;
+    // A lock that waits to draw zero needs its holder to reset it.
+    auto testsForZero = [](User *user) {
+      using namespace PatternMatch;
+      CmpPredicate predicate;
+      return match(user, m_ICmp(predicate, m_Value(), m_Zero())) && ICmpInst::isEquality(predicate);
+    };
+    if (update->hasOneUse() && testsForZero(update->user_back()))
       return false;
     return none_of(update->getPointerOperand()->users(), [&](User *user) {
       auto *other = dyn_cast<Instruction>(user);

@@ -11,6 +11,7 @@
 #include "Passes.h"
 #include "Ptx/CarryFlag.h"
 #include "Simplifier.h"
+#include "WrapHashes.h"
 
 #include "weft/Prepare/Prepare.h"
 #include "weft/Prepare/Reduce.h"
@@ -40,6 +41,7 @@ Error makeOneFunction(Function &kernel, ArrayRef<Function *> callees, Simplifier
   // Before SROA, which would move a `float2` as one 64-bit integer.
   simplifier.run(kernel, PromotePass());
   expandShortMemoryIntrinsics(kernel);
+  wrapHashes(kernel);
   // Before any pass that asks whether two addresses may alias.
   mergeDynamicSharedVariables(*kernel.getParent());
   return checkNesting(kernel);

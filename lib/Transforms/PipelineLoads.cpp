@@ -23,7 +23,7 @@ namespace {
 
 /// Finds the loads of a loop whose operands follow from the counter alone, and the ops that compute
 /// those operands.
-SmallVector<Operation *> findEarlyOps(scf::ForOp loop, AliasAnalysis &aliases) {
+SmallVector<Operation *> findEarlyOps(scf::ForOp loop, const AliasAnalysis &aliases) {
   SmallVector<Operation *> early;
   DenseSet<Value> known = {loop.getInductionVar()};
   for (Operation &op : loop.getBody()->without_terminator()) {
@@ -81,9 +81,9 @@ void pipelineLoads(Kernel kernel) {
   uint64_t threads = kernel.get(Kernel::Property::MinThreads);
   if (kernel.isForCpu() || !threads || threads >= mediumLaunch || kernel.hasSpreadLoops())
     return;
+  IndexAnalysis indices(kernel);
+  AliasAnalysis aliases(kernel, indices);
   for (scf::ForOp loop : collect<scf::ForOp>(kernel)) {
-    IndexAnalysis indices(kernel);
-    AliasAnalysis aliases(kernel, indices);
     if (!isInnermostLoop(loop) || contains<DotOp>(loop))
       continue;
     SmallVector<Operation *> early = findEarlyOps(loop, aliases);

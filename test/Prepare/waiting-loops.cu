@@ -60,3 +60,38 @@ extern "C" __global__ void wait_of_a_whole_block_gets_barriers(int *out) {
   }
   out[threadIdx.x] = 1;
 }
+
+// CHECK-LABEL: define {{.*}} @adding_nothing_yields(
+// CHECK-COUNT-2: %place{{.*}} = phi
+extern "C" __global__ void adding_nothing_yields(int *counts, int n) {
+  while (atomicAdd(counts + threadIdx.x, 0) < n) {
+  }
+}
+
+// CHECK-LABEL: define {{.*}} @counting_lock_yields(
+// CHECK-COUNT-2: %place{{.*}} = phi
+extern "C" __global__ void counting_lock_yields(int *lock) {
+  while (atomicAdd(lock, 1) != 0) {
+  }
+  atomicExch(lock, 0);
+}
+
+// CHECK-LABEL: define {{.*}} @steps_that_may_be_zero_yield(
+// CHECK-COUNT-2: %place{{.*}} = phi
+extern "C" __global__ void steps_that_may_be_zero_yield(volatile int *ready) {
+  for (int i = threadIdx.x; i >= 0;)
+    i -= ready[i];
+}
+
+// CHECK-LABEL: define {{.*}} @reading_for_the_warp_yields(
+// CHECK-COUNT-2: %place{{.*}} = phi
+extern "C" __global__ void reading_for_the_warp_yields(volatile int *flags) {
+  __shared__ int seen[32];
+  int warp = threadIdx.x / 32;
+  do {
+    __syncwarp();
+    if (threadIdx.x % 32 == 0)
+      seen[warp] = flags[warp];
+    __syncwarp();
+  } while (!seen[warp]);
+}
