@@ -48,7 +48,7 @@ public:
   StatementPrinter(Kernel kernel, const SourceNames &names, Identifiers &identifiers,
                    Expressions &expressions)
       : names(names), identifiers(identifiers), expressions(expressions), inlining(kernel, names),
-        isForNvidia(getDevice(kernel).ptx) {}
+        device(getDevice(kernel)) {}
 
   void printOps(Block &block) {
     for (Operation &op : block.without_terminator())
@@ -247,6 +247,12 @@ private:
     return carried;
   }
 
+  /// Intel's driver for CPUs reorders a floating-point sum when it vectorises its loop.
+  void keepOrderOfSums(ValueRange carried) {
+    if (device.isCpu && llvm::any_of(carried.getTypes(), llvm::IsaPred<FloatType>))
+      line("#pragma clang loop vectorize(disable)");
+  }
+
   void print(scf::ForOp loop) {
     Variables carried = declareCarried(loop, loop.getInitArgs(), loop.getYieldedValues());
     define(loop.getRegionIterArgs(), carried);
@@ -258,6 +264,7 @@ private:
     std::string step = getConstant(loop.getStep()) == 1
                            ? "++" + counter.text
                            : counter.text + " += " + expressions.get(loop.getStep()).text;
+    keepOrderOfSums(loop.getInitArgs());
     line(formatv("for ({0} {1} = {2}; {3}; {4}) {{", spell(loop.getStep().getType(), Sign::Signed),
                  counter.text, expressions.get(loop.getLowerBound()).text,
                  binary(counter, "<", expressions.get(loop.getUpperBound(), Sign::Signed)).text,
@@ -293,8 +300,9 @@ private:
     --depth;
     std::swap(test, text);
     Expression condition = expressions.get(exit.getCondition());
-    if (isForNvidia && mayWrapAround(loop))
+    if (device.ptx && mayWrapAround(loop))
       line("#pragma unroll 1");
+    keepOrderOfSums(loop.getInits());
     line("while (" + (test.empty() ? condition.text : "true") + ") {");
     text += test;
     define(loop.getAfterArguments(), results);
@@ -312,7 +320,7 @@ private:
   Identifiers &identifiers;
   Expressions &expressions;
   Inlining inlining;
-  bool isForNvidia;
+  OpenClTarget device;
   /// The results of branches, with the constants that their variables start from.
   DenseSet<std::pair<Value, Value>> preset;
   size_t depth = 1;
