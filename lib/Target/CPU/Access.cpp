@@ -40,14 +40,17 @@ llvm::Value *Access::emit() {
   if (strip.lanes() == 1)
     return laneByLane(/*isVolatile=*/false);
   auto lastResort = [&] { return gatherOrScatter(); };
+  // A vector of addresses that outlived this search would be computed ahead of every branch, for
+  // the sake of the last resort.
+  llvm::Value *addresses = nullptr;
   if (b.processor.hasRvv)
-    if (std::optional<Strided> strided =
-            findStrided(b, evaluator.evaluate(pointers, strip), element)) {
-      auto access = [&] {
-        return strided->access(maskAt(strip), isLoad ? nullptr : storedValues(strip));
-      };
-      return b.choose(strided->holds, access, lastResort, VectorBuilder::Odds::Likely);
-    }
+    b.inNewScope([&] { addresses = evaluator.evaluate(pointers, strip); });
+  if (auto strided = addresses ? findStrided(b, addresses, element) : std::nullopt) {
+    auto access = [&] {
+      return strided->access(maskAt(strip), isLoad ? nullptr : storedValues(strip));
+    };
+    return b.choose(strided->holds, access, lastResort, VectorBuilder::Odds::Likely);
+  }
   bool isUnderstood = false;
   for (unsigned bits = strip.laneBits; bits >= std::min(leastPieceBits, strip.laneBits); --bits) {
     if (std::optional<Plan> plan = makePlan(bits, std::nullopt))

@@ -186,14 +186,11 @@ std::string librarySymbol(Operation *op, llvm::Type *type) {
 llvm::Value *readClock(VectorBuilder &b, StringRef assembly) {
   if (assembly != nvidiaClocks.cycles && assembly != nvidiaClocks.nanoseconds)
     return nullptr;
-  llvm::Function *function = b.GetInsertBlock()->getParent();
   llvm::Type *word = b.getInt64Ty();
-  llvm::Value *time =
-      llvm::IRBuilder<>(&function->getEntryBlock(), function->getEntryBlock().begin())
-          .CreateAlloca(llvm::ArrayType::get(word, 2));
-  b.CreateCall(function->getParent()->getOrInsertFunction("clock_gettime", b.getInt32Ty(),
-                                                          b.getInt32Ty(), b.getPtrTy()),
-               {b.getInt32(CLOCK_MONOTONIC), time});
+  llvm::Value *time = b.stackSlot(llvm::ArrayType::get(word, 2));
+  b.CreateCall(
+      b.module().getOrInsertFunction("clock_gettime", b.getInt32Ty(), b.getInt32Ty(), b.getPtrTy()),
+      {b.getInt32(CLOCK_MONOTONIC), time});
   llvm::Value *nanoseconds =
       b.CreateAdd(b.CreateMul(b.CreateLoad(word, time), b.getInt64(1'000'000'000)),
                   b.CreateLoad(word, b.CreateConstGEP1_32(word, time, 1)));

@@ -13,19 +13,18 @@ weft_tablegen(WeftCpuOpsIncGen include/weft/Target/CPU/CpuOps.td
   CpuOps.h.inc=-gen-op-decls CpuOps.cpp.inc=-gen-op-defs)
 
 weft_library(WeftTargetCPU
-  SOURCES Access.cpp Arithmetic.cpp Atomic.cpp Compile.cpp CpuOps.cpp CrossLane.cpp Dot.cpp Emit.cpp
-          Evaluator.cpp FullTiles.cpp Interleave.cpp Linear.cpp Link.cpp Machine.cpp NarrowFloat.cpp Normalize.cpp
-          Place.cpp Prefetch.cpp Processor.cpp Reorient.cpp Schedule.cpp Streaming.cpp Stride.cpp Transpose.cpp
-          AvoidTruncation.cpp Pack.cpp Probes.cpp Retarget.cpp Strided.cpp StripCost.cpp StripWidth.cpp VectorBuilder.cpp
-          LowerTritonOps.cpp
-          IdleRuns.cpp IrregularAccess.cpp Offsets.cpp PrivateBins.cpp StripLoops.cpp
-          BlockSize/Estimate.cpp BlockSize/IndexTrace.cpp BlockSize/SizeDependence.cpp
-          BlockSize/TileForm.cpp BlockSize/Work.cpp
-          Check/Check.cpp Check/CheckerObject.cpp Check/Hints.cpp Check/Poison.cpp Check/Races.cpp
-          Check/SharedMemory.cpp
-          DebugLines.cpp Sanitize/BindBuiltins.cpp Sanitize/DefineArithmetic.cpp
-          Sanitize/MakeResumable.cpp Sanitize/PlaceVariables.cpp Sanitize/Sanitize.cpp
-          Sanitize/Tables.cpp
+  SOURCES Access.cpp Arithmetic.cpp Atomic.cpp AvoidTruncation.cpp Compile.cpp CpuOps.cpp
+          CrossLane.cpp DebugLines.cpp Dot.cpp Emit.cpp Evaluator.cpp FullTiles.cpp IdleRuns.cpp
+          Interleave.cpp IrregularAccess.cpp Linear.cpp Link.cpp LowerTritonOps.cpp Machine.cpp
+          NarrowFloat.cpp Normalize.cpp Offsets.cpp OpKinds.cpp Pack.cpp Place.cpp Prefetch.cpp
+          PrivateBins.cpp Probes.cpp Processor.cpp Reorient.cpp Retarget.cpp Schedule.cpp
+          Streaming.cpp Stride.cpp Strided.cpp StripCost.cpp StripLoops.cpp StripWidth.cpp
+          Supported.cpp Transpose.cpp VectorBuilder.cpp BlockSize/Estimate.cpp
+          BlockSize/IndexTrace.cpp BlockSize/SizeDependence.cpp BlockSize/TileForm.cpp
+          BlockSize/Work.cpp Check/Check.cpp Check/CheckerObject.cpp Check/Hints.cpp
+          Check/Poison.cpp Check/Races.cpp Check/SharedMemory.cpp Sanitize/BindBuiltins.cpp
+          Sanitize/DefineArithmetic.cpp Sanitize/MakeResumable.cpp Sanitize/PlaceVariables.cpp
+          Sanitize/Sanitize.cpp Sanitize/Tables.cpp
   USES MLIR
   LINKS WeftPrepare WeftSupport WeftTritonDialect WeftUsesLLD WeftVectorMath
   DEPENDS WeftCpuOpsIncGen)

@@ -16,6 +16,7 @@
 #include "Retarget.h"
 #include "Streaming.h"
 #include "StripLoops.h"
+#include "Supported.h"
 
 #include "weft/Format/CpuKernel.h"
 

@@ -7,6 +7,7 @@
 
 #include "Arithmetic.h"
 #include "Emit.h"
+#include "Supported.h"
 
 #include "mlir/IR/Matchers.h"
 
@@ -165,16 +166,13 @@ private:
 
   Vectors combineWithCarry(const Vectors &values) {
     Vectors carried;
-    for (llvm::Value *value : values) {
-      llvm::Type *element = value->getType()->getScalarType();
-      if (innerCounterBits == 0) {
-        carries.push_back(b.stackSlot(value->getType()));
-        carried.push_back(b.CreateLoad(value->getType(), carries.back()));
-        continue;
-      }
-      llvm::Value *array = evaluator.allocate(element, int64_t{1} << axis.inner);
-      carries.push_back(b.elementAddress(element, array, b.CreateShl(innerCounter(), laneBits)));
-      carried.push_back(b.readArray(element, carries.back(), laneCount(value)));
+    for (Value result : op->getResults()) {
+      llvm::Type *element = evaluator.elementType(result);
+      unsigned lanes = 1U << laneBits;
+      llvm::Value *carry = evaluator.carryOf(result, lanes, int64_t{1} << innerCounterBits);
+      carries.push_back(b.elementAddress(element, carry, b.CreateShl(innerCounter(), laneBits)));
+      carried.push_back(innerCounterBits == 0 ? b.CreateLoad(vectorOf(element, lanes), carry)
+                                              : b.readArray(element, carries.back(), lanes));
     }
     return select(isAlongAxis(0), values, combine(carried, values));
   }

@@ -5,11 +5,24 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dot.h"
+
 #include "Emit.h"
 
 using namespace mlir;
 
 namespace weft::cpu {
+
+RegisterBlock chooseRegisterBlock(tt::DotOp dot, const Processor &processor) {
+  constexpr unsigned mostRowBits = 3;
+  AxisBits rows(dot, dot.getType().getRank() - 2);
+  unsigned registerLaneBits =
+      llvm::Log2_32(processor.vectorBits / dot.getType().getElementTypeBitWidth());
+  unsigned accumulatorBits = llvm::Log2_32(processor.vectorRegisters / 2);
+  unsigned columnBits = std::min(rows.inner, registerLaneBits + accumulatorBits / 2);
+  unsigned registersInRowBits = columnBits - std::min(columnBits, registerLaneBits);
+  return {std::min({rows.axis, accumulatorBits - registersInRowBits, mostRowBits}), columnBits};
+}
 
 /// Row `row` of the block that the counter numbers. Blocks that share columns of B come one after
 /// another, so that those stay in the cache.
@@ -37,11 +50,7 @@ void emitDot(Evaluator &evaluator, tt::DotOp dot) {
   AxisBits rows(dot, dot.getType().getRank() - 2);
   unsigned depthBits = llvm::Log2_64(dot.getA().getType().getShape().back());
 
-  unsigned registerLaneBits = llvm::Log2_64(b.registerBits() / 8 / b.storedBytes(element));
-  unsigned accumulatorBits = llvm::Log2_32(b.registerCount() / 2);
-  unsigned columnBits = std::min(rows.inner, registerLaneBits + accumulatorBits / 2);
-  unsigned registersInRowBits = columnBits - std::min(columnBits, registerLaneBits);
-  unsigned rowBits = std::min({rows.axis, accumulatorBits - registersInRowBits, 3U});
+  auto [rowBits, columnBits] = chooseRegisterBlock(dot, b.processor);
   unsigned lanes = 1U << columnBits;
   llvm::Type *type = vectorOf(element, lanes);
 
@@ -59,8 +68,7 @@ void emitDot(Evaluator &evaluator, tt::DotOp dot) {
     for (unsigned row = 0; row < 1U << rowBits; ++row) {
       llvm::Value *start =
           evaluator.evaluate(dot.getC(), placeOfRow(dot, columnBits, rowBits, row));
-      sums.push_back(b.stackSlot(type));
-      b.CreateStore(b.widen(start, lanes), sums.back());
+      sums.push_back(b.variable(b.widen(start, lanes)));
     }
     llvm::Value *corner = evaluator.firstIndex(placeOfRow(dot, columnBits, rowBits, 0));
     llvm::Value *aCorner = at(dot.getA(), b.CreateShl(b.CreateLShr(corner, rows.inner), depthBits));

@@ -14,6 +14,7 @@
 #include "LowerTritonOps.h"
 #include "PrivateBins.h"
 #include "Streaming.h"
+#include "Supported.h"
 
 #include "weft/Format/CpuKernel.h"
 
@@ -27,19 +28,13 @@ using namespace mlir;
 
 namespace weft::cpu {
 
-LogicalResult reportUnsupported(Operation *op) {
-  auto call = dyn_cast<tt::ExternElementwiseOp>(op);
-  return emitError(op->getLoc()) << "'" << (call ? call.getSymbol() : op->getName().getStringRef())
-                                 << "' is not supported by the CPU back end";
-}
-
 namespace {
 
 class KernelEmitter {
 public:
   KernelEmitter(Evaluator &evaluator, bool mayVersion)
       : b(evaluator.builder), evaluator(evaluator), schedule(evaluator.schedule),
-        mayVersion(mayVersion) {}
+        tile(mayVersion ? Tile::Untested : Tile::Settled) {}
 
   LogicalResult emit(tt::FuncOp function, llvm::Function &entry) {
     for (BlockArgument argument : function.getArguments())
@@ -51,11 +46,11 @@ public:
       grid[axis] =
           b.CreateLoad(b.getInt32Ty(), b.CreateConstGEP1_32(b.getInt32Ty(), entry.getArg(1), axis));
       llvm::Value *size = b.CreateZExt(grid[axis], b.getInt64Ty());
-      idSlots[axis] = variable(b.CreateTrunc(b.CreateURem(rest, size), b.getInt32Ty()));
+      idSlots[axis] = b.variable(b.CreateTrunc(b.CreateURem(rest, size), b.getInt32Ty()));
       rest = b.CreateUDiv(rest, size);
     }
 
-    llvm::Value *programSlot = variable(entry.getArg(2)), *program = nullptr;
+    llvm::Value *programSlot = b.variable(entry.getArg(2)), *program = nullptr;
     auto hasProgram = [&] {
       program = b.CreateLoad(b.getInt64Ty(), programSlot);
       return b.CreateICmpULT(program, entry.getArg(3));
@@ -80,11 +75,8 @@ public:
   }
 
 private:
-  llvm::Value *variable(llvm::Value *initial) {
-    llvm::Value *slot = b.stackSlot(initial->getType());
-    b.CreateStore(initial, slot);
-    return slot;
-  }
+  /// What the code being emitted knows of its bounds checks. A settled tile gets no more versions.
+  enum class Tile : uint8_t { Untested, Partial, Settled };
 
   void loadArgument(tt::FuncOp function, BlockArgument argument, llvm::Value *words) {
     unsigned number = argument.getArgNumber();
@@ -145,7 +137,7 @@ private:
     llvm::Value *upper = evaluator.evaluate(op.getUpperBound(), Place());
     llvm::Value *step = evaluator.evaluate(op.getStep(), Place());
     auto isBelow = op.getUnsignedCmp() ? llvm::CmpInst::ICMP_ULT : llvm::CmpInst::ICMP_SLT;
-    llvm::Value *indexSlot = variable(lower);
+    llvm::Value *indexSlot = b.variable(lower);
     auto runOnce = [&] {
       llvm::Value *index = b.CreateLoad(lower->getType(), indexSlot);
       evaluator.define(op.getInductionVar(), index);
@@ -201,10 +193,10 @@ private:
       Operation *op =
           std::holds_alternative<Operation *>(step) ? std::get<Operation *>(step) : nullptr;
       auto isReady = [&](Value operand) {
-        return !isa<TensorType>(operand.getType()) &&
+        return !isTensor(operand) &&
                (schedule.isLazy(operand) || isAvailable(operand, block, done));
       };
-      if (!op || op->getNumRegions() > 0 || !isPure(op) ||
+      if (!op || op->getNumRegions() > 0 || !isMemoryEffectFree(op) ||
           !llvm::all_of(op->getOperands(), isReady))
         return false;
       emitOp(op);
@@ -229,7 +221,8 @@ private:
       emitSteps(steps);
       send(block->getTerminator()->getOperands(), slots);
     };
-    if (block->walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); }).wasInterrupted())
+    if (tile != Tile::Untested ||
+        block->walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); }).wasInterrupted())
       return emitRest();
     DenseSet<Operation *> done = emitScalarPrologue(block, steps);
     emitVersions(
@@ -240,18 +233,29 @@ private:
   /// Calls `emit` once for full tiles and once for the others, if `ops` have bounds checks.
   void emitVersions(ArrayRef<Operation *> ops, function_ref<bool(Value)> isKnown,
                     VectorBuilder::Body emit) {
-    if (!mayVersion)
-      return emit();
-    FullTileTest test = testForFullTile(evaluator, ops, isKnown);
-    llvm::SaveAndRestore once(mayVersion, test.masks.empty());
-    auto emitAssuming = [&](const DenseSet<Value> &masks) {
+    MaskTest test = tile == Tile::Untested ? testMasks(evaluator, ops, isKnown) : MaskTest{};
+    auto emitAs = [&](Tile kind) {
+      return [&, kind] {
+        llvm::SaveAndRestore tested(tile, kind);
+        emit();
+      };
+    };
+    if (test.holds)
+      branchOn(test, emitAs(Tile::Settled), emitAs(Tile::Partial));
+    else
+      emit();
+  }
+
+  void branchOn(const MaskTest &test, VectorBuilder::Body unmasked, VectorBuilder::Body masked) {
+    auto emitAssuming = [&](const TrueMasks &masks, VectorBuilder::Body emit) {
       llvm::SaveAndRestore assume(evaluator.trueMasks, masks);
       const DebugLineScope copy(b);
       emit();
       return nullptr;
     };
     b.choose(
-        test.holds, [&] { return emitAssuming(test.masks); }, [&] { return emitAssuming({}); });
+        test.holds, [&] { return emitAssuming(test.masks, unmasked); },
+        [&] { return emitAssuming({}, masked); });
   }
 
   void emitSteps(ArrayRef<Step> steps) {
@@ -259,33 +263,41 @@ private:
       if (auto *op = std::get_if<Operation *>(&step))
         emitOp(*op);
       else
-        emitVersionedNest(*std::get<const Stage *>(step));
+        emitNest(*std::get<const Stage *>(step));
   }
 
-  void emitVersionedNest(const Stage &stage) {
+  void emitNest(const Stage &stage) {
     DenseSet<Operation *> members(stage.nest.begin(), stage.nest.end());
     auto isOutside = [&](Value value) {
       return !members.contains(value.getDefiningOp()) &&
              !members.contains(value.getParentBlock()->getParentOp());
     };
-    emitVersions(stage.nest, isOutside, [&] { emitNest(stage); });
+    emitVersions(stage.nest, isOutside, [&] {
+      evaluator.forEachStrip(stage.counterBits, [&] { emitStrip(stage, isOutside); });
+    });
   }
 
-  void emitNest(const Stage &stage) {
-    evaluator.forEachStrip(stage.counterBits, [&] {
+  void emitStrip(const Stage &stage, function_ref<bool(Value)> isOutside) {
+    auto emitMembers = [&] {
+      emitSkippingIdleRuns(evaluator, stage.nest, [&](Operation *member) { emitOp(member); });
+    };
+    auto emitGuarded = [&] {
       llvm::Value *hasWork = b.getInt1(stage.guards.empty());
       for (Value mask : stage.guards)
         hasWork = b.CreateOr(hasWork, b.any(evaluator.evaluate(mask)));
-      b.ifThen(hasWork, [&] {
-        emitSkippingIdleRuns(evaluator, stage.nest, [&](Operation *member) { emitOp(member); });
-      });
-    });
+      b.ifThen(hasWork, emitMembers);
+    };
+    MaskTest test =
+        tile == Tile::Partial ? testMasks(evaluator, stage.nest, isOutside) : MaskTest{};
+    if (test.holds)
+      branchOn(test, emitGuarded, emitGuarded);
+    else
+      emitGuarded();
   }
 
   SmallVector<llvm::Value *> evaluateOperands(Operation *op) {
     return llvm::map_to_vector(op->getOperands(), [&](Value operand) {
-      return isa<TensorType>(operand.getType()) ? evaluator.evaluate(operand)
-                                                : evaluator.evaluate(operand, Place());
+      return isTensor(operand) ? evaluator.evaluate(operand) : evaluator.evaluate(operand, Place());
     });
   }
 
@@ -362,7 +374,7 @@ private:
   VectorBuilder &b;
   Evaluator &evaluator;
   const Schedule &schedule;
-  bool mayVersion;
+  Tile tile;
   std::optional<PrivateBins> bins;
   std::array<llvm::Value *, 3> ids{}, grid{};
   LogicalResult status = success();

@@ -31,6 +31,4 @@ void emitGather(Evaluator &evaluator, tt::GatherOp gather);
 void emitDot(Evaluator &evaluator, tt::DotOp dot);
 void emitTranspose(Evaluator &evaluator, TransposeOp op);
 
-mlir::LogicalResult reportUnsupported(mlir::Operation *op);
-
 } // namespace weft::cpu

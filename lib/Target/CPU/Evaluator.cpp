@@ -14,11 +14,18 @@ namespace weft::cpu {
 
 using Source = IndexBit::Source;
 
+bool TrueMasks::contains(Value mask, const Place &place) const {
+  auto found = places.find(mask);
+  return found != places.end() &&
+         llvm::any_of(found->second, [&](const Place &known) { return known.includes(place); });
+}
+
 llvm::Type *Evaluator::elementType(Value value) const {
   return convertElementType(builder.getContext(), value.getType());
 }
 
 void Evaluator::forEachStrip(unsigned bits, function_ref<void()> body) {
+  beforeNest = builder.GetInsertBlock();
   builder.repeat(int64_t{1} << bits, [&](llvm::Value *strip) {
     counter = strip;
     counterBits = bits;
@@ -27,6 +34,7 @@ void Evaluator::forEachStrip(unsigned bits, function_ref<void()> body) {
   counter = nullptr;
   counterBits = 0;
   strips.clear();
+  carries.clear();
 }
 
 llvm::Value *Evaluator::firstIndex(const Place &place) {
@@ -68,8 +76,21 @@ llvm::Value *Evaluator::bufferOf(Value value) {
   llvm::Value *&buffer = buffers[owner];
   if (!buffer)
     buffer = indexBits(owner) == 0 ? builder.stackSlot(builder.storedType(elementType(owner)))
-                                   : allocate(elementType(owner), int64_t{1} << indexBits(owner));
+                                   : allocate(elementType(owner), countElements(owner));
   return buffer;
+}
+
+llvm::Value *Evaluator::carryOf(Value result, unsigned stripLanes, int64_t stripCount) {
+  llvm::Value *&carry = carries[result];
+  if (carry)
+    return carry;
+  if (stripCount > 1)
+    return carry = allocate(elementType(result), stripLanes * stripCount);
+  // With no first value, the last program's would hold a register throughout the kernel.
+  llvm::IRBuilderBase::InsertPointGuard guard(builder);
+  builder.SetInsertPoint(beforeNest->getTerminator());
+  return carry = builder.variable(
+             llvm::Constant::getNullValue(vectorOf(elementType(result), stripLanes)));
 }
 
 void Evaluator::define(Value value, llvm::Value *strip) {
@@ -209,8 +230,7 @@ llvm::Value *Evaluator::compute(Value lazy, const Place &place) {
                                  builder.constants(element, linear->offsets));
     }
   auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
-    return evaluate(operand,
-                    isa<TensorType>(operand.getType()) ? place : Place{{}, place.laneBits});
+    return evaluate(operand, isTensor(operand) ? place : Place{{}, place.laneBits});
   });
   return apply(op, operands);
 }
@@ -224,7 +244,7 @@ llvm::Value *Evaluator::apply(Operation *op, ArrayRef<llvm::Value *> operands) {
 
 llvm::Value *Evaluator::evaluate(Value value, const Place &place) {
   value = skipForwarding(value);
-  if (trueMasks.contains(value))
+  if (trueMasks.contains(value, place))
     return builder.getTrue();
   return memoize<llvm::Value *>(values, value, place, [&] {
     return schedule.isLazy(value) ? compute(value, place) : read(value, place);

@@ -32,6 +32,16 @@ struct Guess {
   llvm::Value *mask;
 };
 
+/// Where masks are true.
+class TrueMasks {
+public:
+  void add(mlir::Value mask, const Place &place) { places[mask].push_back(place); }
+  bool contains(mlir::Value mask, const Place &place) const;
+
+private:
+  llvm::DenseMap<mlir::Value, llvm::SmallVector<Place, 1>> places;
+};
+
 class Evaluator {
 public:
   Evaluator(VectorBuilder &builder, const Schedule &schedule, llvm::Value *workspace)
@@ -54,6 +64,9 @@ public:
 
   /// Runs `body` in a loop whose counter has this many bits.
   void forEachStrip(unsigned bits, llvm::function_ref<void()> body);
+  /// The memory in which a member passes strips of a partial `result` on to later strips. All
+  /// versions of the nest's body share it.
+  llvm::Value *carryOf(mlir::Value result, unsigned stripLanes, int64_t stripCount);
   Place stripOf(mlir::Value value) const { return Place::strip(value, counterBits); }
   /// The index, as an `i64`, of the element in lane zero.
   llvm::Value *firstIndex(const Place &place);
@@ -70,8 +83,8 @@ public:
   /// The `i64` counter of the enclosing nest.
   llvm::Value *counter = nullptr;
   unsigned counterBits = 0;
-  /// The masks that are known to be true in the code being emitted.
-  llvm::DenseSet<mlir::Value> trueMasks;
+  /// What is known of masks in the code being emitted.
+  TrueMasks trueMasks;
   llvm::SetVector<mlir::Operation *> unsupported;
 
 private:
@@ -101,6 +114,8 @@ private:
   llvm::DenseMap<mlir::Value, llvm::Value *> buffers;
   /// The results of straight ops, and the strips computed so far in the current nest.
   llvm::DenseMap<mlir::Value, llvm::Value *> wholes, strips;
+  llvm::DenseMap<mlir::Value, llvm::Value *> carries;
+  llvm::BasicBlock *beforeNest = nullptr;
   /// Copies in memory of constants and of `wholes`, for readers whose position is a variable.
   llvm::DenseMap<mlir::Value, llvm::Value *> arrays;
   Cache<llvm::Value *> values;

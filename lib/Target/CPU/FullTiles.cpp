@@ -1,4 +1,4 @@
-//===- FullTiles.cpp - Test bounds checks once for a whole tile -----------===//
+//===- FullTiles.cpp - Test bounds checks once for a whole tile or strip --===//
 //
 // Most masks are bounds checks, which fail only at the edge of the data. An ordering of two values
 // of the form scalar plus constants is true everywhere if it is true at their extremes, so a few
@@ -11,66 +11,96 @@
 #include "Arithmetic.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "llvm/ADT/TypeSwitch.h"
+
+#include <map>
 
 using namespace mlir;
 
 namespace weft::cpu {
 namespace {
 
+/// A form has a constant for each lane, so a longer comparison is tested in parts, by a loop.
+constexpr unsigned mostLaneBits = 10;
+
 class Tester {
 public:
   Tester(Evaluator &evaluator, function_ref<bool(Value)> isAvailable)
-      : evaluator(evaluator), b(evaluator.builder), isAvailable(isAvailable),
-        test{b.getTrue(), {}} {}
+      : evaluator(evaluator), b(evaluator.builder), isAvailable(isAvailable) {}
 
-  /// Whether the test now covers all of `mask`.
-  bool cover(Value mask) {
-    if (!visited.insert(mask).second)
-      return test.masks.contains(mask);
+  /// Whether the test now covers `mask` at `place`.
+  bool cover(Value mask, const Place &place) {
+    auto [outcome, isNew] = outcomes.try_emplace({mask.getAsOpaquePointer(), place}, false);
+    if (isNew && coverParts(mask, place)) {
+      outcome->second = true;
+      test.masks.add(mask, place);
+    }
+    return outcome->second;
+  }
+
+  MaskTest finish() { return std::move(test); }
+
+private:
+  bool coverParts(Value mask, const Place &place) {
     // The parts of a mask that an earlier nest computed may not have outlived that nest.
     const Schedule &schedule = evaluator.schedule;
     if (!schedule.isLazy(mask) && !schedule.isResident(mask) && isAvailable(mask))
       return false;
     Operation *op = mask.getDefiningOp();
-    bool isCovered = false;
     if (isa_and_present<arith::AndIOp, tt::BroadcastOp, tt::ExpandDimsOp, tt::ReshapeOp,
                         tt::TransOp, tt::SplatOp>(op)) {
-      isCovered = llvm::count_if(op->getOperands(), [&](Value part) { return !cover(part); }) == 0;
-    } else if (llvm::Value *holds = testPart(mask)) {
-      test.holds = b.CreateAnd(test.holds, holds);
-      isCovered = true;
+      auto isMissed = [&](Value part) { return !cover(part, compact(place.inOperandOf(mask))); };
+      return llvm::count_if(op->getOperands(), isMissed) == 0;
     }
-    if (isCovered)
-      test.masks.insert(mask);
-    return isCovered;
+    llvm::Value *holds = testPart(mask, place);
+    if (holds)
+      test.holds = test.holds ? b.CreateAnd(test.holds, holds) : holds;
+    return holds != nullptr;
   }
 
-  FullTileTest finish() { return std::move(test); }
+  /// The same elements, each in one lane and in their own order.
+  static Place compact(Place place) {
+    place.laneBits = 0;
+    for (IndexBit &bit : place.bits)
+      if (bit.source == IndexBit::Source::Lane)
+        bit.which = place.laneBits++;
+    return place;
+  }
 
-private:
-  llvm::Value *testPart(Value mask) {
+  llvm::Value *testPart(Value mask, const Place &place) {
     using enum arith::CmpIPredicate;
     auto comparison = mask.getDefiningOp<arith::CmpIOp>();
     auto leaves = evaluator.schedule.leavesOf(mask);
     // Equalities and constant masks single out some lanes of every tile.
     if (!comparison || llvm::is_contained({eq, ne}, comparison.getPredicate()) || leaves.empty() ||
-        indexBits(mask) > mostTestedIndexBits || !llvm::all_of(leaves.keys(), isAvailable))
+        !llvm::all_of(leaves.keys(), isAvailable))
       return nullptr;
-    llvm::Value *holds = evaluator.schedule.isLazy(mask) ? testExtremes(comparison) : nullptr;
+    llvm::Value *holds = nullptr;
+    if (evaluator.schedule.isLazy(mask))
+      holds = evaluator.counter || place.laneBits <= mostLaneBits ? testExtremes(comparison, place)
+                                                                  : testInParts(comparison);
     if (!holds && evaluator.schedule.isResident(mask))
-      holds = b.all(evaluator.evaluate(mask));
+      holds = b.all(evaluator.evaluate(mask, place));
     return holds && (!isa<llvm::Constant>(holds) || isAllTrue(holds)) ? holds : nullptr;
   }
 
-  llvm::Value *testExtremes(arith::CmpIOp comparison) {
+  llvm::Value *testInParts(arith::CmpIOp comparison) {
+    llvm::Value *all = b.variable(b.getTrue()), *part = nullptr;
+    evaluator.forEachStrip(indexBits(comparison) - mostLaneBits, [&] {
+      part = testExtremes(comparison, evaluator.stripOf(comparison));
+      if (part)
+        b.CreateStore(b.CreateAnd(b.CreateLoad(b.getInt1Ty(), all), part), all);
+    });
+    return part ? b.CreateLoad(b.getInt1Ty(), all) : nullptr;
+  }
+
+  llvm::Value *testExtremes(arith::CmpIOp comparison, const Place &place) {
     using enum arith::CmpIPredicate;
     bool isSigned = llvm::is_contained({slt, sle, sgt, sge}, comparison.getPredicate());
     bool leftIsLess = llvm::is_contained({slt, sle, ult, ule}, comparison.getPredicate());
     llvm::Value *holds = b.getTrue();
     SmallVector<llvm::Value *, 2> extremes;
     for (OpOperand &side : comparison->getOpOperands()) {
-      std::optional<Linear> linear = evaluator.linearize(side.get(), evaluator.stripOf(side.get()));
+      std::optional<Linear> linear = evaluator.linearize(side.get(), place);
       if (!linear)
         return nullptr;
       auto [least, most] = std::ranges::minmax(linear->offsets);
@@ -89,21 +119,24 @@ private:
   Evaluator &evaluator;
   VectorBuilder &b;
   function_ref<bool(Value)> isAvailable;
-  FullTileTest test;
-  DenseSet<Value> visited;
+  MaskTest test{};
+  std::map<std::pair<void *, Place>, bool> outcomes;
 };
 
 } // namespace
 
-FullTileTest testForFullTile(Evaluator &evaluator, ArrayRef<Operation *> ops,
-                             function_ref<bool(Value)> isAvailable) {
+MaskTest testMasks(Evaluator &evaluator, ArrayRef<Operation *> ops,
+                   function_ref<bool(Value)> isAvailable) {
   Tester tester(evaluator, isAvailable);
   for (Operation *outer : ops)
     outer->walk([&](Operation *op) {
-      TypeSwitch<Operation *>(op).Case<tt::LoadOp, tt::StoreOp, tt::AtomicRMWOp>([&](auto access) {
-        if (Value mask = access.getMask(); mask && isa<TensorType>(mask.getType()))
-          tester.cover(mask);
-      });
+      Value mask = maskOf(op);
+      if (!mask || !isTensor(mask))
+        return;
+      // The loads in a loop that is a member may be of smaller tensors.
+      if (!evaluator.counter ||
+          indexBits(mask) >= std::max(leastIndexBitsToTestStrips, evaluator.counterBits))
+        tester.cover(mask, evaluator.stripOf(mask));
     });
   return tester.finish();
 }

@@ -1,22 +1,24 @@
-//===- FullTiles.h - When a block's masks are true in every lane ----------===//
+//===- FullTiles.h - When masks are true in every lane of a tile or a strip ===//
 #pragma once
 
 #include "Evaluator.h"
 
 namespace weft::cpu {
 
-/// A comparison with more index bits than this keeps its mask in full tiles too.
-constexpr unsigned mostTestedIndexBits = 12;
+/// In a partial tile with at least this many index bits, the strips that are full go unmasked. A
+/// smaller tile would gain less than compiling its nests a third time costs.
+constexpr unsigned leastIndexBitsToTestStrips = 9;
 
-struct FullTileTest {
-  /// If this scalar is true, so is every element of each of `masks`.
+struct MaskTest {
+  /// If this scalar is true, so are `masks`. It is null if nothing could be tested.
   llvm::Value *holds;
-  llvm::DenseSet<mlir::Value> masks;
+  TrueMasks masks;
 };
 
 /// Emits a test of the bounds checks that guard the accesses within `ops`, as far as they can be
-/// told from the values for which `isAvailable` is true.
-FullTileTest testForFullTile(Evaluator &evaluator, llvm::ArrayRef<mlir::Operation *> ops,
-                             llvm::function_ref<bool(mlir::Value)> isAvailable);
+/// told from the values for which `isAvailable` is true. In a nest it tests the current strip, and
+/// elsewhere the whole tile.
+MaskTest testMasks(Evaluator &evaluator, llvm::ArrayRef<mlir::Operation *> ops,
+                   llvm::function_ref<bool(mlir::Value)> isAvailable);
 
 } // namespace weft::cpu

@@ -13,7 +13,6 @@
 #include "IdleRuns.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
 
@@ -28,11 +27,9 @@ using Demand = SmallVector<Condition, 4>;
 constexpr unsigned worthSkipping = 16;
 
 unsigned costOf(Operation *op) {
-  if (isa<arith::DivFOp, math::SqrtOp, arith::DivSIOp, arith::DivUIOp, arith::RemSIOp,
-          arith::RemUIOp>(op))
+  if (isDivision(op))
     return 6;
-  bool isFunction = isa<math::MathDialect>(op->getDialect()) && !isa<math::FmaOp, math::AbsFOp>(op);
-  return isFunction || isa<tt::ExternElementwiseOp>(op) ? 16 : 1;
+  return isMathFunction(op) ? 16 : 1;
 }
 
 class Skipper {
@@ -73,7 +70,7 @@ private:
   /// The parts of a mask that is not lazy may no longer exist.
   void add(Demand &demand, Value mask, bool isTrue) const {
     constexpr size_t mostConditions = 4;
-    if (!mask || !isa<TensorType>(mask.getType()) || demand.size() >= mostConditions)
+    if (!mask || !isTensor(mask) || demand.size() >= mostConditions)
       return;
     if (auto both = mask.getDefiningOp<arith::AndIOp>();
         both && isTrue && evaluator.schedule.isLazy(mask))
@@ -83,12 +80,6 @@ private:
       demand.emplace_back(mask, isTrue);
   }
 
-  static bool isLaneWise(Operation *op) {
-    auto load = dyn_cast<tt::LoadOp>(op);
-    return load ? !load.getIsVolatile()
-                : op->hasTrait<OpTrait::Elementwise>() && isPure(op) && op->getNumResults() == 1;
-  }
-
   Demand findDemand(OpOperand &use) const {
     Operation *user = use.getOwner();
     Demand demand;
@@ -96,8 +87,7 @@ private:
       return demand;
     // An access is made wherever its mask says, whether or not its result matters.
     if (isa<tt::LoadOp, tt::StoreOp>(user)) {
-      Value mask = isa<tt::LoadOp>(user) ? cast<tt::LoadOp>(user).getMask()
-                                         : cast<tt::StoreOp>(user).getMask();
+      Value mask = maskOf(user);
       if (use.get() != mask && (use.getOperandNumber() == 0 || isa<tt::StoreOp>(user)))
         add(demand, mask, true);
       return demand;
@@ -142,8 +132,7 @@ private:
       for (Value result : op->getResults()) {
         llvm::Type *type =
             vectorOf(evaluator.elementType(result), evaluator.stripOf(result).lanes());
-        results.emplace_back(result, b.stackSlot(type));
-        b.CreateStore(llvm::Constant::getNullValue(type), results.back().second);
+        results.emplace_back(result, b.variable(llvm::Constant::getNullValue(type)));
       }
     b.ifThen(isNeeded, [&] {
       emitRange(begin, end, tested);

@@ -1,7 +1,7 @@
 //===- Interleave.cpp - Store a struct's fields together ------------------===//
 //
-//   store(p, r); store(p + 1, g); store(p + 2, b)   ->   store(p[:, None] + [0, 1, 2, 2], [r, g, b,
-//   b])
+//   Before:  store(p, r); store(p + 1, g); store(p + 2, b)
+//   After:   store(p[:, None] + [0, 1, 2, 2], [r, g, b, b])
 //
 // Apart, each store is masked and touches every line. Together they write whole lines once. Sizes
 // are powers of two, so the last of three fields is stored twice.

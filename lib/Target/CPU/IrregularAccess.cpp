@@ -175,8 +175,8 @@ llvm::Value *Access::accessRuns(Arm otherwise) {
     llvm::Value *starts = b.elementAddress(element, evaluator.evaluate(pointers, strip),
                                            b.constants(b.getInt64Ty(), back));
     llvm::Type *type = vectorOf(element, lanes);
-    llvm::Value *array = b.spill(starts), *slot = b.stackSlot(type);
-    b.CreateStore(isLoad ? zero(lanes) : b.widen(storedValues(strip), lanes), slot);
+    llvm::Value *array = b.spill(starts),
+                *slot = b.variable(isLoad ? zero(lanes) : b.widen(storedValues(strip), lanes));
     b.forEachSetBit(asBits(active), [&](llvm::Value *lane) {
       llvm::Value *start = b.gatherArray(b.getPtrTy(), array, lane),
                   *values = b.CreateLoad(type, slot);

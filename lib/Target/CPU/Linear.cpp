@@ -48,7 +48,7 @@ public:
       return std::nullopt;
     Operation *op = value.getDefiningOp();
     if (place.isUniform() || !evaluator.schedule.isLazy(value) ||
-        evaluator.trueMasks.contains(value) || isa<tt::JoinOp>(op))
+        evaluator.trueMasks.contains(value, place) || isa<tt::JoinOp>(op))
       return recognize(evaluator.evaluate(value, place));
     if (isa<tt::MakeRangeOp>(op))
       return Linear{evaluator.evaluate(value, place.piece(0, 0)), place.laneOffsets(), b.getTrue()};
@@ -96,8 +96,7 @@ public:
 
 private:
   Result linearizeOperand(Value operand) {
-    bool isTensor = isa<TensorType>(operand.getType());
-    return evaluator.linearize(operand, isTensor ? place : Place{{}, place.laneBits});
+    return evaluator.linearize(operand, isTensor(operand) ? place : Place{{}, place.laneBits});
   }
 
   Result speculateOnOperand(Operation *op, Guess guess) {

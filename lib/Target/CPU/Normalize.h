@@ -5,9 +5,6 @@
 
 namespace weft::cpu {
 
-/// Reports the types, shapes and regions that the back end cannot compile.
-mlir::LogicalResult verifySupported(tt::FuncOp function);
-
 /// Afterwards scans run forwards, and the operands of a `tt.dot` have the type of its result.
 void normalize(tt::FuncOp function);
 

@@ -10,9 +10,13 @@ namespace weft::cpu {
 
 using Source = IndexBit::Source;
 
-unsigned indexBits(Value value) {
-  return llvm::Log2_64(ShapedType::getNumElements(tt::getShape(value.getType())));
+bool isTensor(Value value) { return isa<RankedTensorType>(value.getType()); }
+
+int64_t countElements(Value value) {
+  return ShapedType::getNumElements(tt::getShape(value.getType()));
 }
+
+unsigned indexBits(Value value) { return llvm::Log2_64(countElements(value)); }
 
 unsigned pointeeBytes(Value pointers) {
   Type pointee = getElementTypeOrSelf(tt::getPointeeType(pointers.getType()));
@@ -24,11 +28,6 @@ AxisBits::AxisBits(Value tensor, unsigned number) {
   inner = llvm::Log2_64(ShapedType::getNumElements(shape.drop_front(number + 1)));
   axis = llvm::Log2_64(shape[number]);
   outer = indexBits(tensor) - inner - axis;
-}
-
-bool isShapeOp(Operation *op) {
-  return isa<tt::SplatOp, tt::BroadcastOp, tt::ExpandDimsOp, tt::ReshapeOp, tt::TransOp,
-             tt::SplitOp, tt::JoinOp>(op);
 }
 
 Place Place::strip(Value value, unsigned counterBits) {
@@ -79,6 +78,12 @@ Place Place::inOperandOf(Value result) const {
 
 unsigned Place::count(Source source) const {
   return llvm::count_if(bits, [&](IndexBit bit) { return bit.source == source; });
+}
+
+bool Place::includes(const Place &other) const {
+  return llvm::all_of_zip(bits, other.bits, [](IndexBit own, IndexBit theirs) {
+    return own.source == Source::Lane || own == theirs;
+  });
 }
 
 int64_t Place::constantOffset() const {

@@ -8,6 +8,8 @@
 //===----------------------------------------------------------------------===//
 #pragma once
 
+#include "OpKinds.h"
+
 #include "mlir/IR/Value.h"
 #include "llvm/ADT/SmallVector.h"
 
@@ -16,7 +18,12 @@
 
 namespace weft::cpu {
 
-/// The base-two logarithm of the number of elements; zero for a scalar.
+constexpr int64_t cacheLineBytes = 64;
+
+bool isTensor(mlir::Value value);
+/// One for a scalar.
+int64_t countElements(mlir::Value value);
+/// The base-two logarithm of that.
 unsigned indexBits(mlir::Value value);
 
 /// The size of what a pointer, or each pointer in a tensor, points to.
@@ -55,6 +62,8 @@ struct Place {
   unsigned count(IndexBit::Source source) const;
   /// Whether all lanes hold one element.
   bool isUniform() const { return count(IndexBit::Source::Lane) == 0; }
+  /// Whether each element at `other` is also here. Both go by the same counter.
+  bool includes(const Place &other) const;
   /// An element's index is the sum of these two and of the counter's share.
   int64_t constantOffset() const;
   llvm::SmallVector<int64_t> laneOffsets() const;
@@ -67,8 +76,5 @@ struct Place {
   llvm::SmallVector<IndexBit, 16> bits;
   unsigned laneBits = 0;
 };
-
-/// Whether the op only moves, repeats or selects elements at positions known in advance.
-bool isShapeOp(mlir::Operation *op);
 
 } // namespace weft::cpu

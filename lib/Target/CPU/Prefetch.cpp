@@ -29,6 +29,8 @@ constexpr int64_t loopBytesAhead = 16384;
 /// The second-level cache. Rows that are a power of two apart would evict one another from the
 /// first.
 constexpr int locality = 2;
+/// With more, a core has all the misses in flight that it can, and each costs compile time.
+constexpr size_t mostStreams = 32;
 
 int64_t bytesOf(Value pointers) { return int64_t{pointeeBytes(pointers)} << indexBits(pointers); }
 
@@ -50,7 +52,7 @@ public:
       if (stride && std::abs(*stride) * step.getSExtValue() < cacheLineBytes)
         return;
     }
-    if (streams.insert({pointers, access}).second)
+    if (streams.size() < mostStreams && streams.insert({pointers, access}).second)
       totalBytes += bytesOf(pointers);
   }
 
@@ -90,8 +92,7 @@ private:
     Change change = Change::None;
     for (Value operand : op->getOperands())
       change = std::max(change, classify(operand));
-    if (change == Change::Predictable && isa<TensorType>(value.getType()) && !isShapeOp(op) &&
-        !isCheap(op))
+    if (change == Change::Predictable && isTensor(value) && !isShapeOp(op) && !isCheap(op))
       change = unknown;
     return changes[value] = change;
   }
@@ -174,9 +175,10 @@ void emitPrefetch(Evaluator &evaluator, PrefetchOp op) {
   Value pointers = op.getPointers();
   // A line that will be streamed must not be read, and the next tile is probably like this one.
   auto store = dyn_cast<tt::StoreOp>(op->getNextNode());
-  bool isFullStore = store && (!store.getMask() || evaluator.trueMasks.contains(store.getMask()));
-  llvm::Value *isWanted = b.getTrue();
   Place strip = evaluator.stripOf(pointers);
+  bool isFullStore =
+      store && (!store.getMask() || evaluator.trueMasks.contains(store.getMask(), strip));
+  llvm::Value *isWanted = b.getTrue();
   unsigned lineBits =
       std::min(llvm::Log2_64(cacheLineBytes / pointeeBytes(pointers)), strip.laneBits);
   for (unsigned line = 0; line < strip.lanes() >> lineBits; ++line) {

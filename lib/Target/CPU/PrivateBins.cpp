@@ -13,7 +13,6 @@
 
 #include "Atomic.h"
 #include "Emit.h"
-#include "Streaming.h"
 #include "Stride.h"
 
 #include "weft/Dialect/Triton/Deferrable.h"
@@ -31,11 +30,6 @@ constexpr int64_t bytesEarnedPerUpdate = 32;
 
 PrivateBins::PrivateBins(Evaluator &evaluator, tt::FuncOp function)
     : evaluator(evaluator), b(evaluator.builder) {
-  auto newCount = [&] {
-    llvm::Value *slot = b.stackSlot(b.getInt64Ty());
-    b.CreateStore(b.getInt64(0), slot);
-    return slot;
-  };
   function.walk([&](tt::AtomicRMWOp atomic) {
     Value root = findRoot(atomic.getPtr());
     if (!atomic->hasAttr(tt::deferrableHint) || !root || findBins(atomic) ||
@@ -45,8 +39,8 @@ PrivateBins::PrivateBins(Evaluator &evaluator, tt::FuncOp function)
     llvm::Value *shared =
         b.CreateIntrinsic(b.getPtrTy(), llvm::Intrinsic::ptrmask,
                           {evaluator.evaluate(root), b.getInt64(-cacheLineBytes)});
-    all.push_back(
-        {atomic, shared, evaluator.allocate(b.getInt8Ty(), mostBytes), newCount(), newCount()});
+    all.push_back({atomic, shared, evaluator.allocate(b.getInt8Ty(), mostBytes),
+                   b.variable(b.getInt64(0)), b.variable(b.getInt64(0))});
   });
 }
 
@@ -77,8 +71,7 @@ llvm::Value *PrivateBins::identities(const Bins &bins) {
 
 void PrivateBins::forEachLine(llvm::Value *begin, llvm::Value *end,
                               function_ref<void(llvm::Value *)> body) {
-  llvm::Value *slot = b.stackSlot(b.getInt64Ty()), *offset = nullptr;
-  b.CreateStore(begin, slot);
+  llvm::Value *slot = b.variable(begin), *offset = nullptr;
   auto hasLine = [&] { return b.CreateICmpULT(offset = b.CreateLoad(b.getInt64Ty(), slot), end); };
   b.loopWhile(hasLine, [&] {
     body(offset);

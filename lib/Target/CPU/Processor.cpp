@@ -100,10 +100,16 @@ Error findVectorUnit(Processor &processor) {
   if (!processor.hasRvv && (processor.vectorBits || processor.lmul))
     return createStringError("'--vlen' and '--lmul' need a riscv64 processor with the V extension");
   processor.vectorRegisters = 32;
-  if (processor.hasRvv && !processor.vectorBits)
-    for (unsigned bits = leastVectorBits; bits <= mostVectorBits && has("zvl" + Twine(bits) + "b");
-         bits *= 2)
-      processor.vectorBits = bits;
+  unsigned promisedBits = 0;
+  for (unsigned bits = leastVectorBits;
+       processor.hasRvv && bits <= mostVectorBits && has("zvl" + Twine(bits) + "b"); bits *= 2)
+    promisedBits = bits;
+  // LLVM relies on the greater length, so the code would be wrong at the lesser one.
+  if (processor.vectorBits && processor.vectorBits < promisedBits)
+    return createStringError(formatv(
+        "'--vlen {0}' is less than the {1} bits that this processor's name or features imply",
+        processor.vectorBits, promisedBits));
+  processor.vectorBits = std::max(processor.vectorBits, promisedBits);
   if (processor.architecture == Architecture::X86) {
     processor.vectorBits = has("avx512f") ? 512 : has("avx") ? 256 : 128;
     processor.vectorRegisters = has("avx512f") ? 32 : 16;

@@ -18,7 +18,8 @@
 #include "Place.h"
 #include "Stride.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "weft/Dialect/Triton/TensorBuilder.h"
+
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
@@ -31,8 +32,6 @@ namespace {
 constexpr int64_t chunkTrips = 16;
 /// A transposition pays only if both sides are at least this long.
 constexpr int64_t shortestSide = 8;
-
-int64_t countElements(Value value) { return int64_t{1} << indexBits(value); }
 
 /// A load or a store, other than a volatile one.
 struct PlainAccess {
@@ -59,17 +58,13 @@ struct PlainAccess {
   Value pointers, mask, other, data;
 };
 
-class ArrayBuilder : public ImplicitLocOpBuilder {
+class ArrayBuilder : public tt::TensorBuilder {
 public:
-  explicit ArrayBuilder(Operation *before) : ImplicitLocOpBuilder(before->getLoc(), before) {}
-
-  Value constant(Type type, int64_t value) {
-    return arith::ConstantIntOp::create(*this, type, value);
-  }
+  using TensorBuilder::TensorBuilder;
 
   Value reshape(Value value, ArrayRef<int64_t> shape) {
     Type type = tt::getTileType(shape, getElementTypeOrSelf(value));
-    if (isa<TensorType>(value.getType()))
+    if (isTensor(value))
       return tt::ReshapeOp::create(*this, type, value);
     return tt::SplatOp::create(*this, type, value);
   }
@@ -227,8 +222,7 @@ private:
   /// Puts the loop inside one over chunks. Counting trips without sign avoids any overflow.
   void splitLoop() {
     Type type = loop.getLowerBound().getType();
-    Value zero = b.constant(type, 0), one = b.constant(type, 1),
-          full = b.constant(type, chunkTrips);
+    Value zero = b.integer(type, 0), one = b.integer(type, 1), full = b.integer(type, chunkTrips);
     Value lower = loop.getLowerBound(), upper = loop.getUpperBound();
     Value runs = arith::CmpIOp::create(
         b, loop.getUnsignedCmp() ? arith::CmpIPredicate::ult : arith::CmpIPredicate::slt, lower,
@@ -245,7 +239,7 @@ private:
     Value first = arith::AddIOp::create(b, lower, done);
     Value count = arith::MinUIOp::create(b, arith::SubIOp::create(b, trips, done), full);
     Value steps = tt::MakeRangeOp::create(b, chunkTrips);
-    Value narrowCount = resize(count, b.getI32Type());
+    Value narrowCount = b.resizeInteger(count, 32, /*isSigned=*/false);
     isTrip = arith::CmpIOp::create(b, arith::CmpIPredicate::slt, steps,
                                    b.reshape(narrowCount, chunkTrips));
     loop->moveBefore(scf::YieldOp::create(b, loop.getResults()));
@@ -257,17 +251,8 @@ private:
     auto index = arith::AddIOp::create(b, first, loop.getInductionVar());
     loop.getInductionVar().replaceAllUsesExcept(index, index);
     b.setInsertionPoint(loop);
-    lifted.map(loop.getInductionVar(), resize(steps, type));
-  }
-
-  Value resize(Value integers, Type element) {
-    Type from = getElementTypeOrSelf(integers),
-         to = tt::withElementType(integers.getType(), element);
-    if (from == element)
-      return integers;
-    if (from.getIntOrFloatBitWidth() < element.getIntOrFloatBitWidth())
-      return arith::ExtUIOp::create(b, to, integers);
-    return arith::TruncIOp::create(b, to, integers);
+    lifted.map(loop.getInductionVar(),
+               b.resizeInteger(steps, type.getIntOrFloatBitWidth(), /*isSigned=*/false));
   }
 
   static SmallVector<int64_t> withLastAxis(Type type, int64_t size) {
@@ -301,7 +286,7 @@ private:
       result = spread(lift(op->getOperand(0)), value.getType());
     } else {
       auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
-        bool isScalar = !isa<TensorType>(operand.getType());
+        bool isScalar = !isTensor(operand);
         return isScalar ? spread(lift(operand), value.getType()) : lift(operand);
       });
       Operation *wider = b.clone(*op);
@@ -336,9 +321,9 @@ private:
     }
 
     b.setInsertionPoint(access.op);
-    Value trip = resize(loop.getInductionVar(), b.getI64Type());
+    Value trip = b.resizeInteger(loop.getInductionVar(), 64, /*isSigned=*/false);
     Value row = tt::AddPtrOp::create(
-        b, array, arith::MulIOp::create(b, trip, b.constant(trip.getType(), lanes)));
+        b, array, arith::MulIOp::create(b, trip, b.integer(trip.getType(), lanes)));
     if (access.isLoad())
       Value(access.data).replaceAllUsesWith(b.read(row, tt::getShape(access.data.getType())));
     else

@@ -49,23 +49,6 @@ bool Schedule::isStripLoop(Operation *op) const {
 constexpr unsigned lazyCostLimit = 96;
 constexpr unsigned allBits = 64;
 
-static bool isTensor(Value value) { return isa<RankedTensorType>(value.getType()); }
-
-bool isCheap(Operation *op) {
-  if (op->getNumResults() != 1 || !isTensor(op->getResult(0)) ||
-      isa<FloatType>(getElementTypeOrSelf(op->getResult(0))))
-    return false;
-  if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op)) {
-    APInt divisor;
-    return matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) && divisor.isPowerOf2();
-  }
-  return isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::ShLIOp, arith::ShRSIOp,
-             arith::ShRUIOp, arith::AndIOp, arith::OrIOp, arith::XOrIOp, arith::CmpIOp,
-             arith::SelectOp, arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp, arith::MaxUIOp,
-             arith::ExtSIOp, arith::ExtUIOp, arith::TruncIOp, tt::AddPtrOp, tt::BitcastOp,
-             tt::IntToPtrOp, tt::PtrToIntOp>(op);
-}
-
 /// The values from which cheap ops and shape ops compute addresses.
 static DenseSet<Value> findAddressParts(tt::FuncOp function) {
   SmallVector<Value> pending;

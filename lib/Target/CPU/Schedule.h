@@ -48,9 +48,6 @@ using CopyOp = mlir::UnrealizedConversionCastOp;
 /// What `scf.while` passes to its second region and its results is what its condition was given.
 mlir::Value skipForwarding(mlir::Value value);
 
-/// Whether the op is tensor arithmetic of the kind that makes indices and masks.
-bool isCheap(mlir::Operation *op);
-
 /// Whether each strip of the result needs only the same strip of the source.
 bool staysInStrip(tt::GatherOp gather, unsigned counterBits);
 

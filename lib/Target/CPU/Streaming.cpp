@@ -25,6 +25,8 @@ constexpr StringLiteral streamsFromAttr = "cpu.streams_from";
 
 /// About what a last-level cache holds.
 constexpr int64_t cachedBytes = 32 << 20;
+/// Each one is compiled twice, which is too dear in a long unrolled kernel.
+constexpr size_t mostStores = 32;
 
 static bool maySignal(Operation *op) {
   auto load = dyn_cast<tt::LoadOp>(op);
@@ -43,7 +45,7 @@ void markStreamingStores(tt::FuncOp function) {
     if (isa<tt::StoreOp>(op) && !op->getParentOfType<LoopLikeOpInterface>())
       stores.push_back(cast<tt::StoreOp>(op));
   });
-  if (signals)
+  if (signals || stores.size() > mostStores)
     return;
   for (tt::StoreOp store : stores) {
     Value root = findRoot(store.getPtr());

@@ -7,8 +7,6 @@
 
 namespace weft::cpu {
 
-constexpr int64_t cacheLineBytes = 64;
-
 /// Marks the stores that would only push everything else out of the caches in a large grid.
 void markStreamingStores(tt::FuncOp function);
 

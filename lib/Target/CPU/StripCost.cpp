@@ -42,22 +42,20 @@ struct Work {
 };
 
 Work workOf(Operation *op) {
-  if (isa<math::AbsFOp, math::FmaOp, math::SqrtOp, math::CopySignOp>(op))
-    return {1, 0};
-  if (isa<tt::ExternElementwiseOp>(op) || isa<math::MathDialect>(op->getDialect()))
+  if (isMathFunction(op))
     return {20, 5};
   if (isa<arith::TruncFOp, arith::ExtFOp, arith::FPToSIOp, arith::FPToUIOp>(op))
     return {4, 2};
   // A gather has its indices, and addresses that are twice as wide.
   if (isa<tt::LoadOp, tt::StoreOp>(op) && !estimateTrend(op->getOperand(0)).stride)
     return {1, 4};
+  if (isa<math::MathDialect>(op->getDialect()))
+    return {1, 0};
   // Most index arithmetic ends up in scalars.
   if (isCheap(op))
     return {0.25, 1};
   return {1, 1};
 }
-
-bool isTensor(Value value) { return isa<RankedTensorType>(value.getType()); }
 
 bool isRecomputed(Operation *op) {
   return isShapeOp(op) || op->getNumOperands() == 0 || isCheap(op);
@@ -107,7 +105,7 @@ private:
 
   unsigned lanesOf(Value value) const { return std::min(1U << indexBits(value), shape.lanes); }
   bool isResident(Value value) const {
-    return isInStripLoop || 1U << indexBits(value) <= shape.lanes;
+    return isInStripLoop || countElements(value) <= shape.lanes;
   }
 
   unsigned registersOf(Value value, unsigned bits) const {

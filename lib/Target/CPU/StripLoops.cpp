@@ -48,11 +48,8 @@ bool qualifies(scf::ForOp loop) {
       return false;
     if (load || reads(loaded))
       loaded.insert_range(op.getResults());
-    bool isLaneWise = load ? !load.getIsVolatile()
-                           : op.hasTrait<OpTrait::Elementwise>() && isMemoryEffectFree(&op) &&
-                                 op.getNumResults() == 1 && !isShapeOp(&op);
     bool readsCarried = reads(carried);
-    if (!isLaneWise &&
+    if (!isLaneWise(&op) &&
         (readsCarried || !(isShapeOp(&op) || isa<arith::ConstantOp, tt::MakeRangeOp>(op))))
       return false;
     if (readsCarried)
@@ -109,7 +106,7 @@ public:
 private:
   static unsigned costOf(Operation *op) {
     auto load = dyn_cast<tt::LoadOp>(op);
-    if (!load || !isa<TensorType>(load.getType()))
+    if (!load || !isTensor(load))
       return isCheapInteger(op) ? 0 : 1;
     std::optional<int64_t> stride = estimateTrend(load.getPtr()).stride;
     return stride == 0 || stride == pointeeBytes(load.getPtr()) ? 1 : 8;
@@ -195,7 +192,7 @@ void markStripLoops(tt::FuncOp function, const Processor &processor) {
   constexpr unsigned mostRegisters = 4;
   unsigned registerLanes = processor.vectorBits / 32, budget = processor.vectorRegisters / 2;
   function.walk([&](scf::ForOp whole) {
-    if (!qualifies(whole) || 1U << indexBits(whole.getResult(0)) <= mostRegisters * registerLanes)
+    if (!qualifies(whole) || countElements(whole.getResult(0)) <= mostRegisters * registerLanes)
       return;
     for (scf::ForOp loop : LoopSplitter(whole).split(budget)) {
       unsigned registers = std::clamp(budget / loop.getNumResults(), 1U, mostRegisters);

@@ -178,6 +178,12 @@ AllocaInst *VectorBuilder::stackSlot(Type *type) {
   return slot;
 }
 
+AllocaInst *VectorBuilder::variable(Value *initial) {
+  AllocaInst *slot = stackSlot(initial->getType());
+  CreateStore(initial, slot);
+  return slot;
+}
+
 Type *VectorBuilder::storedType(Type *type) {
   return type->isIntOrIntVectorTy(1) ? type->getWithNewBitWidth(8) : type;
 }
@@ -307,8 +313,7 @@ void VectorBuilder::loopWhile(Arm test, Body body) {
 void VectorBuilder::repeat(int64_t count, function_ref<void(Value *)> body) {
   if (count == 1)
     return inNewScope([&] { body(getInt64(0)); });
-  Value *slot = stackSlot(getInt64Ty());
-  CreateStore(getInt64(0), slot);
+  Value *slot = variable(getInt64(0));
   auto step = [&] {
     LoadInst *counter = CreateLoad(getInt64Ty(), slot);
     counter->setMetadata(LLVMContext::MD_range,
@@ -322,8 +327,7 @@ void VectorBuilder::repeat(int64_t count, function_ref<void(Value *)> body) {
 }
 
 void VectorBuilder::forEachSetBit(Value *bits, function_ref<Value *(Value *)> body) {
-  Value *slot = stackSlot(bits->getType());
-  CreateStore(bits, slot);
+  Value *slot = variable(bits);
   auto visitLowest = [&] {
     Value *remaining = CreateLoad(bits->getType(), slot);
     Value *lowest = CreateBinaryIntrinsic(Intrinsic::cttz, remaining, getTrue());

@@ -41,7 +41,6 @@ public:
 
   const Processor &processor;
   unsigned registerBits() const { return processor.vectorBits; }
-  unsigned registerCount() const { return processor.vectorRegisters; }
   /// Whether masks have their own registers, and so cost an access nothing.
   bool hasMaskRegisters() const;
   bool hasMaskedAccess(llvm::Type *element) const;
@@ -68,6 +67,8 @@ public:
   //===--- Memory ---------------------------------------------------------===//
 
   llvm::AllocaInst *stackSlot(llvm::Type *type);
+  /// A new slot that holds `initial`.
+  llvm::AllocaInst *variable(llvm::Value *initial);
   /// In memory an `i1` takes a byte; every other type is itself.
   llvm::Type *storedType(llvm::Type *type);
   int64_t storedBytes(llvm::Type *element);
@@ -104,13 +105,13 @@ public:
                            llvm::ArrayRef<llvm::Value *> operands, llvm::Value *otherwise,
                            LaneBody body);
 
-  /// Each body and arm above is a scope. Its values dominate the insertion point while it is open.
+  /// Each body and arm above is a scope too. A value is reused only while its scope is open.
+  void inNewScope(Body body);
   unsigned currentScope() const { return scope; }
   bool isOpen(unsigned someScope) const { return openScopes[someScope]; }
 
 private:
   llvm::BasicBlock *newBlock(llvm::StringRef name);
-  void inNewScope(Body body);
   bool hasX86Feature(llvm::StringRef feature) const;
   llvm::Value *fromStored(llvm::Type *element, llvm::Value *stored);
   llvm::Value *forFewLanes(unsigned lanes, llvm::Constant *mask,

@@ -145,6 +145,37 @@ def bounds_check_passes_at_both_ends_of_a_tile_that_wraps(k):
 
 
 @check
+def long_tile_is_full_or_cut_in_any_part(k):
+    lanes = k.indices(8192)
+    for first, end in [(0, 8192), (0, 8191), (1500, 8192)]:
+        starts = k.less(k.like(k.input("i32", [first - 1]), lanes), lanes)
+        mask = k.op("andi", starts, k.less(lanes, k.input("i32", [end])))
+        # A loop gives each case a test of its own.
+        k.expect(*k.repeat(1, [lanes], lambda *_, end=end, mask=mask: [
+            k.load(k.array("i32", range(end)), lanes, mask)
+        ]))  # fmt: skip
+
+
+@check
+def sums_pass_between_full_and_masked_strips(k):
+    row, column = k.indices(8, 1), k.indices(1, 128)
+    mask = k.broadcast(k.less(column, k.input("i32", [75])), 8, 128)
+    mask = k.op("andi", mask, k.less(row, k.input("i32", [7])))
+    x = k.load(k.array("i32", range(6 * 128 + 75)), k.indices(8, 128), mask)
+    for axis in (0, 1):
+        k.expect(k.reduce("addi", x, axis))
+        k.expect(k.scan("addi", x, axis))
+
+
+@check
+def full_strip_says_nothing_of_its_mask_elsewhere(k):
+    lanes = k.indices(32, 32)
+    mask = k.less(lanes, k.input("i32", [500]))
+    x = k.load(k.array("i32", range(500)), lanes, mask)
+    k.expect(k.select(k.trans(mask, 1, 0), x, -1))
+
+
+@check
 def matrix_is_stored_by_columns(k):
     for element, rows, columns in [("f32", 32, 16), ("i16", 8, 64), ("f64", 16, 16)]:
         row, column = k.indices(rows, 1), k.indices(1, columns)

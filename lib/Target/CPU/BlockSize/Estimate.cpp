@@ -7,8 +7,8 @@
 
 #include "../CpuOps.h"
 #include "../LowerTritonOps.h"
-#include "../Normalize.h"
 #include "../Optimize.h"
+#include "../Supported.h"
 #include "Work.h"
 
 #include "mlir/IR/OwningOpRef.h"

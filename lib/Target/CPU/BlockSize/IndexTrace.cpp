@@ -110,7 +110,7 @@ public:
 
 private:
   void define(Value value, Corners corners) {
-    if (!isa<TensorType>(value.getType()))
+    if (!isTensor(value))
       include(trace.ranges[value], corners[0] ? corners[0]->trySExtValue() : std::nullopt);
     values[value] = std::move(corners);
   }
@@ -180,7 +180,8 @@ private:
     }
   }
 
-  void noteAccess(Operation *access, Value mask, double weight) {
+  void noteAccess(Operation *access, double weight) {
+    Value mask = maskOf(access);
     auto isFalse = [](const Number &lane) { return lane && lane->isZero(); };
     if (mask && llvm::any_of(values.lookup(mask), isFalse))
       trace.partialRuns[access] += weight;
@@ -210,8 +211,8 @@ private:
   }
 
   void runOp(Operation *op, double weight) {
-    TypeSwitch<Operation *>(op).Case<tt::LoadOp, tt::StoreOp, tt::AtomicRMWOp>(
-        [&](auto access) { noteAccess(access, access.getMask(), weight); });
+    if (isa<tt::LoadOp, tt::StoreOp, tt::AtomicRMWOp>(op))
+      noteAccess(op, weight);
     if (op->getNumResults() != 1 || isa<FloatType>(getElementTypeOrSelf(op->getResult(0))))
       return;
     if (auto id = dyn_cast<tt::GetProgramIdOp>(op))

@@ -11,6 +11,7 @@
 #include "Work.h"
 
 #include "../CpuOps.h"
+#include "../Dot.h"
 #include "../FullTiles.h"
 #include "../Place.h"
 #include "../StripCost.h"
@@ -18,27 +19,23 @@
 #include "IndexTrace.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 
 namespace weft::cpu {
 namespace {
 
-constexpr double lineBytes = 64;
 /// A loop counts, compares and branches.
 constexpr double scalarsInTrip = 3;
 
-bool isTensor(Value value) { return isa<TensorType>(value.getType()); }
-double countElements(Value value) { return std::ldexp(1, static_cast<int>(indexBits(value))); }
+double sizeOf(Value value) { return static_cast<double>(countElements(value)); }
 
 double elementBytes(Value value) {
   Type element = getElementTypeOrSelf(value);
   return element.isIntOrFloat() ? std::max(element.getIntOrFloatBitWidth() / 8.0, 1.0) : 8;
 }
-double bytesOf(Value value) { return countElements(value) * elementBytes(value); }
+double bytesOf(Value value) { return sizeOf(value) * elementBytes(value); }
 
 double rowLength(Value value) {
   return isTensor(value) ? static_cast<double>(tt::getShape(value.getType()).back()) : 1;
@@ -48,24 +45,16 @@ double rowLength(Value value) {
 double weigh(Operation *op) {
   if (isa<CopyOp>(op) || isShapeOp(op) || op->getNumOperands() == 0)
     return 0;
-  if (isa<arith::DivFOp, arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
-          math::SqrtOp, tt::PreciseDivFOp, tt::PreciseSqrtOp>(op))
+  if (isDivision(op))
     return isCheap(op) ? 1 : 10;
   if (isa<arith::FPToSIOp, arith::FPToUIOp>(op))
     return 6;
-  bool isLibrary = isa<math::MathDialect>(op->getDialect()) && !isa<math::FmaOp, math::AbsFOp>(op);
-  return isLibrary || isa<tt::ExternElementwiseOp>(op) ? 16 : 1;
-}
-
-Value maskOf(Operation *op) {
-  return TypeSwitch<Operation *, Value>(op)
-      .Case<tt::LoadOp, tt::StoreOp, tt::AtomicRMWOp>([](auto access) { return access.getMask(); })
-      .Default(Value());
+  return isMathFunction(op) ? 16 : 1;
 }
 
 Work addressWork(Value pointers, double lanes) {
   double row = rowLength(pointers);
-  return lanes < row && row < countElements(pointers) ? Work::Address : Work::Scalar;
+  return lanes < row && row < sizeOf(pointers) ? Work::Address : Work::Scalar;
 }
 
 /// The share of reads that miss when `bytes` are cycled through a cache.
@@ -128,8 +117,8 @@ private:
 
   /// `cycledBytes` go through the caches between two uses of these.
   void addMisses(double bytes, double cycledBytes) {
-    add(Work::NearLine, bytes / lineBytes * missShare(cycledBytes, processor.l1Bytes));
-    add(Work::FarLine, bytes / lineBytes * missShare(cycledBytes, processor.l2Bytes));
+    add(Work::NearLine, bytes / cacheLineBytes * missShare(cycledBytes, processor.l1Bytes));
+    add(Work::FarLine, bytes / cacheLineBytes * missShare(cycledBytes, processor.l2Bytes));
   }
 
   void addMove(double runs, double lanes, Value value) {
@@ -175,7 +164,7 @@ private:
       if (!isAddress && rows > 1)
         add(Work::Shuffle, use.runs * registersFor(use.lanes, value));
       use.lanes = std::min(use.lanes, rows * rowLength(op->getOperand(0)));
-      use.lanes = std::min(use.lanes, countElements(op->getOperand(0)));
+      use.lanes = std::min(use.lanes, sizeOf(op->getOperand(0)));
     }
     for (Value operand : op->getOperands())
       countOperand(group, operand, use);
@@ -185,7 +174,7 @@ private:
 
   void countAccess(Group &group, Operation *op, Value data) {
     Value pointers = op->getOperand(0);
-    double lanes = std::max(countElements(data) / group.strips, 1.0), row = rowLength(data);
+    double lanes = std::max(sizeOf(data) / group.strips, 1.0), row = rowLength(data);
     double registers = registersFor(lanes, data), pieces = std::max(lanes / row, 1.0);
     bool isRegular =
         !isa<tt::AtomicRMWOp, tt::AtomicCASOp>(op) && (row == 1 || trace.hasConsecutiveRows(op));
@@ -205,9 +194,9 @@ private:
     add(Work::Shuffle, group.runs * (pieces - 1));
     add(Work::Scalar, group.runs * pieces);
 
-    double run = trace.isDense(op) ? countElements(data) : row;
+    double run = trace.isDense(op) ? sizeOf(data) : row;
     double rows = group.runs * lanes / run;
-    add(Work::DataLine, rows * std::max(run * elementBytes(data) / lineBytes, 1.0));
+    add(Work::DataLine, rows * std::max(run * elementBytes(data) / cacheLineBytes, 1.0));
     if (!trace.isDense(op))
       add(Work::RowJump, rows);
   }
@@ -215,7 +204,7 @@ private:
   void countReduction(Group &group, Operation *op, unsigned axisNumber) {
     Value source = op->getOperand(0);
     AxisBits axis(source, axisNumber);
-    double lanes = countElements(source) / group.strips, weight = 0;
+    double lanes = sizeOf(source) / group.strips, weight = 0;
     for (Operation &inner : op->getRegion(0).front().without_terminator())
       weight += weigh(&inner);
     double laneBits = std::log2(lanes), registers = registersFor(lanes, source);
@@ -233,14 +222,12 @@ private:
 
   /// A block of the result stays in half of the registers while `k` runs.
   void countProduct(tt::DotOp dot, double runs) {
-    constexpr double mostRows = 8;
     Value result = dot.getD();
-    double registerLanes = processor.vectorBits / 8.0 / elementBytes(result);
+    auto [rowBits, columnBits] = chooseRegisterBlock(dot, processor);
+    double rows = std::exp2(rowBits), columns = std::exp2(columnBits);
     double sums = processor.vectorRegisters / 2.0, depth = rowLength(dot.getA());
-    double columns = std::min(rowLength(result), registerLanes * std::floor(std::sqrt(sums)));
     double across = registersFor(columns, result);
-    double rows = std::min({countElements(result) / rowLength(result), sums / across, mostRows});
-    double blocks = runs * countElements(result) / (rows * columns), trips = blocks * depth;
+    double blocks = runs * sizeOf(result) / (rows * columns), trips = blocks * depth;
     // Fewer sums than this wait for each other.
     add(Work::Product, trips * std::max(rows * across, sums / 2));
     // With RVV a row is one instruction, which waits for its factor from the scalar registers.
@@ -272,9 +259,10 @@ private:
   }
 
   void countPrefetch(Group &group, Value pointers) {
-    double lanes = countElements(pointers) / group.strips;
+    double lanes = sizeOf(pointers) / group.strips;
     countOperand(group, pointers, {lanes, group.runs, addressWork(pointers, lanes)});
-    add(Work::Scalar, group.runs * 2 * std::max(lanes * pointeeBytes(pointers) / lineBytes, 1.0));
+    add(Work::Scalar,
+        group.runs * 2 * std::max(lanes * pointeeBytes(pointers) / cacheLineBytes, 1.0));
   }
 
   void countOp(Group &group, Operation *op) {
@@ -291,16 +279,15 @@ private:
     else
       add(Work::Arithmetic, group.runs * weigh(op) * registersOf(group, op->getResult(0)));
     for (Value operand : op->getOperands())
-      countOperand(
-          group, operand,
-          {std::max(countElements(operand) / group.strips, 1.0), group.runs, Work::Arithmetic});
+      countOperand(group, operand,
+                   {std::max(sizeOf(operand) / group.strips, 1.0), group.runs, Work::Arithmetic});
     for (Value result : op->getResults())
       if (schedule.bufferOf(result) && !isa<tt::ReduceOp>(op))
-        addMove(group.runs, countElements(result) / group.strips, result);
+        addMove(group.runs, sizeOf(result) / group.strips, result);
   }
 
   double registersOf(const Group &group, Value value) const {
-    return isTensor(value) ? registersFor(countElements(value) / group.strips, value) : 0;
+    return isTensor(value) ? registersFor(sizeOf(value) / group.strips, value) : 0;
   }
 
   void countGroup(ArrayRef<Operation *> ops, double strips, double runs) {
@@ -324,9 +311,7 @@ private:
     Value mask = maskOf(access);
     if (!mask)
       return 0;
-    bool isTooLong = llvm::any_of(tt::getShape(mask.getType()),
-                                  [](int64_t size) { return size > 1 << mostTestedIndexBits; });
-    return plan.isLarge || isTooLong ? 1 : trace.partialShareOf(access);
+    return plan.isLarge ? 1 : trace.partialShareOf(access);
   }
 
   void countRegions(Operation *op, double runs) {
@@ -344,7 +329,7 @@ private:
     DenseSet<Value> masks;
     for (Operation &op : *block) {
       if (isa<tt::LoadOp, tt::StoreOp>(op))
-        bytes += countElements(op.getOperand(0)) * pointeeBytes(op.getOperand(0));
+        bytes += sizeOf(op.getOperand(0)) * pointeeBytes(op.getOperand(0));
       if (Value mask = maskOf(&op); mask && masks.insert(mask).second)
         add(Work::Scalar, runs * scalarsInTest);
       if (op.getNumRegions() == 0 || schedule.isStripLoop(&op))

@@ -39,30 +39,12 @@ void CheckBuilder::moveBefore(Operation *op) {
   setLoc(op->getLoc());
 }
 
-Value CheckBuilder::constant(Type type, int64_t value) {
-  Type element = getElementTypeOrSelf(type);
-  TypedAttr number =
-      getIntegerAttr(element, APInt(64, value).trunc(element.getIntOrFloatBitWidth()));
-  if (auto tensor = dyn_cast<RankedTensorType>(type))
-    number = DenseElementsAttr::get(tensor, number);
-  return arith::ConstantOp::create(*this, number);
-}
-
 Value CheckBuilder::indices(Value like) {
   auto tensor = dyn_cast<RankedTensorType>(like.getType());
   if (!tensor)
-    return constant(getI32Type(), 0);
+    return integer(getI32Type(), 0);
   return tt::ReshapeOp::create(*this, tensor.clone(getI32Type()),
                                tt::MakeRangeOp::create(*this, tensor.getNumElements()));
-}
-
-Value CheckBuilder::resize(Value integers, Type type) {
-  if (integers.getType() == type)
-    return integers;
-  if (getElementTypeOrSelf(integers).getIntOrFloatBitWidth() <
-      getElementTypeOrSelf(type).getIntOrFloatBitWidth())
-    return arith::ExtUIOp::create(*this, type, integers);
-  return arith::TruncIOp::create(*this, type, integers);
 }
 
 Value CheckBuilder::both(Value condition, Value mask) {
@@ -71,14 +53,14 @@ Value CheckBuilder::both(Value condition, Value mask) {
 
 Value CheckBuilder::call(StringRef hook, Value mask, ValueRange arguments, Type result) {
   if (!mask)
-    mask = constant(getI1Type(), 1);
+    mask = integer(getI1Type(), 1);
   Type type = tt::withElementType(mask.getType(), result ? result : getI32Type());
   return CallOp::create(*this, type, hook, mask, arguments);
 }
 
 void CheckBuilder::faultIf(Value condition, const Twine &message) {
   Type numbers = tt::withElementType(condition.getType(), getI32Type());
-  call("weft_check_fault", condition, constant(numbers, std::ssize(sites)));
+  call("weft_check_fault", condition, integer(numbers, std::ssize(sites)));
   sites.push_back({getLoc(), CheckSite::Kind::Fault, message.str()});
 }
 

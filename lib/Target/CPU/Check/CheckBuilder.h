@@ -3,7 +3,7 @@
 
 #include "Hooks.h"
 
-#include "weft/Dialect/Triton/TritonDialect.h"
+#include "weft/Dialect/Triton/TensorBuilder.h"
 
 #include <string>
 #include <vector>
@@ -32,19 +32,14 @@ struct AccessOperands {
   CheckSite::Kind kind;
 };
 
-class CheckBuilder : public mlir::ImplicitLocOpBuilder {
+class CheckBuilder : public tt::TensorBuilder {
 public:
-  explicit CheckBuilder(tt::FuncOp function)
-      : ImplicitLocOpBuilder(function.getLoc(), function.getContext()) {}
+  using TensorBuilder::TensorBuilder;
 
   void moveBefore(mlir::Operation *op);
 
-  /// A scalar or tensor of integers that are all `value`.
-  mlir::Value constant(mlir::Type type, int64_t value);
   /// Each element's row-major index, with the shape of `like`.
   mlir::Value indices(mlir::Value like);
-  /// Truncates, or extends with zeros.
-  mlir::Value resize(mlir::Value integers, mlir::Type type);
   /// A null mask is true everywhere.
   mlir::Value both(mlir::Value condition, mlir::Value mask);
 

@@ -54,7 +54,7 @@ private:
     return dense && axis < dense.size() ? (*(dense.begin() + axis)).getSExtValue() : 1;
   }
 
-  Value number(int64_t constant) { return b.constant(shaped(b.getI32Type()), constant); }
+  Value number(int64_t constant) { return b.integer(shaped(b.getI32Type()), constant); }
 
   Value differ(Value x, Value y) {
     return arith::CmpIOp::create(b, arith::CmpIPredicate::ne, x, y);
@@ -71,7 +71,9 @@ private:
   Value findBreaks(unsigned axis, Value distances, int64_t step) {
     Value earlier =
         tt::GatherOp::create(b, value, arith::SubIOp::create(b, positions(axis), distances), axis);
-    Value growth = b.resize(arith::MulIOp::create(b, distances, number(step)), value.getType());
+    Value growth =
+        b.resizeInteger(b.with<arith::MulIOp>(distances, step),
+                        getElementTypeOrSelf(value).getIntOrFloatBitWidth(), /*isSigned=*/false);
     return differ(value, arith::AddIOp::create(b, earlier, growth));
   }
 
@@ -104,8 +106,8 @@ private:
     if (divisor <= 1)
       return;
     Type type = value.getType();
-    Value lowBits = b.constant(type, static_cast<int64_t>(llvm::bit_floor<uint64_t>(divisor)) - 1);
-    Value remains = differ(arith::AndIOp::create(b, value, lowBits), b.constant(type, 0));
+    Value lowBits = b.integer(type, static_cast<int64_t>(llvm::bit_floor<uint64_t>(divisor)) - 1);
+    Value remains = differ(arith::AndIOp::create(b, value, lowBits), b.integer(type, 0));
     faultIf(b.both(remains, runStarts), tt::divisibilityHint, axis);
   }
 

@@ -27,7 +27,7 @@ public:
       if (isa<scf::SCFDialect>(op.getDialect()))
         visitControlFlow(&op);
       else if (isa<ub::PoisonOp>(op))
-        shadows[op.getResult(0)] = b.constant(tt::getMaskType(op.getResult(0).getType()), 1);
+        shadows[op.getResult(0)] = b.integer(tt::getMaskType(op.getResult(0).getType()), 1);
       else if (llvm::any_of(op.getOperands(), [&](Value value) { return shadows.contains(value); }))
         propagate(&op);
     }
@@ -36,7 +36,7 @@ public:
 private:
   Value shadowOf(Value value) {
     Value shadow = shadows.lookup(value);
-    return shadow ? shadow : b.constant(tt::getMaskType(value.getType()), 0);
+    return shadow ? shadow : b.integer(tt::getMaskType(value.getType()), 0);
   }
 
   SmallVector<Value> shadowsOf(ValueRange values) {
@@ -118,7 +118,7 @@ private:
     };
     if (auto select = dyn_cast<arith::SelectOp>(op)) {
       Value chosen = arith::SelectOp::create(b, select.getCondition(), inputs[1], inputs[2]);
-      return arith::SelectOp::create(b, inputs[0], b.constant(chosen.getType(), 1), chosen);
+      return arith::SelectOp::create(b, inputs[0], b.integer(chosen.getType(), 1), chosen);
     }
     if (auto gather = dyn_cast<tt::GatherOp>(op))
       return anyOf(

@@ -83,9 +83,9 @@ void checkRaces(CheckBuilder &builder, tt::FuncOp function, uint32_t warps) {
       auto shaped = [&](Type element) {
         return tt::withElementType(access->pointers.getType(), element);
       };
-      Value mask = access->mask ? access->mask : builder.constant(shaped(builder.getI1Type()), 1);
+      Value mask = access->mask ? access->mask : builder.integer(shaped(builder.getI1Type()), 1);
       builder.call("weft_check_access", mask,
-                   {builder.constant(shaped(builder.getI32Type()), siteOf[op]),
+                   {builder.integer(shaped(builder.getI32Type()), siteOf[op]),
                     builder.indices(mask), access->pointers});
     }
   });

@@ -32,7 +32,7 @@ static bool hasExpectedTypes(tt::ElementwiseInlineAsmOp op, NativeSharedOp share
 }
 
 static void checkAddress(CheckBuilder &b, Value address, Value mask, unsigned bytes) {
-  auto number = [&](int64_t value) { return b.constant(address.getType(), value); };
+  auto number = [&](int64_t value) { return b.integer(address.getType(), value); };
   using enum arith::CmpIPredicate;
   b.faultIf(
       b.both(arith::CmpIOp::create(b, ugt, address, number(checkedSharedBytes - bytes)), mask),
@@ -44,7 +44,7 @@ static void checkAddress(CheckBuilder &b, Value address, Value mask, unsigned by
 
 static Value pointTo(CheckBuilder &b, Value buffer, Value address, Type element) {
   auto shaped = [&](Type type) { return tt::withElementType(address.getType(), type); };
-  if (isa<TensorType>(address.getType()))
+  if (isTensor(address))
     buffer = tt::SplatOp::create(b, shaped(buffer.getType()), buffer);
   return tt::BitcastOp::create(b, shaped(tt::PointerType::get(element)),
                                tt::AddPtrOp::create(b, buffer, address));
@@ -55,7 +55,7 @@ static void update(CheckBuilder &b, Value buffer, ValueRange operands, NativeSha
   constexpr std::array kinds = {Add, FAdd, Min, Max, UMin, UMax, And, Or, Xor};
   tt::AtomicKind kind = kinds[static_cast<size_t>(shared.update)];
   Type element = b.getIntegerType(shared.bits);
-  Value value = b.resize(operands[2], tt::withElementType(operands[2].getType(), element));
+  Value value = b.resizeInteger(operands[2], shared.bits, /*isSigned=*/false);
   if (kind == FAdd) {
     element = shared.bits == 16 ? b.getF16Type() : b.getF32Type();
     element = shared.bits == 64 ? b.getF64Type() : element;
@@ -72,7 +72,7 @@ static SmallVector<Value> tie(CheckBuilder &b, SmallVector<Value> fields) {
   Value all = fields.front();
   for (Value field : llvm::drop_begin(fields))
     all = arith::OrIOp::create(b, all, field);
-  Value either = b.resize(all, tt::getMaskType(all.getType()));
+  Value either = b.resizeInteger(all, 1, /*isSigned=*/false);
   for (Value &field : fields)
     field = arith::SelectOp::create(b, either, field, field);
   return fields;
@@ -86,21 +86,22 @@ static SmallVector<Value> access(CheckBuilder &b, Value buffer, tt::ElementwiseI
   Type type = tt::withElementType(address.getType(), element);
   auto pointerTo = [&](size_t field) -> Value {
     return tt::AddPtrOp::create(b, pointTo(b, buffer, address, element),
-                                b.constant(address.getType(), static_cast<int64_t>(field)));
+                                b.integer(address.getType(), static_cast<int64_t>(field)));
   };
   SmallVector<Value> fields;
   if (shared.kind == Kind::Store) {
     for (Value value : op.getOperands().drop_front(2))
-      fields.push_back(b.resize(value, type));
+      fields.push_back(b.resizeInteger(value, shared.bits, /*isSigned=*/false));
     for (auto [field, value] : llvm::enumerate(tie(b, fields)))
       tt::StoreOp::create(b, pointerTo(field), value, mask);
     return {};
   }
   for (unsigned field = 0; field < shared.count; ++field)
-    fields.push_back(tt::LoadOp::create(b, pointerTo(field), mask, b.constant(type, 0)));
+    fields.push_back(tt::LoadOp::create(b, pointerTo(field), mask, b.integer(type, 0)));
   fields = tie(b, fields);
   for (auto [field, result] : llvm::zip(fields, op.getResults()))
-    field = b.resize(field, result.getType());
+    field = b.resizeInteger(field, getElementTypeOrSelf(result).getIntOrFloatBitWidth(),
+                            /*isSigned=*/false);
   return fields;
 }
 
@@ -125,7 +126,7 @@ void expandNativeShared(CheckBuilder &b, tt::FuncOp function, uint32_t warps) {
       results = access(b, buffer, op, *shared);
     }
     while (results.size() < op.getNumResults())
-      results.push_back(b.constant(op.getType(results.size()), 0));
+      results.push_back(b.integer(op.getType(results.size()), 0));
     op->replaceAllUsesWith(results);
     op.erase();
   });

@@ -49,10 +49,10 @@ void makeResumable(Function &function, ArrayRef<Pause> pauses, Tables &tables) {
     if (any_of(value.uses(), [&](const Use &use) { return !dominators.dominates(&value, use); }))
       kept.push_back(&value);
   for (Instruction *value : kept) {
-    tables.frameBytes = alignTo(tables.frameBytes, sizeof(uint64_t));
-    uint64_t sizeBytes = function.getDataLayout().getTypeAllocSize(value->getType());
-    moveToFrame(*DemoteRegToStack(*value), tables.frameBytes);
-    tables.frameBytes += sizeBytes;
+    AllocaInst *slot = DemoteRegToStack(*value);
+    uint64_t offsetBytes = alignTo(tables.frameBytes, slot->getAlign());
+    tables.frameBytes = offsetBytes + *slot->getAllocationSize(function.getDataLayout());
+    moveToFrame(*slot, offsetBytes);
   }
 }
 
