@@ -181,5 +181,5 @@ wheel: build .venv-python/installed
 check-python: wheel
 	.venv-python/bin/pip install --quiet --disable-pip-version-check --force-reinstall --no-deps \
 	  build/wheel/*.whl
-	.venv-python/bin/pytest --quiet python/tests $(ARGS)
-	run-clang-tidy-22 -p build/python -quiet -hide-progress python/native/
+	.venv-python/bin/pytest --quiet --numprocesses=2 --dist=loadfile python/tests $(ARGS)
+	$(TIDY) -p build/python python/native/

@@ -21,6 +21,7 @@ def run_python(script, **settings):
         env=os.environ | settings,
         stderr=subprocess.STDOUT,
         text=True,
+        timeout=600,
     )
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 import weft
+from conftest import run_python
 
 
 def floats(count=8):
@@ -153,6 +154,29 @@ def test_fault_on_the_cpu_raises_and_is_forgiven(kernels):
         kernels.saxpy[1, 32](1, None, y, 8)
     kernels.saxpy[1, 32](1, floats() + 1, y, 8)
     assert set(y) == {1}
+
+
+def test_fault_in_one_block_ends_those_that_wait_for_it():
+    script = """
+import array, weft
+meet = weft.compile('''
+    #include <cooperative_groups.h>
+    __global__ void meet(int *first, int *second) {
+      (blockIdx.x ? second : first)[0] = 1;
+      cooperative_groups::this_grid().sync();
+      if (blockIdx.x == 0) first[1] = second[0];
+    }''').meet.configure(2, 1, cooperative=True)
+first, second = array.array("i", [0, 0]), array.array("i", [0])
+try:
+    meet(first, None)
+except weft.LaunchError as error:
+    print(error)
+meet(first, second)
+print(*first)
+"""
+    failure, result = run_python(script, WEFT_NUM_THREADS="2").splitlines()
+    assert "illegal memory access" in failure
+    assert result == "1 1"
 
 
 def test_trap_raises_and_division_by_zero_does_not(device):

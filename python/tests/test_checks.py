@@ -13,7 +13,8 @@ __global__ void reverse(int *data, bool waits) {
   row[threadIdx.x] = data[threadIdx.x];
   if (waits) __syncthreads();
   data[threadIdx.x] = row[63 - threadIdx.x];
-}"""
+}
+__global__ void speak(int *out) { printf("before\\n"); out[1] = 0; }"""
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +35,12 @@ def test_access_outside_an_array_is_not_made(sanitized, first, where):
 def test_null_pointer_is_told_from_an_overrun(sanitized):
     with pytest.raises(weft.LaunchError, match="comes from a null pointer"):
         sanitized.fill[1, 8](None, 0)
+
+
+def test_output_before_a_finding_is_not_left_for_the_next_launch(sanitized, capfd):
+    with pytest.raises(weft.LaunchError, match="out-of-bounds"):
+        sanitized.speak[1, 1](np.zeros(1, np.int32))
+    assert capfd.readouterr().out == "before\n"
 
 
 def test_race_fails_each_launch_that_has_it(sanitized):

@@ -4,16 +4,13 @@ import array
 import ctypes
 import dataclasses
 import multiprocessing
-import os
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import torch
 import weft
-from conftest import INPUTS
+from conftest import INPUTS, run_python
 
 
 class OnlyDlpack:
@@ -198,10 +195,5 @@ y, x = torch.ones(2, 1 << 16, device="{device}")
 weft.load("{INPUTS / "kernels.cu"}").saxpy[256, 256](2, x, y, len(x))
 print(x.unique().tolist(), y.unique().tolist())
 """
-    output = subprocess.check_output(
-        [sys.executable, "-c", script],
-        env=os.environ | {"WEFT_TUNE": "1", "WEFT_LOG": "1"},
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
+    output = run_python(script, WEFT_TUNE="1", WEFT_LOG="1")
     assert output.endswith(" wins\n[1.0] [3.0]\n")

@@ -13,10 +13,10 @@ from typing import Any
 import torch
 import triton
 
+from weft._assumptions import SMALL_LIMIT, Dim3
 from weft._driver_parameters import place_of
 from weft._errors import CompileError, LaunchError
 from weft._launch_helpers import _aligned_bytes, _require, _require_apart
-from weft._stored_module import SMALL_LIMIT, Dim3
 from weft.triton_worker import compile_kernel
 
 SINK_BYTES = 65536

@@ -20,12 +20,13 @@ from typing import Any
 import torch
 import triton
 
+from weft._assumptions import Dim3, describe_launch
 from weft._driver_parameters import Parameters
 from weft._driver_program import Program, target_of
 from weft._errors import CompileError
 from weft._installation import run_compiler
 from weft._launch_helpers import _dim3, _integer, _load_variables, _require
-from weft._stored_module import Dim3, StoredModule, describe_launch
+from weft._stored_module import StoredModule
 
 __all__ = ["Kernel", "load"]
 

@@ -50,6 +50,15 @@ void requireGpus() {
                             "driver or Triton is missing; 'weft devices' says which");
 }
 
+void recover(Context &context) {
+  context.forgive();
+  if (isGpu(context))
+    return;
+  // What a kernel printed or asserted before its fault must not be left for the next launch.
+  apiCall([&] { context.reports.collectAll(); });
+  context.forgive();
+}
+
 /// Makes a device current, and afterwards restores the driver's context: other libraries take that
 /// for their current GPU.
 class DeviceScope {
@@ -63,7 +72,7 @@ public:
   }
   ~DeviceScope() {
     if (context.isPoisoned())
-      context.forgive();
+      recover(context);
     if (previous)
       driver().cuCtxSetCurrent(previous);
   }
@@ -137,6 +146,13 @@ void admit(Kernel &kernel, const Launch &launch) {
   kernel.validate(launch);
 }
 
+/// An abandoned launch leaves the count of the blocks that had arrived.
+void clearGridBarrier(Kernel &kernel) {
+  if (const weft::DataSymbol *barrier = kernel.module.findSymbol("__weft_grid_barrier"))
+    kernel.context.clear(kernel.context.segment(kernel.module).start() + barrier->offsetBytes,
+                         barrier->sizeBytes);
+}
+
 } // namespace
 
 void __cudaGuestStart(const char *python) {
@@ -188,6 +204,8 @@ __weft_outcome __cudaGuestLaunch(const void *stub, const __weft_guest_launch *re
     launch.arrays = {request->arrays, request->arrayCount};
     Kernel &kernel = Kernel::find(scope.context, stub);
     admit(kernel, launch);
+    if (launch.cooperative && request->device == cudaCpuDeviceId)
+      clearGridBarrier(kernel);
     StagedArrays copies(scope.context);
     if (usesOpenCl())
       copies.upload(std::exchange(launch.arrays, {}));
@@ -233,7 +251,7 @@ __weft_outcome __cudaGuestSupervise(cudaError_t (*launch)(void *), void *state,
       code = apiCall([&] { deliverReports(context, stream, onGpu); });
     isFatal = context.isPoisoned();
     if (isFatal)
-      context.forgive();
+      recover(context);
   });
   if (delivery == cudaSuccess && !isFatal)
     return {code, nullptr};

@@ -35,6 +35,7 @@ struct CpuProgram::Run {
   void *globals;
   std::array<uint32_t, 3> grid;
   uint64_t scratchBytes;
+  FaultGroup &cooperating;
 };
 
 CpuProgram::CpuProgram(const Manifest &manifest, CpuKernelEntry entry, uint64_t workspaceBytes,
@@ -49,7 +50,8 @@ void CpuProgram::launch(const Launch &launch, void *globals) {
     programs = {{std::min(programs.total(), resident), 1, 1}};
   }
   const uint64_t count = programs.total();
-  Run run = {launch, globals, {}, 0};
+  FaultGroup cooperating;
+  Run run = {launch, globals, {}, 0, cooperating};
   std::ranges::copy(programs.counts, run.grid.begin());
   if (plan.uses(Argument::Kind::Scratch))
     run.scratchBytes = plan.scratchStride(launch) * (plan.persistent() ? count : 1);
@@ -97,7 +99,8 @@ void CpuProgram::runPrograms(const Run &run, uint64_t begin, uint64_t end) {
                      {run.globals, buffer + workspaceBytes, buffer + sinkOffset});
 
   const DefaultFloatMode mode;
-  if (!runCatchingFaults([&] { entry(arguments, run.grid.data(), begin, end, buffer); }))
+  auto runKernel = [&] { entry(arguments, run.grid.data(), begin, end, buffer); };
+  if (!(run.launch.cooperative ? run.cooperating.run(runKernel) : runCatchingFaults(runKernel)))
     engine.fault = cudaErrorIllegalAddress;
 }
 

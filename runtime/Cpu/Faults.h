@@ -1,6 +1,12 @@
 //===- Faults.h - Surviving a kernel's bad memory access ------------------===//
 #pragma once
 
+#include <atomic>
+#include <functional>
+#include <mutex>
+#include <pthread.h>
+#include <vector>
+
 namespace weft::runtime {
 
 /// Calls `run(argument)`, and returns false if it was abandoned at a bad access. It must own
@@ -15,5 +21,19 @@ bool runCatchingFaults(const Body &body) {
 
 /// From inside `run`: abandons it, as a bad access would.
 [[noreturn]] void abandonKernel();
+
+/// Threads whose kernels may wait for each other. Once one is abandoned, the rest would wait for
+/// ever, so they are abandoned too.
+class FaultGroup {
+public:
+  /// Like `runCatchingFaults`.
+  bool run(const std::function<void()> &body);
+  bool hasFailed() const { return failed; }
+
+private:
+  std::mutex mutex;
+  std::vector<pthread_t> members;
+  std::atomic<bool> failed = false;
+};
 
 } // namespace weft::runtime

@@ -146,7 +146,7 @@ class Session:
     ) -> tuple[Callable[..., None], dict[str, Any]]:
         """Also gives `values` the types that the launcher asks for."""
         import torch
-        from weft._stored_module import describe_launch
+        from weft._assumptions import describe_launch
 
         assumptions = json.dumps(describe_launch(kernel["slots"], values, *shapes, pins=True))
         key = kernel["name"] + assumptions
