@@ -65,7 +65,8 @@ bool shareStride(scf::ForOp loop, AxisAnalysis &axes) {
   return true;
 }
 
-void countTrips(Kernel kernel, scf::ForOp loop, AxisAnalysis &axes) {
+/// Returns whether the loop, and so its results, are still there.
+bool countTrips(Kernel kernel, scf::ForOp loop, AxisAnalysis &axes) {
   ScalarBuilder outside(loop);
   Value first = loop.getLowerBound();
   Value step = loop.getStep();
@@ -93,7 +94,8 @@ void countTrips(Kernel kernel, scf::ForOp loop, AxisAnalysis &axes) {
     Value count =
         outside.constant(first.getType(), llvm::divideCeilSigned(length.constant, *fixedStep));
     loop.replaceAllUsesWith(runUnmasked(count));
-    return loop.erase();
+    loop.erase();
+    return false;
   }
 
   // Lanes whose bounds are computed, not loaded, mostly agree, and need no mask for as long as they
@@ -117,6 +119,7 @@ void countTrips(Kernel kernel, scf::ForOp loop, AxisAnalysis &axes) {
     return std::pair(builder.compare(Predicate::slt, trip, trips), getCounter(builder, trip));
   });
   guard->setAttr(inhabitedAttr, outside.getUnitAttr());
+  return true;
 }
 
 } // namespace
@@ -130,11 +133,9 @@ void makeLoopsUniform(Kernel kernel) {
       if (axes.isUniform(loop.getInductionVar()) && axes.isUniform(loop.getUpperBound()))
         return WalkResult::advance();
       changed = true;
-      if (shareStride(loop, axes))
-        return WalkResult::skip();
-      // This makes values that the analysis has not seen.
-      countTrips(kernel, loop, axes);
-      return WalkResult::interrupt();
+      // The analysis has seen neither the new values in a loop nor the results of a new one.
+      bool isKept = shareStride(loop, axes) || countTrips(kernel, loop, axes);
+      return isKept ? WalkResult::skip() : WalkResult::interrupt();
     });
   }
 }
