@@ -61,7 +61,11 @@ uint32_t chooseSide(Value extent, uint32_t least, uint32_t most) {
 TilePlan chooseForCpu(Kernel kernel, const KernelProfile &profile, TilePlan plan) {
   Freedom freedom = findFreedom(kernel);
   uint32_t lanes = std::clamp(getAffordableLanes(kernel), 256U, 1024U);
-  if (profile.hasLoop || kernel.get(Property::LocalBytes))
+  // A loop that carries nothing keeps nothing in registers, and its trips are best read whole.
+  bool carries = profile.hasWhile || llvm::any_of(collect<scf::ForOp>(kernel), [](scf::ForOp loop) {
+                   return loop.getNumResults() > 0;
+                 });
+  if (carries || kernel.get(Property::LocalBytes))
     lanes = 64;
   // More rows than this, walked at once, push each other out of the cache.
   if (profile.hasRaggedLoop || (profile.hasLoop && profile.scatters))

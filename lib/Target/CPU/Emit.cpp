@@ -78,15 +78,20 @@ private:
   /// What the code being emitted knows of its bounds checks. A settled tile gets no more versions.
   enum class Tile : uint8_t { Untested, Partial, Settled };
 
+  /// Clearing bits that are known to be clear lets LLVM's analyses see that they are.
+  llvm::Value *clearLowBits(llvm::Value *integer, unsigned count) {
+    unsigned width = integer->getType()->getIntegerBitWidth();
+    return b.CreateAnd(integer, APInt::getBitsSetFrom(width, std::min(count, width)));
+  }
+
   void loadArgument(tt::FuncOp function, BlockArgument argument, llvm::Value *words) {
     unsigned number = argument.getArgNumber();
     llvm::Type *type = evaluator.elementType(argument);
     llvm::Value *value =
         b.CreateLoad(b.storedType(type), b.CreateConstGEP1_32(b.getInt64Ty(), words, number));
-    // Clearing the bits that the hint says are clear lets LLVM's analyses see them.
     auto hint = function.getArgAttrOfType<IntegerAttr>(number, tt::divisibilityHint);
     if (hint && hint.getValue().isPowerOf2() && type->isIntegerTy())
-      value = b.CreateAnd(value, b.constants(value->getType(), -hint.getValue().getSExtValue()));
+      value = clearLowBits(value, hint.getValue().logBase2());
     evaluator.define(argument, type->isIntegerTy(1) ? b.CreateIsNotNull(value) : value);
   }
 
@@ -137,10 +142,12 @@ private:
     llvm::Value *upper = evaluator.evaluate(op.getUpperBound(), Place());
     llvm::Value *step = evaluator.evaluate(op.getStep(), Place());
     auto isBelow = op.getUnsignedCmp() ? llvm::CmpInst::ICMP_ULT : llvm::CmpInst::ICMP_SLT;
+    unsigned zeros = std::min(b.knownBits(lower).countMinTrailingZeros(),
+                              b.knownBits(step).countMinTrailingZeros());
     llvm::Value *indexSlot = b.variable(lower);
     auto runOnce = [&] {
       llvm::Value *index = b.CreateLoad(lower->getType(), indexSlot);
-      evaluator.define(op.getInductionVar(), index);
+      evaluator.define(op.getInductionVar(), clearLowBits(index, zeros));
       receive(op.getRegionIterArgs(), slots);
       if (schedule.isStripLoop(op))
         send(op.getYieldedValues(), slots);
@@ -278,14 +285,13 @@ private:
   }
 
   void emitStrip(const Stage &stage, function_ref<bool(Value)> isOutside) {
-    auto emitMembers = [&] {
-      emitSkippingIdleRuns(evaluator, stage.nest, [&](Operation *member) { emitOp(member); });
-    };
     auto emitGuarded = [&] {
       llvm::Value *hasWork = b.getInt1(stage.guards.empty());
       for (Value mask : stage.guards)
         hasWork = b.CreateOr(hasWork, b.any(evaluator.evaluate(mask)));
-      b.ifThen(hasWork, emitMembers);
+      b.ifThen(hasWork, [&] {
+        emitSkippingIdleRuns(evaluator, stage.nest, [&](Operation *member) { emitOp(member); });
+      });
     };
     MaskTest test =
         tile == Tile::Partial ? testMasks(evaluator, stage.nest, isOutside) : MaskTest{};

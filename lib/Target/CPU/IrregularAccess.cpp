@@ -21,6 +21,10 @@ llvm::Value *Access::emitIrregular() {
     return guess(*trend.stride, [&] { return accessTwoRuns(*trend.stride, ifInRuns); });
   if (trend.stride)
     return guess(*trend.stride, ifInRuns);
+  // With RVV a test takes as long as an indexed access, and for computed addresses it seldom
+  // passes.
+  if (b.processor.hasRvv && !dependsOnData(pointers))
+    return lastResort();
   if (!isLoad)
     return guess(bytes, ifInRuns);
   return guess(
@@ -161,7 +165,9 @@ llvm::Value *Access::findBreaks() {
 llvm::Value *Access::accessRuns(Arm otherwise) {
   constexpr unsigned lanesPerBreak = 8;
   unsigned lanes = strip.lanes();
-  if (lanes < lanesPerBreak || lanes > mostMaskLanes || !b.hasMaskedAccess(element))
+  // With RVV, finding the runs takes longer than an indexed access does.
+  if (b.processor.hasRvv || lanes < lanesPerBreak || lanes > mostMaskLanes ||
+      !b.hasMaskedAccess(element))
     return otherwise();
   llvm::Value *active = b.widen(maskAt(strip), lanes);
   auto asBits = [&](llvm::Value *some) { return b.CreateBitCast(some, b.getIntNTy(lanes)); };
@@ -200,6 +206,13 @@ llvm::Value *Access::gatherOrScatter() {
   if (laneCount(addresses) == 1 || isSparse || (lanes < 8 && !b.processor.hasRvv) ||
       lanes > mostMaskLanes || !(isLoad ? b.hasGather(element) : b.hasScatter(element)))
     return laneByLane(/*isVolatile=*/false);
+  // RVV does not scale indices, and LLVM hoists the scaling out of loops only if it is spelled out.
+  if (auto offsets =
+          b.processor.hasRvv ? splitAddresses(evaluator, pointers, strip) : std::nullopt) {
+    llvm::Value *indices = b.CreateSExt(offsets->indices, vectorOf(b.getInt64Ty(), lanes));
+    addresses =
+        b.CreatePtrAdd(offsets->base, b.CreateShl(indices, llvm::Log2_64(b.storedBytes(element))));
+  }
   if (isLoad)
     return b.CreateMaskedGather(vectorOf(element, lanes), addresses, llvm::Align(), active,
                                 zero(lanes));

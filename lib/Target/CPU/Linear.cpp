@@ -10,8 +10,6 @@
 #include "Evaluator.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "llvm/Analysis/ValueTracking.h"
-#include "llvm/Support/KnownBits.h"
 
 using namespace mlir;
 
@@ -155,13 +153,9 @@ private:
     return b.CreateAdd(b.widen(x.base, place.lanes()), b.constants(type, x.offsets));
   }
 
-  llvm::KnownBits knownBits(llvm::Value *scalar) {
-    return llvm::computeKnownBits(scalar, b.module().getDataLayout());
-  }
-
   /// Whether the offsets fit in low bits that are zero in the base, so that adding never carries.
   bool hasRoomForOffsets(const Linear &x) {
-    unsigned zeros = std::min(knownBits(x.base).countMinTrailingZeros(), widthOf(x) - 1);
+    unsigned zeros = std::min(b.knownBits(x.base).countMinTrailingZeros(), widthOf(x) - 1);
     return llvm::all_of(x.offsets, [&](int64_t offset) { return offset >> zeros == 0; });
   }
 
@@ -171,7 +165,7 @@ private:
     offsets.Zero.setAllBits();
     for (int64_t offset : x.offsets)
       offsets.Zero &= ~APInt(widthOf(x), offset, /*isSigned=*/true);
-    return ~llvm::KnownBits::add(knownBits(x.base), offsets).Zero;
+    return ~llvm::KnownBits::add(b.knownBits(x.base), offsets).Zero;
   }
 
   Linear add(const Linear &x, const Linear &y) {
@@ -231,7 +225,7 @@ private:
     if (!isa<arith::DivUIOp, arith::DivSIOp, arith::RemUIOp, arith::RemSIOp>(op) || constant <= 0 ||
         !llvm::isPowerOf2_64(constant))
       return std::nullopt;
-    if (isa<arith::DivSIOp, arith::RemSIOp>(op) && !knownBits(x.base).isNonNegative())
+    if (isa<arith::DivSIOp, arith::RemSIOp>(op) && !b.knownBits(x.base).isNonNegative())
       x.holds = b.CreateAnd(x.holds, b.CreateIsNotNeg(x.base));
     return isa<arith::RemUIOp, arith::RemSIOp>(op)
                ? keep(constant - 1)

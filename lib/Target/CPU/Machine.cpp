@@ -57,6 +57,9 @@ std::unique_ptr<TargetMachine> createMachine(const Processor &processor) {
     options.MCOptions.ABIName = "lp64d";
   if (processor.hasRvv) {
     features.AddFeature("zvl" + std::to_string(processor.vectorBits) + "b");
+    // For some cores LLVM would keep each scalar operand in a group of its own, which StripCost.cpp
+    // has not left room for.
+    features.AddFeature("no-sink-splat-operands", /*Enable=*/false);
     limitRegisterGroups(processor.lmul ? processor.lmul : largestGroup);
   }
   return std::unique_ptr<TargetMachine>(findBackEnd(processor).createTargetMachine(

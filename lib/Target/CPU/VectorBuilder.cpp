@@ -7,6 +7,7 @@
 
 #include "VectorBuilder.h"
 
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -156,6 +157,10 @@ Constant *VectorBuilder::constants(Type *element, ArrayRef<int64_t> values) {
     return ConstantInt::get(element, value, /*IsSigned=*/true, /*ImplicitTrunc=*/true);
   });
   return lanes.size() == 1 ? lanes.front() : ConstantVector::get(lanes);
+}
+
+KnownBits VectorBuilder::knownBits(Value *scalar) const {
+  return computeKnownBits(scalar, function.getDataLayout());
 }
 
 Value *VectorBuilder::any(Value *mask) {

@@ -12,6 +12,7 @@
 #include "llvm/Analysis/InstSimplifyFolder.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/Support/KnownBits.h"
 
 #include <vector>
 
@@ -61,6 +62,7 @@ public:
   /// As `pick`, with `sources` known only at run time. Each is in range.
   llvm::Value *permute(llvm::Value *value, llvm::Value *sources);
   llvm::Constant *constants(llvm::Type *element, llvm::ArrayRef<int64_t> values);
+  llvm::KnownBits knownBits(llvm::Value *scalar) const;
   llvm::Value *any(llvm::Value *mask);
   llvm::Value *all(llvm::Value *mask);
 

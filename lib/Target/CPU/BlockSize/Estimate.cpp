@@ -29,6 +29,7 @@ struct Price {
 constexpr Price prices[] = {
     {Work::Arithmetic, &Estimate::arithmetic, 0.5,  2},
     {Work::Product,    &Estimate::arithmetic, 0.7,  1.5},
+    {Work::Wait,       &Estimate::overhead,   0,    6},
     {Work::Access,     &Estimate::arithmetic, 0.7,  1},
     {Work::Lane,       &Estimate::arithmetic, 0.3,  4},
     {Work::Pattern,    &Estimate::overhead,   0.5,  0.5},

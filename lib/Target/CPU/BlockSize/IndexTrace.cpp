@@ -21,8 +21,9 @@ namespace weft::cpu {
 namespace {
 
 using Number = std::optional<APInt>;
-/// The first element, the last, and the last of the first row.
-using Corners = std::array<Number, 3>;
+/// In a corner's number, these bits stand for the end of the last axis and for that of the others.
+constexpr unsigned right = 1, bottom = 2;
+using Corners = std::array<Number, 4>;
 
 /// What a loop whose bounds come from memory is taken to run.
 constexpr double guessedTrips = 16;
@@ -83,6 +84,13 @@ Number apply(Operation *op, const APInt &x, const APInt &y) {
       .Default(std::nullopt);
 }
 
+bool changesLastAxis(Operation *op) {
+  if (auto transpose = dyn_cast<tt::TransOp>(op))
+    return transpose.getOrder().back() + 1 != std::ssize(transpose.getOrder());
+  auto expand = dyn_cast<tt::ExpandDimsOp>(op);
+  return expand && expand.getAxis() + 1 == expand.getType().getRank();
+}
+
 void include(IndexTrace::Range &range, std::optional<int64_t> number) {
   range.isOpen |= !number;
   range.least = std::min(range.least, number.value_or(INT64_MAX));
@@ -119,7 +127,7 @@ private:
     Number bits;
     if (number && !isa<FloatType>(getElementTypeOrSelf(value)))
       bits = APInt(widthOf(value), *number, /*isSigned=*/true, /*implicitTrunc=*/true);
-    define(value, Corners{bits, bits, bits});
+    define(value, Corners{bits, bits, bits, bits});
   }
 
   std::optional<int64_t> scalar(Value value) const {
@@ -181,11 +189,9 @@ private:
   }
 
   void noteAccess(Operation *access, double weight) {
-    Value mask = maskOf(access);
-    auto isFalse = [](const Number &lane) { return lane && lane->isZero(); };
-    if (mask && llvm::any_of(values.lookup(mask), isFalse))
-      trace.partialRuns[access] += weight;
-    auto [first, last, endOfRow] = values.lookup(access->getOperand(0));
+    if (Extent extent = extents.lookup(maskOf(access)); extent != Extent())
+      trace.partialRuns[access][extent] += weight;
+    auto [first, endOfRow, startOfLastRow, last] = values.lookup(access->getOperand(0));
     ArrayRef<int64_t> shape = tt::getShape(access->getOperand(0).getType());
     if (first && endOfRow && !shape.empty() && (*endOfRow - *first).ult(shape.back()))
       trace.inRows.insert(access);
@@ -196,18 +202,45 @@ private:
   Number compute(Operation *op, unsigned corner) {
     auto operand = [&](unsigned number) { return values.lookup(op->getOperand(number))[corner]; };
     if (auto range = dyn_cast<tt::MakeRangeOp>(op))
-      return APInt(32, corner == 0 ? range.getStart() : range.getEnd() - 1);
+      return APInt(32, corner & right ? range.getEnd() - 1 : range.getStart());
     if (APInt constant; matchPattern(op, m_ConstantInt(&constant)))
       return constant;
-    // Along a new last axis, the first row is the operand's first element.
-    if (auto expand = dyn_cast<tt::ExpandDimsOp>(op);
-        expand && corner == 2 && expand.getAxis() + 1 == expand.getType().getRank())
-      corner = 0;
+    if (isa<tt::ExpandDimsOp>(op) && changesLastAxis(op))
+      corner = corner & bottom ? right | bottom : 0;
+    else if (changesLastAxis(op))
+      corner = (corner & right ? bottom : 0) | (corner & bottom ? right : 0);
     Number first = op->getNumOperands() > 0 ? operand(0) : std::nullopt;
     if (first && isa<arith::SelectOp>(op))
       return operand(first->isZero() ? 2 : 1);
     Number last = first ? operand(op->getNumOperands() - 1) : std::nullopt;
     return last ? apply(op, *first, *last) : std::nullopt;
+  }
+
+  /// The share of one side in which a comparison holds, if its operands change evenly.
+  double measureSide(arith::CmpIOp comparison, unsigned side) const {
+    Corners results = values.lookup(comparison), left = values.lookup(comparison.getLhs()),
+            bound = values.lookup(comparison.getRhs());
+    if (!llvm::all_of(results, std::mem_fn(&Number::has_value)))
+      return 1;
+    unsigned from = results[0]->isOne() ? 0 : right | bottom, to = from ^ side;
+    if (results[from] == results[to] || results[from]->isZero())
+      return results[from]->isOne();
+    auto distance = [&](unsigned corner) {
+      return std::abs((*left[corner] - *bound[corner]).signedRoundToDouble());
+    };
+    return distance(from) / (distance(from) + distance(to) + 1);
+  }
+
+  Extent measureMask(Operation *op) const {
+    if (auto comparison = dyn_cast<arith::CmpIOp>(op))
+      return {measureSide(comparison, bottom), measureSide(comparison, right)};
+    Extent extent;
+    if (isa<arith::AndIOp>(op) || isShapeOp(op))
+      for (Value operand : op->getOperands()) {
+        Extent own = extents.lookup(operand);
+        extent = {std::min(extent.down, own.down), std::min(extent.across, own.across)};
+      }
+    return changesLastAxis(op) ? Extent{extent.across, extent.down} : extent;
   }
 
   void runOp(Operation *op, double weight) {
@@ -220,13 +253,17 @@ private:
     else if (auto size = dyn_cast<tt::GetNumProgramsOp>(op))
       define(size, launch.grid[static_cast<size_t>(size.getAxis())]);
     else
-      define(op->getResult(0), Corners{compute(op, 0), compute(op, 1), compute(op, 2)});
+      define(op->getResult(0),
+             Corners{compute(op, 0), compute(op, 1), compute(op, 2), compute(op, 3)});
+    if (getElementTypeOrSelf(op->getResult(0)).isInteger(1))
+      extents[op->getResult(0)] = measureMask(op);
   }
 
   IndexTrace &trace;
   const SizedLaunch &launch;
   std::array<int64_t, 3> program{};
   DenseMap<Value, Corners> values;
+  DenseMap<Value, Extent> extents;
 };
 
 IndexTrace::IndexTrace(const SizedLaunch &launch) {
@@ -237,9 +274,21 @@ IndexTrace::IndexTrace(const SizedLaunch &launch) {
   Interpreter(*this, some).run();
 }
 
-double IndexTrace::partialShareOf(Operation *access) const {
-  double all = runsOf(access->getBlock());
-  return all > 0 ? partialRuns.lookup(access) / all : 0;
+IndexTrace::Coverage IndexTrace::coverageOf(Operation *access, double strips) const {
+  ArrayRef<int64_t> shape = tt::getShape(access->getOperand(0).getType());
+  double rows =
+      shape.empty() ? 1 : static_cast<double>(ShapedType::getNumElements(shape.drop_back()));
+  double down = std::min(rows, strips), across = strips / down, all = runsOf(access->getBlock());
+  Coverage coverage;
+  for (auto [extent, count] : partialRuns.lookup(access)) {
+    double share = all > 0 ? count / all : 0;
+    double full = std::floor(extent.down * down) * std::floor(extent.across * across);
+    double touched = std::ceil(extent.down * down) * std::ceil(extent.across * across);
+    coverage.partial += share;
+    coverage.full += share * full / strips;
+    coverage.empty += share * (1 - touched / strips);
+  }
+  return coverage;
 }
 
 } // namespace weft::cpu

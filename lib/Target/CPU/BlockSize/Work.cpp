@@ -28,6 +28,7 @@ namespace {
 
 /// A loop counts, compares and branches.
 constexpr double scalarsInTrip = 3;
+constexpr double scalarsInMaskTest = 6;
 
 double sizeOf(Value value) { return static_cast<double>(countElements(value)); }
 
@@ -163,6 +164,10 @@ private:
     if (isa<tt::BroadcastOp>(op)) {
       if (!isAddress && rows > 1)
         add(Work::Shuffle, use.runs * registersFor(use.lanes, value));
+      // LLVM hoists what is the same in every strip.
+      if (Value source = op->getOperand(0);
+          sizeOf(source) == rowLength(source) && sizeOf(source) <= use.lanes)
+        use.runs /= group.strips;
       use.lanes = std::min(use.lanes, rows * rowLength(op->getOperand(0)));
       use.lanes = std::min(use.lanes, sizeOf(op->getOperand(0)));
     }
@@ -186,10 +191,10 @@ private:
       countOperand(group, mask, {lanes, group.runs * partialShare, Work::Mask});
       add(Work::Masked, group.runs * partialShare * std::max(registers, pieces));
     }
-    if (!isRegular && lanes != row)
-      add(Work::Pattern, group.runs * lanes);
-    if (!isRegular)
+    if (!isRegular) {
+      add(Work::Pattern, group.runs * lanes / (lanes == row ? group.strips : 1));
       return add(Work::Lane, group.runs * lanes);
+    }
     add(Work::Access, group.runs * std::max(registers, pieces));
     add(Work::Shuffle, group.runs * (pieces - 1));
     add(Work::Scalar, group.runs * pieces);
@@ -281,6 +286,8 @@ private:
     for (Value operand : op->getOperands())
       countOperand(group, operand,
                    {std::max(sizeOf(operand) / group.strips, 1.0), group.runs, Work::Arithmetic});
+    if (group.strips == 1 && isLaneWise(op) && isTensor(op->getResult(0)) && !isa<tt::LoadOp>(op))
+      add(Work::Wait, group.runs * weigh(op) / registersOf(group, op->getResult(0)));
     for (Value result : op->getResults())
       if (schedule.bufferOf(result) && !isa<tt::ReduceOp>(op))
         addMove(group.runs, sizeOf(result) / group.strips, result);
@@ -311,7 +318,7 @@ private:
     Value mask = maskOf(access);
     if (!mask)
       return 0;
-    return plan.isLarge ? 1 : trace.partialShareOf(access);
+    return plan.isLarge ? 1 : trace.coverageOf(access, 1).partial;
   }
 
   void countRegions(Operation *op, double runs) {
@@ -323,15 +330,42 @@ private:
         countBlock(&region.front());
   }
 
+  /// In a partial tile, the strips that are empty may be skipped, and the full ones go unmasked.
+  void countNest(const Stage &stage, double runs) {
+    double strips = std::exp2(stage.counterBits), notFull = 0, skipped = !stage.guards.empty();
+    bool testsStrips = false;
+    for (Operation *member : stage.nest)
+      member->walk([&](Operation *access) {
+        Value mask = maskOf(access);
+        if (!mask)
+          return;
+        IndexTrace::Coverage coverage = trace.coverageOf(access, strips);
+        notFull = std::max(notFull, coverage.partial - coverage.full);
+        testsStrips |= !plan.isLarge && indexBits(mask) >= leastIndexBitsToTestStrips;
+        if (isa<tt::StoreOp>(access))
+          skipped = std::min(skipped, coverage.empty);
+      });
+    add(Work::Loop, runs);
+    add(Work::Strip, runs * strips);
+    if (testsStrips)
+      add(Work::Scalar, runs * strips * std::exchange(partialShare, notFull) * scalarsInMaskTest);
+    Group idle{stage.nest, strips, runs * strips * skipped, {}};
+    for (Value guard : stage.guards)
+      countOperand(idle, guard, {sizeOf(guard) / strips, idle.runs, Work::Mask});
+    if (skipped >= 1)
+      return;
+    partialShare = std::max(partialShare - skipped, 0.0) / (1 - skipped);
+    countGroup(stage.nest, strips, runs * (1 - skipped));
+  }
+
   void countBlock(Block *block) {
-    constexpr double scalarsInTest = 6;
     double runs = trace.runsOf(block), bytes = measureWorkspace(block), partial = 0;
     DenseSet<Value> masks;
     for (Operation &op : *block) {
       if (isa<tt::LoadOp, tt::StoreOp>(op))
         bytes += sizeOf(op.getOperand(0)) * pointeeBytes(op.getOperand(0));
       if (Value mask = maskOf(&op); mask && masks.insert(mask).second)
-        add(Work::Scalar, runs * scalarsInTest);
+        add(Work::Scalar, runs * scalarsInMaskTest);
       if (op.getNumRegions() == 0 || schedule.isStripLoop(&op))
         op.walk([&](Operation *access) { partial = std::max(partial, maskedShareOf(access)); });
     }
@@ -349,12 +383,8 @@ private:
         if (auto dot = dyn_cast<tt::DotOp>(op))
           countProduct(dot, runs);
       countGroup(plain, 1, runs);
-      if (stage.nest.empty())
-        continue;
-      double strips = std::exp2(stage.counterBits);
-      add(Work::Loop, runs);
-      add(Work::Strip, runs * strips);
-      countGroup(stage.nest, strips, runs);
+      if (!stage.nest.empty())
+        countNest(stage, runs);
     }
   }
 

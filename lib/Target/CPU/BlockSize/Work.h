@@ -12,11 +12,13 @@ enum class Work : uint8_t {
   Arithmetic,
   /// A multiply-add of `tt.dot`, which has enough of them in flight to hide their latency.
   Product,
+  /// An op on a tensor that has no other strips, which waits for the op before it. The more
+  /// registers that one has to work through, the shorter the wait.
+  Wait,
   Access,
   /// One lane of an access whose addresses are not consecutive.
   Lane,
-  /// The same again, to find the pattern of addresses, unless each strip is a row and so repeats
-  /// it.
+  /// The same again, to find the pattern of addresses. Strips that are rows all share the first's.
   Pattern,
   Scalar,
   /// Scalar work on an address whose row and column both change, so that LLVM cannot just step it.
