@@ -17,18 +17,12 @@
 #include "weft/Format/CpuKernel.h"
 #include "weft/linkage.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 
 using namespace weft;
 using namespace weft::runtime;
 
 namespace {
-
-struct TritonKernel {
-  CpuKernelEntry entry;
-  uint64_t workspaceBytes;
-};
 
 std::string nameEntry(const char *key) {
   static const std::string processor = processorIdentity();
@@ -80,18 +74,12 @@ cudaError_t loadTritonKernel(const char *key, const char *code, size_t size, con
     CompiledKernel compiled;
     compiled.code.assign(code, size);
     compiled.file = kernelCache().fileOf(nameEntry(key));
-    void *library = openKernelLibrary(compiled);
-    void *entry = library ? dlsym(library, cpuEntrySymbol) : nullptr;
-    void *workspaceBytes = entry ? dlsym(library, cpuWorkspaceSymbol) : nullptr;
-    if (!workspaceBytes)
-      fail(cudaErrorSharedObjectInitFailed, std::string("cannot load a kernel: ") + dlerror());
-    *kernel = new TritonKernel{reinterpret_cast<CpuKernelEntry>(entry),
-                               *static_cast<const uint64_t *>(workspaceBytes)};
+    *kernel = new CpuCode(findCpuCode(openKernelLibrary(compiled)));
   });
 }
 
 cudaError_t runTritonKernel(const void *kernel, const uint64_t *arguments, const uint32_t *grid) {
-  const auto &code = *static_cast<const TritonKernel *>(kernel);
+  const auto &code = *static_cast<const CpuCode *>(kernel);
   std::atomic<cudaError_t> fault = cudaSuccess;
   pool().run(uint64_t{grid[0]} * grid[1] * grid[2], [&](uint64_t begin, uint64_t end) {
     if (fault.load(std::memory_order_relaxed) != cudaSuccess)

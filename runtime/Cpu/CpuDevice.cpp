@@ -190,15 +190,11 @@ public:
     if (void *tables = library ? dlsym(library, sanitizedKernelSymbol) : nullptr)
       return std::make_unique<SanitizedProgram>(kernel.manifest,
                                                 *static_cast<SanitizedKernel *>(tables), engine);
-    void *entry = library ? dlsym(library, cpuEntrySymbol) : nullptr;
-    void *workspaceBytes = entry ? dlsym(library, cpuWorkspaceSymbol) : nullptr;
-    if (!workspaceBytes)
-      fail(cudaErrorSharedObjectInitFailed, std::string("cannot load a kernel: ") + dlerror());
+    const CpuCode code = findCpuCode(library);
     if (void *handler = dlsym(library, cpuFindingHandlerSymbol);
         handler && guest().survivesFindings)
       *static_cast<CpuFindingHandler *>(handler) = failLaunch;
-    return std::make_unique<CpuProgram>(kernel.manifest, reinterpret_cast<CpuKernelEntry>(entry),
-                                        *static_cast<const uint64_t *>(workspaceBytes), engine);
+    return std::make_unique<CpuProgram>(kernel.manifest, code.entry, code.workspaceBytes, engine);
   }
 
 private:

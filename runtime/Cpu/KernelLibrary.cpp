@@ -7,6 +7,7 @@
 #include "Cpu/KernelLibrary.h"
 
 #include "Compile/Files.h"
+#include "Core/Error.h"
 
 #include <dlfcn.h>
 #include <sys/mman.h>
@@ -35,6 +36,14 @@ void *openKernelLibrary(const CompiledKernel &kernel) {
     if (void *library = dlopen(kernel.file.c_str(), RTLD_NOW | RTLD_LOCAL))
       return library;
   return openFromMemory(kernel.code);
+}
+
+CpuCode findCpuCode(void *library) {
+  void *entry = library ? dlsym(library, cpuEntrySymbol) : nullptr;
+  void *workspaceBytes = entry ? dlsym(library, cpuWorkspaceSymbol) : nullptr;
+  if (!workspaceBytes)
+    fail(cudaErrorSharedObjectInitFailed, std::string("cannot load a kernel: ") + dlerror());
+  return {reinterpret_cast<CpuKernelEntry>(entry), *static_cast<const uint64_t *>(workspaceBytes)};
 }
 
 } // namespace weft::runtime
