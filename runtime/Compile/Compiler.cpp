@@ -156,11 +156,20 @@ private:
 
 } // namespace
 
+Manifest readManifest(std::string_view text) {
+  std::string error;
+  std::optional<Manifest> manifest = parseManifest(text, error);
+  if (!manifest)
+    fail(cudaErrorInvalidKernelImage, error);
+  return std::move(*manifest);
+}
+
+std::string describeAxes(std::span<const uint32_t, 3> axes) {
+  return std::to_string(axes[0]) + "," + std::to_string(axes[1]) + "," + std::to_string(axes[2]);
+}
+
 std::string describeShape(const Assumptions &assumptions) {
-  if (!assumptions.block)
-    return "any block";
-  auto [x, y, z] = *assumptions.block;
-  return "block " + std::to_string(x) + "," + std::to_string(y) + "," + std::to_string(z);
+  return assumptions.block ? "block " + describeAxes(*assumptions.block) : "any block";
 }
 
 CompiledKernel obtainKernel(const CompileTarget &target, Module &module, const std::string &kernel,
@@ -174,12 +183,9 @@ CompiledKernel obtainKernel(const CompileTarget &target, Module &module, const s
     return request.build(work);
   });
 
-  std::string error;
-  std::optional<Manifest> manifest = parseManifest(sections.at(ManifestJson), error);
-  if (!manifest)
-    fail(cudaErrorInvalidKernelImage, error);
+  Manifest manifest = readManifest(sections.at(ManifestJson));
   CompiledKernel compiled = {
-      std::move(*manifest), std::move(sections[Code]), kernelCache().fileOf(name), nullptr, {}, {}};
+      std::move(manifest), std::move(sections[Code]), kernelCache().fileOf(name), nullptr, {}, {}};
   compiled.retarget = [=, &module](const std::string &other) {
     return obtainKernel({target.product, other, target.hardware}, module, kernel, assumptions,
                         candidate);

@@ -4,11 +4,19 @@
 #include "Compile/CompiledKernel.h"
 #include "Core/Registry.h"
 
+#include <span>
+
 namespace weft::runtime {
 
 /// Returns the variant from the cache, and first compiles it if it is not there.
 CompiledKernel obtainKernel(const CompileTarget &target, Module &module, const std::string &kernel,
                             const Assumptions &assumptions, unsigned candidate = 0);
+
+/// Fails if the text is damaged or comes from a later release.
+Manifest readManifest(std::string_view text);
+
+/// Like `16,16,1`.
+std::string describeAxes(std::span<const uint32_t, 3> axes);
 
 /// For the log.
 std::string describeShape(const Assumptions &assumptions);

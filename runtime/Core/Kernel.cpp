@@ -63,10 +63,8 @@ void Kernel::validate(const Launch &launch) const {
 void Kernel::refuseBlock(const Launch &launch, cudaError_t error) const {
   std::string limits = context.device.describeBlockLimits();
   require(!limits.empty(), error);
-  auto [x, y, z] = axes(launch.block);
   fail(error, "cannot launch kernel '" + demangle(signature.name) + "' with a block of " +
-                  std::to_string(x) + "," + std::to_string(y) + "," + std::to_string(z) +
-                  " threads and " +
+                  describeAxes(axes(launch.block)) + " threads and " +
                   std::to_string(launch.sharedBytes + signature.staticSharedBytes) +
                   " bytes of shared memory\n  " + limits);
 }

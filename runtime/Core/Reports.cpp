@@ -1,6 +1,7 @@
 //===- Reports.cpp - Delivering device printf, assert and traps -----------===//
 #include "Core/Reports.h"
 
+#include "Compile/Compiler.h"
 #include "Core/Context.h"
 #include "Core/PrintfFormat.h"
 #include "weft/runtime_state.h"
@@ -101,14 +102,10 @@ void Reports::printFailures(DataSegment &segment) {
   if (!state.trapped)
     return;
   size_t recorded = std::min<size_t>(state.assertionCount, std::size(state.assertions));
-  auto triple = [](const auto &index) {
-    return "[" + std::to_string(index[0]) + "," + std::to_string(index[1]) + "," +
-           std::to_string(index[2]) + "]";
-  };
   for (const __weft_failed_assertion &failure : std::span(state.assertions, recorded))
     writeMessages(readString(failure.file) + ":" + std::to_string(failure.line) + ": " +
-                  readString(failure.function) + ": block: " + triple(failure.block) +
-                  ", thread: " + triple(failure.thread) + " Assertion `" +
+                  readString(failure.function) + ": block: [" + describeAxes(failure.block) +
+                  "], thread: [" + describeAxes(failure.thread) + "] Assertion `" +
                   readString(failure.condition) + "` failed.\n");
   if (readState<__weft_grid_launch_state>(context, segment.gridLaunchState()).wasMisused)
     report("a kernel called grid.sync(), but was not launched with cudaLaunchCooperativeKernel");

@@ -121,18 +121,15 @@ CompiledKernel findPrecompiled(const PrecompiledKernels &kernels, const CompileT
     if (variant.kernel == kernel && listMissing(kernels, variant.level).empty())
       ladder.push_back(&variant);
   for (const PrecompiledVariant *variant : ladder) {
-    std::string error;
-    std::optional<Manifest> manifest = parseManifest(variant->manifest, error);
-    if (!manifest)
-      fail(cudaErrorInvalidKernelImage, error);
+    Manifest manifest = readManifest(variant->manifest);
     if (variant != ladder.back() &&
-        (threads > variant->maxThreads || !implies(facts, manifest->assumptions)))
+        (threads > variant->maxThreads || !implies(facts, manifest.assumptions)))
       continue;
     if (settings().log)
       report("found " + demangle(kernel) + " built for " + kernels.target + ", " +
-             describe(*variant, manifest->assumptions) + ": " + manifest->summary);
+             describe(*variant, manifest.assumptions) + ": " + manifest.summary);
     CompiledKernel found;
-    found.manifest = std::move(*manifest);
+    found.manifest = std::move(manifest);
     found.precompiled = variant;
     return found;
   }

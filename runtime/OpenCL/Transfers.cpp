@@ -95,8 +95,7 @@ void copyThroughStage(cl_context context, cl_command_queue queue, const Place &t
 /// Drivers fill a word at a time, so the bulk gets the widest one.
 void fillBytes(cl_command_queue queue, cl_mem buffer, size_t begin, size_t end, const Fill &fill) {
   std::array<char, 16> pattern;
-  for (size_t index = 0; index < pattern.size(); index += fill.valueBytes)
-    std::memcpy(&pattern[index], &fill.value, fill.valueBytes);
+  fill.write(pattern.data(), pattern.size());
   auto fillPart = [&](size_t from, size_t to, size_t patternBytes) {
     if (from < to)
       expect(cl().clEnqueueFillBuffer(queue, buffer, pattern.data(), patternBytes, from, to - from,

@@ -1,6 +1,7 @@
 //===- Findings.cpp - Telling the user what the sanitizer has found -------===//
 #include "Sanitize/Findings.h"
 
+#include "Compile/Compiler.h"
 #include "Core/Error.h"
 #include "Core/Immortal.h"
 
@@ -20,8 +21,7 @@ __attribute__((destructor)) void exitIfAnyErrors() {
 }
 
 std::string describeIndex(const std::array<uint32_t, 3> &index) {
-  auto [x, y, z] = index;
-  return "(" + std::to_string(x) + "," + std::to_string(y) + "," + std::to_string(z) + ")";
+  return "(" + describeAxes(index) + ")";
 }
 
 std::string diagnostic(const WatchedKernel &kernel, uint32_t number, const std::string &message) {
