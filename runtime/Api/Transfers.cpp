@@ -59,6 +59,12 @@ auto submission(const Fill &fill) {
   return [fill](cudaStream_t stream) { Context::selected().device.fill(fill, stream); };
 }
 
+void enqueueFill(const Fill &fill, cudaStream_t stream) {
+  Context::current();
+  if (validate(fill))
+    enqueue(stream, cudaGraphNodeTypeMemset, submission(fill));
+}
+
 Copy planarCopy(void *to, size_t toPitch, const void *from, size_t fromPitch, size_t widthBytes,
                 size_t height, cudaMemcpyKind kind) {
   return {pitched(to, toPitch), pitched(from, fromPitch), {widthBytes, height, 1}, kind};
@@ -89,12 +95,6 @@ void weft::runtime::enqueueCopy(const Copy &copy, cudaStream_t stream) {
   Context::current();
   if (validate(copy))
     enqueue(stream, cudaGraphNodeTypeMemcpy, submission(copy));
-}
-
-void weft::runtime::enqueueFill(const Fill &fill, cudaStream_t stream) {
-  Context::current();
-  if (validate(fill))
-    enqueue(stream, cudaGraphNodeTypeMemset, submission(fill));
 }
 
 Work weft::runtime::recordCopy(const Copy &copy) {

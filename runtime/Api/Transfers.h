@@ -8,7 +8,6 @@ namespace weft::runtime {
 /// These fail as CUDA does on a transfer that leaves its allocation or has a bad pitch.
 void copyNow(const Copy &copy);
 void enqueueCopy(const Copy &copy, cudaStream_t stream);
-void enqueueFill(const Fill &fill, cudaStream_t stream);
 Work recordCopy(const Copy &copy);
 Work recordFill(const Fill &fill);
 

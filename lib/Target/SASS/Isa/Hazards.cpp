@@ -12,6 +12,34 @@ bool hasFixedLatency(Unit unit) { return unit < Unit::Transcendental; }
 /// These read all their operands in the same cycle after issue.
 bool isSimple(Unit unit) { return unit == Unit::Alu || unit == Unit::Fma; }
 
+/// From `writer` to an instruction of unit `reader` that reads a result of this kind.
+unsigned resultCycles(const Architecture &architecture, Unit writer, Unit reader,
+                      Operand::Kind kind) {
+  const Latencies &latencies = architecture.latencies;
+  if (!hasFixedLatency(writer))
+    return 1;
+  if (kind == Operand::Predicate && (!isSimple(reader) || writer == Unit::Double))
+    return latencies.guard + (writer == Unit::Double ? 2 : 0);
+  switch (writer) {
+  case Unit::Uniform:
+    return isSimple(reader) || reader == Unit::WideProduct ? latencies.uniformToSimple
+                                                           : latencies.uniform;
+  case Unit::Tensor:
+    return latencies.tensor;
+  case Unit::Double:
+    return reader == Unit::Double ? latencies.doubleToDouble : latencies.doubleToOther;
+  default:
+    break;
+  }
+  if (reader == Unit::Tensor)
+    return latencies.slow + 1;
+  if (isSimple(writer) && isSimple(reader))
+    return writer == reader ? latencies.sameUnit : latencies.otherUnit;
+  bool areNearby = writer <= Unit::Half &&
+                   (reader <= Unit::Half || (!hasFixedLatency(reader) && reader < Unit::Branch));
+  return areNearby ? latencies.nearby : latencies.slow;
+}
+
 unsigned overwriteCycles(const Architecture &architecture, Unit first, Unit second,
                          Operand::Kind kind) {
   // Results leave one unit in order.
@@ -40,33 +68,6 @@ unsigned minStallCycles(const Opcode &opcode) {
   if (opcode.unit == Unit::Fence)
     return opcode.name == "ERRBAR" ? 0 : 6;
   return opcode.unit == Unit::Branch || opcode.name.starts_with("BMOV") ? 5 : 1;
-}
-
-unsigned resultCycles(const Architecture &architecture, Unit writer, Unit reader,
-                      Operand::Kind kind) {
-  const Latencies &latencies = architecture.latencies;
-  if (!hasFixedLatency(writer))
-    return 1;
-  if (kind == Operand::Predicate && (!isSimple(reader) || writer == Unit::Double))
-    return latencies.guard + (writer == Unit::Double ? 2 : 0);
-  switch (writer) {
-  case Unit::Uniform:
-    return isSimple(reader) || reader == Unit::WideProduct ? latencies.uniformToSimple
-                                                           : latencies.uniform;
-  case Unit::Tensor:
-    return latencies.tensor;
-  case Unit::Double:
-    return reader == Unit::Double ? latencies.doubleToDouble : latencies.doubleToOther;
-  default:
-    break;
-  }
-  if (reader == Unit::Tensor)
-    return latencies.slow + 1;
-  if (isSimple(writer) && isSimple(reader))
-    return writer == reader ? latencies.sameUnit : latencies.otherUnit;
-  bool areNearby = writer <= Unit::Half &&
-                   (reader <= Unit::Half || (!hasFixedLatency(reader) && reader < Unit::Branch));
-  return areNearby ? latencies.nearby : latencies.slow;
 }
 
 unsigned distanceCycles(const Architecture &architecture, const Instruction &first,

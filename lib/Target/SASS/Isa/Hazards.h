@@ -25,10 +25,6 @@ bool needsScoreboard(const Architecture &architecture, const Opcode &opcode);
 /// The least stall count, whatever comes next.
 unsigned minStallCycles(const Opcode &opcode);
 
-/// From `writer` to an instruction of unit `reader` that reads a result of this kind.
-unsigned resultCycles(const Architecture &architecture, Unit writer, Unit reader,
-                      Operand::Kind kind);
-
 /// The cycles that stall counts must put between the issue of `first` and of `second`.
 unsigned distanceCycles(const Architecture &architecture, const Instruction &first,
                         const Instruction &second);
