@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Builtins.h"
 #include "Passes.h"
 
 #include "llvm/IR/ConstantRange.h"
@@ -81,7 +82,7 @@ void applyAssumptions(Function &kernel, const Assumptions &assumptions) {
                            APInt(64, *slot.value).trunc(argument.getType()->getIntegerBitWidth())));
 
   for (CallInst *call : instructionsOf<CallInst>(kernel)) {
-    StringRef name = call->getCalledFunction() ? call->getCalledFunction()->getName() : "";
+    StringRef name = calleeName(*call);
     if (isPureBuiltin(name))
       markPure(*call);
     if (name == "__weft_lane_id")

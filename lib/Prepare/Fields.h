@@ -2,6 +2,7 @@
 #pragma once
 
 #include "llvm/ADT/SmallVector.h"
+#include "llvm/IR/Argument.h"
 #include "llvm/IR/DataLayout.h"
 
 namespace weft::prepare {
@@ -12,6 +13,11 @@ struct Field {
   llvm::Type *type = nullptr;
   bool isPadding = false;
 };
+
+/// The type that the source gives a parameter. Clang passes a struct by the address of a copy.
+inline llvm::Type *sourceType(const llvm::Argument &parameter) {
+  return parameter.hasByValAttr() ? parameter.getParamByValType() : parameter.getType();
+}
 
 /// Fields that cover every byte of `type` once, in address order. Integers cover padding and
 /// unions, whose LLVM type shows only one member.

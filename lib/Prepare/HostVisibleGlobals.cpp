@@ -10,6 +10,7 @@
 
 #include "HostVisibleGlobals.h"
 
+#include "Fields.h"
 #include "Passes.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -46,7 +47,7 @@ std::string describeForLaunch(const Function &kernel) {
   std::string text;
   uint64_t offset = 0;
   for (const Argument &argument : kernel.args()) {
-    Type *type = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
+    Type *type = sourceType(argument);
     Align alignment = layout.getABITypeAlign(type);
     offset = alignTo(offset, argument.hasByValAttr() ? argument.getParamAlign().value_or(alignment)
                                                      : alignment);

@@ -7,6 +7,7 @@
 
 #include "Limits.h"
 
+#include "Fields.h"
 #include "FlattenBranches.h"
 #include "Passes.h"
 
@@ -47,7 +48,7 @@ Error checkLimit(const Place &place, const Twine &before, uint64_t found, const 
 Error checkParameters(const Function &kernel) {
   uint64_t bytes = 0, scalars = 0;
   for (const Argument &parameter : kernel.args()) {
-    Type *type = parameter.hasByValAttr() ? parameter.getParamByValType() : parameter.getType();
+    Type *type = sourceType(parameter);
     bytes += kernel.getDataLayout().getTypeAllocSize(type);
     scalars += countScalars(type);
   }

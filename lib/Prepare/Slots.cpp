@@ -16,10 +16,6 @@ using namespace llvm;
 namespace weft::prepare {
 namespace {
 
-Type *sourceType(const Argument &parameter) {
-  return parameter.hasByValAttr() ? parameter.getParamByValType() : parameter.getType();
-}
-
 Slot::Kind slotKind(const Type &type) {
   if (type.isPointerTy())
     return Slot::Kind::Pointer;
