@@ -8,6 +8,7 @@
 
 #include "Program.h"
 
+#include "weft/Dialect/Simt/TypeName.h"
 #include "weft/Dialect/Triton/NativeShared.h"
 
 using namespace mlir;
@@ -26,9 +27,7 @@ constexpr auto kindNames =
 std::string spell(Type type) {
   if (auto pointer = dyn_cast<tt::PointerType>(type))
     return "*" + spell(pointer.getPointeeType());
-  if (type.isBF16())
-    return "bf16";
-  return (isa<FloatType>(type) ? "fp" : "i") + std::to_string(type.getIntOrFloatBitWidth());
+  return getTypeName(type);
 }
 
 /// PTX allows fewer characters in a name than C++ does.

@@ -8,6 +8,8 @@
 
 #include "Interface.h"
 
+#include "weft/Dialect/Simt/TypeName.h"
+
 #include "../Variance.h"
 
 using llvm::formatv;
@@ -17,12 +19,6 @@ namespace {
 
 using Kind = Argument::Kind;
 using Form = Argument::Form;
-
-std::string spellInManifest(Type type) {
-  if (type.isBF16())
-    return "bf16";
-  return (isa<FloatType>(type) ? "fp" : "i") + std::to_string(type.getIntOrFloatBitWidth());
-}
 
 bool isAddressTaken(Value root) {
   return llvm::any_of(root.getUsers(), llvm::IsaPred<AddressOfOp>);
@@ -107,7 +103,7 @@ void Interface::addParameter(BlockArgument value) {
   Argument argument{Kind::Parameter, "", "", parameter.index, parameter.offsetBytes, 8};
   Type type = value.getType();
   if (!isa<RootType>(type)) {
-    argument.type = spellInManifest(type);
+    argument.type = getTypeName(type);
     argument.sizeBytes = type.getIntOrFloatBitWidth() / 8;
     scalars[value] =
         addArgument(argument, spell(type, Sign::Signed), identifiers.declare(parameter.name));
@@ -140,7 +136,7 @@ void Interface::addParameter(BlockArgument value) {
 
 void Interface::addPointer(const Argument &argument, const Place &place, bool isRestrict) {
   Argument part = argument;
-  part.type = "*" + spellInManifest(place.element);
+  part.type = "*" + getTypeName(place.element);
   std::string type = spellPointer(place);
   if (!device.windows) {
     addArgument(part, isRestrict ? type + "restrict" : type, place.name);
