@@ -2,8 +2,7 @@
 //
 // The host's arrays run on a CPU device of their own, beside the back end that `WEFT_BACKEND`
 // chooses, so using them starts no driver. Only OpenCL takes that device's place, and works on
-// copies. Each call turns a failure into text and then forgives
-// it.
+// copies. Each call turns a failure into text and then forgives it.
 //
 //===----------------------------------------------------------------------===//
 #include "Core/Guest.h"

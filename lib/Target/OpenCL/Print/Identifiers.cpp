@@ -28,13 +28,11 @@ constexpr StringRef functions =
     "floor fma fmax fmin fmod fract frexp hadd hypot ilogb isequal isfinite isgreater "
     "isgreaterequal isinf isless islessequal islessgreater isnan isnormal isnotequal isordered "
     "isunordered kernel_exec ldexp length lgamma lgamma_r log log10 log1p log2 logb mad mad24 "
-    "mad_hi "
-    "mad_sat max maxmag mem_fence memcpy memmove memset min minmag mix modf mul24 mul_hi nan "
-    "nextafter normalize popcount pow pown powr prefetch printf radians read_mem_fence remainder "
-    "remquo rhadd rint rootn rotate round rsqrt select shuffle shuffle2 sign signbit sin sincos "
-    "sinh "
-    "sinpi smoothstep sqrt step sub_sat tan tanh tanpi tgamma trunc upsample wait_group_events "
-    "write_mem_fence";
+    "mad_hi mad_sat max maxmag mem_fence memcpy memmove memset min minmag mix modf mul24 mul_hi "
+    "nan nextafter normalize popcount pow pown powr prefetch printf radians read_mem_fence "
+    "remainder remquo rhadd rint rootn rotate round rsqrt select shuffle shuffle2 sign signbit sin "
+    "sincos sinh sinpi smoothstep sqrt step sub_sat tan tanh tanpi tgamma trunc upsample "
+    "wait_group_events write_mem_fence";
 
 /// Types, families of functions, the names of this printer's helpers, and whatever looks like a
 /// macro.
