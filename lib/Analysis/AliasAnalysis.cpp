@@ -7,7 +7,7 @@
 
 #include "weft/Analysis/AliasAnalysis.h"
 
-#include "weft/Analysis/KernelProfile.h"
+#include "weft/Analysis/Spaces.h"
 
 using namespace mlir;
 

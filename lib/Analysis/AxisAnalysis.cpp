@@ -12,6 +12,7 @@
 #include "weft/Analysis/AxisAnalysis.h"
 
 #include "weft/Analysis/Cost.h"
+#include "weft/Analysis/Spaces.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -145,7 +146,7 @@ AxisSet AxisAnalysis::getAxes(Access access) {
   if (!isSafeUnmasked(access))
     shape = getActivity(access->getParentRegion()).project(shape).axes;
   // Every hardware thread runs inline assembly anyway, and one shape saves layout conversions.
-  if (shape && isIn(access.getRoot(), Space::Shared) && kernel.get(Kernel::Property::NativeShared))
+  if (shape && isNativeShared(kernel, access.getRoot()))
     shape |= threadAxes;
   return shape;
 }

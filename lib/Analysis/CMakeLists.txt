@@ -1,5 +1,5 @@
 weft_library(WeftAnalysis
   SOURCES AliasAnalysis.cpp AxisAnalysis.cpp Cost.cpp IndexAnalysis.cpp KernelProfile.cpp
-          LinearForm.cpp SourceNames.cpp Tuning.cpp UnobservedUpdates.cpp
+          LinearForm.cpp SourceNames.cpp Stride.cpp Tuning.cpp UnobservedUpdates.cpp
   USES MLIR
   LINKS WeftSimtDialect)

@@ -8,53 +8,12 @@
 
 #include "weft/Analysis/Cost.h"
 #include "weft/Analysis/LoopNest.h"
+#include "weft/Analysis/Spaces.h"
+#include "weft/Analysis/Stride.h"
 
 using namespace mlir;
 
 namespace weft::simt {
-
-bool isGlobalMemory(Value root) { return !isIn(root, Space::Shared) && !isIn(root, Space::Local); }
-
-static std::optional<int64_t> getStride(AxisAnalysis &axes, Value value, Axis axis,
-                                        unsigned depth = 0) {
-  constexpr unsigned maxDepth = 6;
-  int64_t stride = 0;
-  for (const LinearForm::Term &term : axes.getIndices().getModularForm(value).terms) {
-    if (!(axes.getAxes(term.atom) & axisBit(axis)))
-      continue;
-    Operation *op = term.atom.getDefiningOp();
-    std::optional<int64_t> own;
-    if (isa_and_present<LaneOp>(op))
-      own = 1;
-    else if (depth == maxDepth)
-      return std::nullopt;
-    else if (scf::ForOp loop = getLoopOfCounter(term.atom))
-      own = getStride(axes, loop.getLowerBound(), axis, depth + 1);
-    else if (isa_and_present<arith::DivUIOp, arith::DivSIOp>(op))
-      own = 0;
-    else if (isa_and_present<arith::ExtUIOp, arith::RemUIOp, arith::RemSIOp>(op))
-      own = getStride(axes, op->getOperand(0), axis, depth + 1);
-    else if (isa_and_present<arith::AddIOp, arith::SubIOp>(op) ||
-             (op && isa<arith::MulIOp>(op) && getConstant(op->getOperand(1))))
-      own = getStride(axes, term.atom, axis, depth + 1);
-    else if (auto load = dyn_cast_if_present<LoadOp>(op))
-      own =
-          getStride(axes, load.getOffset(), axis, depth + 1) == 0 ? std::optional(0) : std::nullopt;
-    else if (isa_and_present<arith::MulIOp>(op) &&
-             llvm::all_of(op->getOperands(), [&](Value factor) {
-               return getStride(axes, factor, axis, depth + 1) == 0;
-             }))
-      own = 0;
-    if (!own)
-      return std::nullopt;
-    stride += *own * term.coefficient;
-  }
-  return stride;
-}
-
-std::optional<int64_t> estimateStride(AxisAnalysis &axes, Value value, Axis axis) {
-  return getStride(axes, value, axis);
-}
 
 /// Whether four neighbours' offsets start at a multiple of 16 bytes, but for a short displacement,
 /// and that is not zero or they leave gaps.
@@ -129,7 +88,7 @@ static void profileReuse(KernelProfile &profile, Kernel kernel, AxisAnalysis &ax
       continue;
     profile.broadcastsInLoop |= shape && shape != plane && getEnclosingLoop(load);
     if (shape != plane || axes.getActivity(load->getParentRegion()).getAxes() ||
-        getStride(axes, load.getOffset(), AxisX) != load.getElementBytes())
+        estimateStride(axes, load.getOffset(), AxisX) != load.getElementBytes())
       continue;
     uint64_t count = 1;
     for (auto loop = load->getParentOfType<scf::ForOp>(); loop;
@@ -187,18 +146,18 @@ KernelProfile profileKernel(Kernel kernel) {
     if (!isGlobalMemory(access.getRoot()) || (profile.streamsInLoop && !getEnclosingLoop(access)))
       continue;
     int64_t bytes = access.getElementBytes();
-    std::optional<int64_t> alongX = getStride(axes, access.getOffset(), AxisX);
+    std::optional<int64_t> alongX = estimateStride(axes, access.getOffset(), AxisX);
     if (Operation *loop = getEnclosingLoop(access);
         loop && isa<LoadOp>(*access) &&
         firstReader.try_emplace(access.getRoot(), loop).first->second != loop)
       profile.rereadBytes = std::max(profile.rereadBytes, bytes);
     profile.sharesRows |= isInSharedRow(axes, access);
-    if (alongX == bytes && getStride(axes, access.getOffset(), AxisY) != bytes * warpSize)
+    if (alongX == bytes && estimateStride(axes, access.getOffset(), AxisY) != bytes * warpSize)
       profile.continuesAcrossWarps = false;
     if (alongX == bytes)
       profile.contiguousBytes =
           std::min(profile.contiguousBytes ? profile.contiguousBytes : bytes, bytes);
-    else if (alongX != 0 && getStride(axes, access.getOffset(), AxisY) == bytes)
+    else if (alongX != 0 && estimateStride(axes, access.getOffset(), AxisY) == bytes)
       profile.transposes = true;
     else if (alongX != 0)
       profile.scatters = true;

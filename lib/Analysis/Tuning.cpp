@@ -8,7 +8,7 @@
 
 #include "weft/Analysis/Tuning.h"
 
-#include "weft/Analysis/KernelProfile.h"
+#include "weft/Analysis/Spaces.h"
 #include "weft/Dialect/Simt/SimtDialect.h"
 
 using namespace mlir;

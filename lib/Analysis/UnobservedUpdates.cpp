@@ -3,7 +3,7 @@
 #include "weft/Analysis/UnobservedUpdates.h"
 
 #include "weft/Analysis/AliasAnalysis.h"
-#include "weft/Analysis/KernelProfile.h"
+#include "weft/Analysis/Spaces.h"
 #include "weft/Dialect/Simt/ScalarBuilder.h"
 
 using namespace mlir;

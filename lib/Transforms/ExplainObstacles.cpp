@@ -6,8 +6,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "weft/Analysis/AliasAnalysis.h"
-#include "weft/Analysis/KernelProfile.h"
+#include "weft/Analysis/AxisAnalysis.h"
 #include "weft/Analysis/LoopNest.h"
+#include "weft/Analysis/Spaces.h"
+#include "weft/Analysis/Stride.h"
 #include "weft/Transforms/Passes.h"
 
 using namespace mlir;

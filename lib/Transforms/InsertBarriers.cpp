@@ -12,6 +12,7 @@
 
 #include "weft/Analysis/AliasAnalysis.h"
 #include "weft/Analysis/AxisAnalysis.h"
+#include "weft/Analysis/Spaces.h"
 #include "weft/Transforms/Passes.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -169,8 +170,7 @@ private:
          (!indices.isWithin(distance, 0, 0) || earlier.getSizeBytes() != later.getSizeBytes())))
       return false;
     // Triton copies inline assembly to suit a user that wants another layout.
-    bool mayBeCopied =
-        isIn(earlier.getRoot(), Space::Shared) && kernel.get(Kernel::Property::NativeShared);
+    bool mayBeCopied = isNativeShared(kernel, earlier.getRoot());
     return llvm::all_of_zip(loaded, store.getValues(), [&](Value from, Value to) {
       return flowsInto(from, to, mayBeCopied ? store : nullptr);
     });

@@ -9,7 +9,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "weft/Analysis/AliasAnalysis.h"
-#include "weft/Analysis/KernelProfile.h"
+#include "weft/Analysis/AxisAnalysis.h"
+#include "weft/Analysis/Spaces.h"
+#include "weft/Analysis/Stride.h"
 #include "weft/Transforms/Passes.h"
 
 using namespace mlir;
@@ -48,9 +50,7 @@ public:
   }
 
 private:
-  bool isNative(Access access) {
-    return isIn(access.getRoot(), Space::Shared) && kernel.get(Kernel::Property::NativeShared);
-  }
+  bool isNative(Access access) { return isNativeShared(kernel, access.getRoot()); }
 
   /// A scalar has no wide form, but every lane can make the same wide load if it needs the value.
   bool feedsAllLanes(Access access) {

@@ -14,7 +14,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "weft/Analysis/IndexAnalysis.h"
-#include "weft/Analysis/KernelProfile.h"
+#include "weft/Analysis/Spaces.h"
 #include "weft/Transforms/Passes.h"
 
 using namespace mlir;

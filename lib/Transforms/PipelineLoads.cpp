@@ -13,7 +13,7 @@
 
 #include "weft/Analysis/AliasAnalysis.h"
 #include "weft/Analysis/Cost.h"
-#include "weft/Analysis/KernelProfile.h"
+#include "weft/Analysis/Spaces.h"
 #include "weft/Transforms/Passes.h"
 
 using namespace mlir;

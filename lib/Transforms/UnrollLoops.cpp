@@ -13,7 +13,8 @@
 #include "LoopSplitting.h"
 
 #include "weft/Analysis/Cost.h"
-#include "weft/Analysis/KernelProfile.h"
+#include "weft/Analysis/IndexAnalysis.h"
+#include "weft/Analysis/Spaces.h"
 #include "weft/Transforms/Passes.h"
 
 using namespace mlir;

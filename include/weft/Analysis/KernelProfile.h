@@ -46,10 +46,4 @@ struct KernelProfile {
 /// Takes a tiled kernel that is not yet predicated.
 KernelProfile profileKernel(Kernel kernel);
 
-/// How much the value usually grows from one lane to the next along `axis`.
-std::optional<int64_t> estimateStride(AxisAnalysis &axes, mlir::Value value, Axis axis);
-
-/// Whether the root is memory that the launch's other blocks see too.
-bool isGlobalMemory(mlir::Value root);
-
 } // namespace weft::simt

@@ -9,7 +9,9 @@
 #include "Converter.h"
 #include "PortableAccess.h"
 
-#include "weft/Analysis/KernelProfile.h"
+#include "weft/Analysis/AxisAnalysis.h"
+#include "weft/Analysis/Spaces.h"
+#include "weft/Analysis/Stride.h"
 #include "weft/Dialect/Triton/Deferrable.h"
 #include "weft/Transforms/Portable.h"
 
@@ -25,7 +27,7 @@ constexpr std::array atomicKinds = {
     tt::AtomicKind::Xor,  tt::AtomicKind::Exchange};
 
 tt::MemoryScope getScope(Scope scope, Value root = {}) {
-  if (scope == Scope::Block || (root && (isIn(root, Space::Shared) || isIn(root, Space::Local))))
+  if (scope == Scope::Block || (root && !isGlobalMemory(root)))
     return tt::MemoryScope::Cta;
   return scope == Scope::System ? tt::MemoryScope::System : tt::MemoryScope::Gpu;
 }
@@ -69,7 +71,7 @@ Value Converter::getRootPointer(Value root) {
 }
 
 void Converter::convertAddressOf(AddressOfOp op) {
-  if (isIn(op.getRoot(), Space::Shared) && kernel.get(Kernel::Property::NativeShared)) {
+  if (isNativeShared(kernel, op.getRoot())) {
     // No generic access is made, so any address serves that is aligned and is not null.
     constexpr int64_t window = int64_t(1) << 56;
     auto start = static_cast<int64_t>(op.getRoot().getDefiningOp<BufferOp>().getStart());
@@ -207,7 +209,7 @@ void Converter::convertAccess(Access access) {
   if (isPortable(kernel) && convertForPortable(access))
     return;
   AxisSet shape = axes.getAxes(access);
-  if (isIn(access.getRoot(), Space::Shared) && kernel.get(Kernel::Property::NativeShared))
+  if (isNativeShared(kernel, access.getRoot()))
     return convertNativeAccess(access, shape);
   if (auto swap = dyn_cast<CompareSwapOp>(*access))
     return convertCompareSwap(swap, shape);

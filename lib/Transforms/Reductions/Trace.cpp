@@ -11,7 +11,7 @@
 #include "Idioms.h"
 
 #include "weft/Analysis/Cost.h"
-#include "weft/Analysis/KernelProfile.h"
+#include "weft/Analysis/Spaces.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 

@@ -19,7 +19,7 @@
 #include "../Variance.h"
 
 #include "weft/Analysis/Cost.h"
-#include "weft/Analysis/KernelProfile.h"
+#include "weft/Analysis/Spaces.h"
 
 namespace weft::opencl {
 namespace {
