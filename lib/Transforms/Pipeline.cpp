@@ -13,8 +13,6 @@ using namespace mlir;
 namespace weft::simt {
 namespace {
 
-using PassFunction = void (*)(Kernel);
-
 struct PassInfo {
   StringLiteral flag;
   PassFunction run;
@@ -70,38 +68,38 @@ private:
   const PassInfo &info;
 };
 
-/// Runs each pass and cleans up after it.
-void run(Kernel kernel, std::initializer_list<PassFunction> sequence) {
+void optimize(Kernel kernel, std::initializer_list<PassFunction> sequence) {
+  if (!kernel.get(Kernel::Property::Plain))
+    runPasses(kernel, sequence);
+}
+
+} // namespace
+
+void runPasses(Kernel kernel, std::initializer_list<PassFunction> sequence) {
   for (PassFunction pass : sequence) {
     pass(kernel);
-    if (failed(verify(kernel)))
+    if (failed(verify(kernel))) {
+      const auto *known = std::ranges::find(passes, pass, &PassInfo::run);
       llvm::reportFatalInternalError(
-          llvm::find_if(passes, [&](const PassInfo &info) { return info.run == pass; })->flag +
-          " left invalid IR");
+          Twine(known == passes.end() ? "a back end's pass" : known->flag) + " left invalid IR");
+    }
     if (pass != simplify)
       simplify(kernel);
   }
 }
 
-void optimize(Kernel kernel, std::initializer_list<PassFunction> sequence) {
-  if (!kernel.get(Kernel::Property::Plain))
-    run(kernel, sequence);
-}
-
-} // namespace
-
 void runCanonicalPipeline(Kernel kernel) {
   // Global ids come before divisions are split, and before loops, whose bounds they make simple.
-  run(kernel, {findGlobalIds, fuseMultiplyAdd, hoistInvariantLoads, raiseCountedLoops});
+  runPasses(kernel, {findGlobalIds, fuseMultiplyAdd, hoistInvariantLoads, raiseCountedLoops});
   optimize(kernel, {promoteAccumulators, forwardAccesses});
 }
 
 void runLoweringPipeline(Kernel kernel) {
   optimize(kernel, {formReductions});
-  run(kernel, {tile});
+  runPasses(kernel, {tile});
   if (kernel.get(Kernel::Property::Explain))
     explainObstacles(kernel);
-  run(kernel, {pairExchanges, predicateBranches});
+  runPasses(kernel, {pairExchanges, predicateBranches});
   // After predication a loop's body is straight code, in which accesses can move and meet.
   if (isPortable(kernel))
     optimize(kernel, {forwardAccesses});
@@ -109,9 +107,9 @@ void runLoweringPipeline(Kernel kernel) {
     optimize(kernel, {mergeThreads, combineAtomics, forwardAccesses, carryLoads, unrollLoops,
                       forwardAccesses, prefetchLoads, mergeAccesses, pipelineLoads});
   // Barriers come once accesses have their final places, and signs go once no range needs them.
-  run(kernel, {insertBarriers});
+  runPasses(kernel, {insertBarriers});
   optimize(kernel, {orderPrograms});
-  run(kernel, {expandArithmetic});
+  runPasses(kernel, {expandArithmetic});
 }
 
 void registerPasses() {

@@ -55,6 +55,11 @@ constexpr llvm::StringLiteral mayOverrunAttr = "simt.may_overrun";
 /// On an `scf.if`: its first side is for tiles far from any boundary, and its second is rare.
 constexpr llvm::StringLiteral interiorAttr = "simt.interior";
 
+using PassFunction = void (*)(Kernel);
+
+/// Runs each pass, checks its result and cleans up after it.
+void runPasses(Kernel kernel, std::initializer_list<PassFunction> sequence);
+
 /// The passes that give the form that `--emit simt` prints, and then those up to Triton IR.
 void runCanonicalPipeline(Kernel kernel);
 void runLoweringPipeline(Kernel kernel);

@@ -21,9 +21,6 @@ inline OpenClTarget getDevice(Kernel kernel) {
   return OpenClTarget::parse(kernel.getTarget().str()).value_or(OpenClTarget());
 }
 
-/// Runs each pass, checks its result and cleans up after it.
-void runPasses(Kernel kernel, std::initializer_list<void (*)(Kernel)> passes);
-
 /// Returns what it chose, in a phrase.
 std::string optimize(Kernel kernel);
 /// On a pointer argument that is read through an image: the 32-bit words in a pixel.

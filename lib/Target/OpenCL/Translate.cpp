@@ -8,8 +8,6 @@
 #include "weft/Analysis/Tuning.h"
 #include "weft/Transforms/Passes.h"
 
-#include "mlir/IR/Verifier.h"
-
 namespace weft::opencl {
 namespace {
 
@@ -42,16 +40,6 @@ LogicalResult checkDevice(Kernel kernel) {
 }
 
 } // namespace
-
-void runPasses(Kernel kernel, std::initializer_list<void (*)(Kernel)> passes) {
-  for (auto pass : passes) {
-    pass(kernel);
-    if (failed(verify(kernel)))
-      llvm::reportFatalInternalError("a pass for OpenCL left invalid IR");
-    if (pass != simplify)
-      simplify(kernel);
-  }
-}
 
 FailureOr<Translation> translate(Kernel kernel, const Assumptions &assumptions,
                                  const SourceNames &names) {
