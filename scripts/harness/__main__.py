@@ -19,7 +19,7 @@ from .sass_check import check_sass
 from .sass_latencies import check_latencies
 from .scaling import SHAPES, measure_scaling
 from .triton_check import check_triton
-from .workspace import Workspace
+from .workspace import Workspace, has_gpu
 
 ROOT = Path(__file__).resolve().parents[2]
 MAX_DEFAULT_JOBS = 16
@@ -77,8 +77,7 @@ def make_parser(root: Path) -> argparse.ArgumentParser:
     )
 
     add = command("bench", "Time the benchmarks beside their peers.")
-    has_gpu = Path("/dev/nvidiactl").exists()
-    add("--size", choices=["cpu", "gpu"], default="gpu" if has_gpu else "cpu", help="and device")
+    add("--size", choices=["cpu", "gpu"], default="gpu" if has_gpu() else "cpu", help="and device")
     add("--config", choices=WEFT_CONFIGURATIONS, help="in place of the size's usual back end")
     add(
         "--peers",

@@ -44,7 +44,7 @@ def check_ascend(workspace: Workspace, programs: Sequence[Program], adapter: Pat
     def check(program: Program) -> None:
         refusal = None
         for kernel in extract_kernels(workspace, program):
-            for variant, flags in [("general", []), ("specialised", kernel.specialised_flags())]:
+            for variant, flags in kernel.variants().items():
                 ttir = kernel.output(f"portable-{variant}", "ttir")
                 try:
                     compile_kernel(workspace, kernel, "portable", flags, ttir)

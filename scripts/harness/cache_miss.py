@@ -13,7 +13,6 @@ from .workspace import Workspace
 
 # What the runtime asks for on each back end.
 EMIT_BY_TARGET = {"cuda:90": "ttir", "cpu": "so"}
-MIB = 2**20
 
 
 def measure_cache_misses(workspace: Workspace, programs: Sequence[Program], output: Path) -> int:
@@ -39,7 +38,7 @@ def _measure(workspace: Workspace, kernels: Sequence[Kernel], target: str) -> li
         output = kernel.output("timed", EMIT_BY_TARGET[target])
         finished = compile_kernel(workspace, kernel, target, kernel.specialised_flags(), output)
         seconds.append(finished.seconds)
-        mebibytes.append(finished.peak_memory_bytes / MIB)
+        mebibytes.append(finished.peak_memory_mib)
 
     def summary(values: list[float], digits: int) -> list[str]:
         worst = kernels[values.index(max(values))]

@@ -28,6 +28,10 @@ class Kernel:
     def specialised_flags(self) -> list[str]:
         return SPECIALISED_FLAGS + ([] if self.has_block else [STAND_IN_BLOCK])
 
+    def variants(self) -> dict[str, list[str]]:
+        """The flags for few assumptions, and for the runtime's."""
+        return {"general": [], "specialised": self.specialised_flags()}
+
     def output(self, variant: str, emit: str) -> Path:
         return self.module.parent / variant / f"{self.name}.{emit}"
 
@@ -37,16 +41,15 @@ def extract_kernels(workspace: Workspace, program: Program) -> list[Kernel]:
     folder = workspace.work / "kernels" / program.name
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    weft = workspace.prefix / "bin" / "weft"
     try:
-        workspace.run([weft, "compile", program.source, "-o", folder], {})
+        workspace.run([workspace.weft, "compile", program.source, "-o", folder], {})
     except StepError as error:
         # A test of the runtime API need not have any.
         if "has no kernels" in str(error):
             return []
         raise
     module = folder / "module.weftmod"
-    workspace.run([weft, "compile", program.source, "--emit=module", "-o", module], {})
+    workspace.run([workspace.weft, "compile", program.source, "--emit=module", "-o", module], {})
 
     kernels = []
     for path in sorted(folder.glob("*.json")):
@@ -65,7 +68,7 @@ def compile_kernel(
     output.parent.mkdir(exist_ok=True)
     return workspace.run(
         [
-            workspace.prefix / "bin" / "weft",
+            workspace.weft,
             "compile",
             kernel.module,
             f"--kernel={kernel.mangled_name}",

@@ -22,7 +22,7 @@ from typing import Any
 from .process import Finished, StepError, in_parallel
 from .programs import Program, expect_ok, is_refusal, read_measurement
 from .tally import Verdict, judge, report
-from .workspace import Workspace
+from .workspace import Workspace, has_gpu
 
 HOOK = Path(__file__).with_name("launch_hook.cpp")
 WRAPPED = re.findall(r"__wrap_(\w+)", HOOK.read_text())
@@ -56,8 +56,7 @@ class Session:
         self.library.hookFindVariable.restype = ctypes.c_void_p
 
     def compile(self, *flags: str | Path) -> None:
-        weft = self.workspace.prefix / "bin/weft"
-        self.workspace.run([weft, "compile", self.program.source, *flags], {})
+        self.workspace.run([self.workspace.weft, "compile", self.program.source, *flags], {})
 
     def run(self) -> int:
         hook = LaunchHook(self.launch_or_exit)
@@ -215,11 +214,10 @@ def _judge(program: Program, library: Path, status: int) -> Verdict:
 
 def check_launchers(workspace: Workspace, programs: Sequence[Program], target: str) -> int:
     """`target` is that of `--emit triton-py`, or `driver`."""
-    has_gpu = Path("/dev/nvidiactl").exists()
     os.environ.update(
-        WEFT_BACKEND="triton" if has_gpu else "cpu",
+        WEFT_BACKEND="triton" if has_gpu() else "cpu",
         WEFT_CACHE_DIR=workspace.environment["WEFT_CACHE_DIR"],
-        TRITON_INTERPRET="0" if has_gpu else "1",
+        TRITON_INTERPRET="0" if has_gpu() else "1",
     )
     sys.path.insert(0, str(workspace.root / "python"))
     # Children inherit these, which take seconds to load.
@@ -227,7 +225,7 @@ def check_launchers(workspace: Workspace, programs: Sequence[Program], target: s
         importlib.import_module(name)
     from weft import _installation
 
-    _installation.PROGRAM = workspace.prefix / "bin/weft"
+    _installation.PROGRAM = workspace.weft
 
     hook = workspace.work / "launch_hook.o"
     hook.parent.mkdir(parents=True, exist_ok=True)

@@ -32,7 +32,7 @@ class Finished:
     stderr: str
     seconds: float
     processor_seconds: float
-    peak_memory_bytes: int
+    peak_memory_mib: float
 
 
 def run(
@@ -66,7 +66,7 @@ def run(
             stderr_file.read(),
             seconds,
             usage.ru_utime + usage.ru_stime,
-            usage.ru_maxrss * 1024,
+            usage.ru_maxrss / 1024,
         )
 
     if child.returncode == 0:

@@ -83,8 +83,7 @@ def _check_kernel(workspace: Workspace, nvdisasm: Path, kernel: Kernel, sm: int)
 
 def _assemble_and_compare(workspace: Workspace, nvdisasm: Path, listing: Path) -> Path:
     cubin = listing.with_suffix(".cubin")
-    weft = workspace.prefix / "bin" / "weft"
-    workspace.run([weft, "compile", listing, "--emit=cubin", "-o", cubin], {})
+    workspace.run([workspace.weft, "compile", listing, "--emit=cubin", "-o", cubin], {})
     disassembly = workspace.run([nvdisasm, "--print-code", "--no-dataflow", cubin], {}).stdout
     if differences := compare(listing.read_text(), disassembly):
         raise StepError("\n".join([f"nvdisasm disagrees with {listing}", *differences]))

@@ -121,8 +121,8 @@ class Bench:
         path.write_text(
             "\n".join([*header, *map(self.line, before), *body, *map(self.line, after)])
         )
-        weft, cubin = self.workspace.prefix / "bin" / "weft", path.with_suffix(".cubin")
-        self.workspace.run([weft, "compile", path, "--emit=cubin", "-o", cubin], {})
+        cubin = path.with_suffix(".cubin")
+        self.workspace.run([self.workspace.weft, "compile", path, "--emit=cubin", "-o", cubin], {})
         return cubin.read_bytes(), len(before)
 
     def allowed(self, writer: str, reader: str) -> int:

@@ -12,7 +12,6 @@ from .process import Finished
 from .workspace import Workspace
 
 GROWTH = 10
-MIB = 2**20
 # In each, {i} is the statement's number.
 SHAPES = {
     "arithmetic": "x = x * y + {i}.5f; y = fmaxf(y - x, {i}.25f);",
@@ -51,10 +50,10 @@ def measure_scaling(workspace: Workspace, shapes: Sequence[str], size: int, outp
 
 def _compare(small: Finished, large: Finished) -> str:
     time_growth = large.processor_seconds / small.processor_seconds
-    memory_growth = large.peak_memory_bytes / small.peak_memory_bytes
+    memory_growth = large.peak_memory_mib / small.peak_memory_mib
     return (
         f"{large.processor_seconds:.2f} s ({time_growth:.1f}x), "
-        f"{large.peak_memory_bytes / MIB:.0f} MiB ({memory_growth:.1f}x)"
+        f"{large.peak_memory_mib:.0f} MiB ({memory_growth:.1f}x)"
     )
 
 
@@ -65,7 +64,7 @@ def _compile(workspace: Workspace, shape: str, count: int) -> list[Finished]:
     statements = "\n".join(f"  {SHAPES[shape].format(i=i)}" for i in range(count))
     source.write_text(PROGRAM.format(statements=statements))
     module = source.with_suffix(".weftmod")
-    weft: list[str | Path] = [workspace.prefix / "bin" / "weft", "compile"]
+    weft: list[str | Path] = [workspace.weft, "compile"]
     steps = [workspace.run([*weft, source, "--emit=module", "-o", module], {})]
     for emit in OUTPUTS:
         flags = ["--kernel=grown", f"--emit={emit}", *ASSUMPTIONS]

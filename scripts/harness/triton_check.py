@@ -45,11 +45,11 @@ def check_triton(
 
 
 def _lower(workspace: Workspace, kernels: Sequence[Kernel]) -> list[Path]:
-    """Writes each kernel for each target, with few assumptions and with the runtime's."""
+    """Writes each variant of each kernel for each target."""
     files = []
     for kernel in kernels:
         for target in TARGETS:
-            for variant, flags in [("general", []), ("specialised", kernel.specialised_flags())]:
+            for variant, flags in kernel.variants().items():
                 files.append(kernel.output(f"{target.partition(':')[0]}-{variant}", "ttir"))
                 compile_kernel(workspace, kernel, target, flags, files[-1])
     return files

@@ -50,6 +50,10 @@ def digest(files: Iterable[Path]) -> str:
     return state.hexdigest()
 
 
+def has_gpu() -> bool:
+    return Path("/dev/nvidiactl").exists()
+
+
 def environment_without_toolkit() -> dict[str, str]:
     environment = {k: v for k, v in os.environ.items() if k not in HIDDEN_VARIABLES}
     # A folder such as /usr/bin, which holds Python as well as nvcc, has to stay.
@@ -67,6 +71,7 @@ class Workspace:
     def __init__(self, root: Path, prefix: Path, work: Path, jobs: int, timeout_seconds: float):
         self.root = root.resolve()
         self.prefix = prefix.resolve()
+        self.weft = self.prefix / "bin" / "weft"
         self.work = work.resolve()
         self.jobs = jobs
         self.timeout_seconds = timeout_seconds
@@ -81,7 +86,7 @@ class Workspace:
         program = self.prefix / "bin" / "weftcc"
         if not program.exists():
             raise StepError(f"{program} does not exist; run 'make build' or pass --prefix")
-        files = [program, self.prefix / "bin" / "weft", *(self.prefix / "include").rglob("*")]
+        files = [program, self.weft, *(self.prefix / "include").rglob("*")]
         return Compiler(label, program, ["-O3", *flags], digest(files), self.environment)
 
     def nvcc(self, label: str = "nvcc", flags: Sequence[str] = ()) -> Compiler | None:

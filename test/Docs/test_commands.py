@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from scripts.harness.process import StepError, run
-from scripts.harness.workspace import environment_without_toolkit
+from scripts.harness.workspace import environment_without_toolkit, has_gpu
 
 HERE = Path(__file__).parent
 CHECKOUT = HERE.parents[1]
@@ -78,7 +78,7 @@ def test_command(page, command, folders, program):
     if command in RUN_BY_TARGET:
         assert RUN_BY_TARGET[command] in re.findall(r"[\w-]+", (CHECKOUT / ".ci/run").read_text())
         return
-    if NEEDS_GPU.search(command) and not Path("/dev/nvidiactl").exists():
+    if NEEDS_GPU.search(command) and not has_gpu():
         pytest.skip("it needs an NVIDIA GPU")
     if "perf record" in command and not can_profile(folders):
         pytest.skip("this kernel does not let processes sample themselves")
