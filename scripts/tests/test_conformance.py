@@ -61,6 +61,13 @@ def test_configurations_override_the_users_variables(checkout, monkeypatch):
     assert seen == ["cpu,,", "cpu,0,", "cpu,,1", "triton,,", "triton,0,"]
 
 
+def test_the_users_flags_for_nvcc_do_not_reach_a_build_that_is_kept(checkout, monkeypatch):
+    monkeypatch.setenv("NVCC_APPEND_FLAGS", "--sanitize")
+    checkout.script("build/bin/weftcc", '[ -z "$NVCC_APPEND_FLAGS" ] && cp "$1" "$3"')
+    checkout.script("conformance/a.cu", "echo ok")
+    assert checkout.run(*CPU) == (0, ["1 passed, 0 failed"])
+
+
 def test_the_toolkit_serves_the_peer_and_is_hidden_from_weft(checkout):
     checkout.compiler("toolkit/nvcc")
     checkout.script("conformance/a.cu", 'echo "$PATH" | grep -q toolkit || echo ok')
