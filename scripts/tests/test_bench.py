@@ -64,3 +64,14 @@ def test_a_script_peer_is_timed_on_the_benchmarks_that_it_lists(checkout):
     status, lines = checkout.run("bench", "--size=cpu", "--peers=pytorch")
     assert status == 0
     assert "| ml | pytorch | 1 of 2 | 3.00x | 3.00x (ml/listed) |" in lines
+
+
+def test_benchmarks_run_in_the_configuration_that_is_named(checkout):
+    checkout.script(
+        "benchmarks/ml/a.cu",
+        '[ "$WEFT_BACKEND,$WEFT_OPENCL_SVM" = opencl,0 ] && echo "{\\"ms\\": 1$WEFT_OPT}"',
+    )
+    status, lines = checkout.run("bench", "--size=cpu", "--config=opencl-buffers")
+    assert status == 0
+    assert "| ml/a | 1 |  | 10 (10.00x) |" in lines
+    assert (checkout.root / "build/reports/opencl-buffers/cpu.json").exists()

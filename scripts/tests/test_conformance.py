@@ -117,6 +117,14 @@ def test_the_unsupported_list_needs_real_programs_and_reasons(checkout, line):
     assert checkout.run(*CPU) == (2, ["error: test/unsupported.txt:1: expected 'PROGRAM: REASON'"])
 
 
+def test_a_refusal_is_excused_except_in_the_benchmarks_that_must_be_portable(checkout):
+    for name in ["conformance/a", "benchmarks/ml/b"]:
+        checkout.script(f"{name}.cu", "echo 'not supported by the portable target' >&2; exit 1")
+    status, lines = checkout.run("conformance", "--config=cpu-portable")
+    assert (status, lines[-1]) == (1, "0 passed, 1 failed, 1 skipped")
+    assert lines[0].startswith("SKIPPED conformance/a [cpu-portable]: not supported")
+
+
 def test_a_filter_must_match(checkout):
     checkout.script("conformance/a.cu", "echo ok")
     assert checkout.run(*CPU, "typo") == (2, ["error: no program's name contains 'typo'"])

@@ -42,14 +42,3 @@ def test_kernels_that_the_runtime_emitted_are_checked_too(checkout):
     status, lines = checkout.run("opencl")
     assert status == 1
     assert "key.cl" in lines[0]
-
-
-def test_benchmarks_run_in_the_configuration_that_is_named(checkout):
-    checkout.script(
-        "benchmarks/ml/a.cu",
-        '[ "$WEFT_BACKEND,$WEFT_OPENCL_SVM" = opencl,0 ] && echo "{\\"ms\\": 1$WEFT_OPT}"',
-    )
-    status, lines = checkout.run("bench", "--size=cpu", "--config=opencl-buffers")
-    assert status == 0
-    assert "| ml/a | 1 |  | 10 (10.00x) |" in lines
-    assert (checkout.root / "build/reports/opencl-buffers/cpu.json").exists()
