@@ -117,6 +117,8 @@ class Program:
         self, configuration: str, numbers: Sequence[int], shows_values: bool = False
     ) -> Iterator[tuple[int, Outcome]]:
         """Goes on past a kernel that fails to build, crashes or hangs."""
+        if not numbers:
+            return
         runner = self._runner
         toolchain = "weftcc" if configuration in WEFT_CONFIGURATIONS else configuration
         executable = self._folder / f"built-by-{toolchain}"
@@ -159,6 +161,6 @@ class Program:
         if len(self._kernels) == 1:
             yield numbers[0], Outcome(error=str(error))
             return
-        for half in filter(None, (numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :])):
+        for half in numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :]:
             with self._runner.program({number: self._kernels[number] for number in half}) as part:
                 yield from part.run(configuration, half)

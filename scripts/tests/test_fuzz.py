@@ -9,6 +9,7 @@ from scripts.fuzz.choices import Choices, Part
 from scripts.fuzz.families import FAMILIES, write_kernel
 from scripts.fuzz.runner import CHECKED_ORACLE, ORACLE, Runner
 from scripts.fuzz.shrink import shrink
+from scripts.harness.process import StepError
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 
@@ -20,8 +21,8 @@ def runner():
     return Runner(BUILD, work, timeout_seconds=120)
 
 
-def kernel(body, prelude=""):
-    return f"""{prelude}
+def kernel(body):
+    return f"""
 __global__ void kernel@(int *out) {{ int t = threadIdx.x; {body} }}
 CASE(@) {{
   auto *out = (int *)allocate(64, 4, 0, 7, 7);
@@ -82,6 +83,15 @@ def test_a_kernel_that_does_not_build_spares_the_others(runner):
         outcomes = dict(program.run(ORACLE, [3, 4]))
     assert "missing" in outcomes[3].error
     assert outcomes[4].buffers
+
+
+def test_a_lone_kernel_that_the_oracle_cannot_build_is_reported(tmp_path, monkeypatch, capsys):
+    def refuse(*_):
+        raise StepError("no such type")
+
+    monkeypatch.setattr(Runner, "build", refuse)
+    assert run_campaign(Runner(BUILD, tmp_path, timeout_seconds=1), [[5]], ["cpu"], jobs=1) == 1
+    assert "[oracle]: no such type" in capsys.readouterr().out
 
 
 def test_a_hang_is_a_failure(runner):
