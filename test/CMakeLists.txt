@@ -4,10 +4,7 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit --succinct --verbose --show-unsupported
                           ${CMAKE_CURRENT_BINARY_DIR})
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/Runtime/CMakeLists.txt)
-  add_subdirectory(Runtime)
-endif()
-
+add_subdirectory(Runtime)
 add_subdirectory(Readers)
 
 add_executable(weft-list-opcodes Target/SASS/ListOpcodes.cpp)
