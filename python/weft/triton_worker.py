@@ -17,22 +17,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+RELEASES = ("3.6", "3.7", "3.8", "3.9")
 
-@dataclass(frozen=True)
-class Release:
-    """What Weft has to know about one Triton release."""
-
-    # For each pointer that Triton appends to a kernel's parameters, the metadata key of its size.
-    hidden_arguments: tuple[str, ...] = ("global_scratch_size", "profile_scratch_size")
-
-
-RELEASES = {
-    (3, 6): Release(),
-    (3, 7): Release(),
-    (3, 8): Release(),
-    (3, 9): Release(),
-}
-
+# For each pointer that Triton appends to a kernel's parameters, the metadata key of its size.
+HIDDEN_ARGUMENTS = ("global_scratch_size", "profile_scratch_size")
 
 # The kinds of argument in a manifest that are always multiples of 16.
 ALIGNED_ARGUMENTS = ("globals", "scratch", "scratch_stride", "shared_offset", "sink")
@@ -50,15 +38,12 @@ class Binary:
     hidden_scratch_bytes: list[int]
 
 
-def installed_release() -> Release:
+def check_release() -> None:
     """Imports Triton. Raises ImportError if it is missing, or is a release that is not listed."""
     import triton
 
-    major, minor = triton.__version__.split(".")[:2]
-    release = RELEASES.get((int(major), int(minor)))
-    if release is None:
+    if ".".join(triton.__version__.split(".")[:2]) not in RELEASES:
         raise ImportError(f"Triton {triton.__version__} is not supported")
-    return release
 
 
 @contextmanager
@@ -155,7 +140,7 @@ def compile_kernel(ttir: Path, gpu: Any) -> Any:
 
 def compile_ttir(ttir: Path, target: str) -> Binary:
     """Compiles `ttir`, whose manifest is beside it, for a target like `cuda:90` or `hip:gfx942`."""
-    release = installed_release()
+    check_release()
     gpu = parse_target(target)
     kernel = compile_kernel(ttir, gpu)
     metadata = kernel.metadata._asdict()
@@ -164,13 +149,13 @@ def compile_ttir(ttir: Path, target: str) -> Binary:
         entry=metadata["name"],
         threads=metadata["num_warps"] * gpu.warp_size,
         shared_bytes=metadata["shared"],
-        hidden_scratch_bytes=[metadata.get(key) or 0 for key in release.hidden_arguments],
+        hidden_scratch_bytes=[metadata.get(key) or 0 for key in HIDDEN_ARGUMENTS],
     )
 
 
 def start_triton() -> dict[str, Any]:
     try:
-        installed_release()
+        check_release()
     except ImportError as error:
         return {"error": str(error)}
     import triton

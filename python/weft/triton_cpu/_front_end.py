@@ -12,7 +12,7 @@ from triton.compiler import ASTSource, make_backend
 from triton.runtime.autotuner import Autotuner, Heuristics
 from triton.runtime.jit import JITFunction, create_function_from_signature
 
-from ..triton_worker import installed_release
+from ..triton_worker import check_release
 from ._arguments import Grid, adapt, flatten, resolve_grid
 
 # The first GPU with both kinds of 8-bit float, and the last whose descriptors become pointers.
@@ -25,7 +25,7 @@ FrontEndError: type[Exception] = triton.CompilationError
 
 @functools.cache
 def _backend() -> Any:
-    installed_release()
+    check_release()
     return make_backend(_TARGET)
 
 
