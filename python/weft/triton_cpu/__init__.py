@@ -6,7 +6,8 @@
 It needs Triton 3.6 to 3.9, for its front end, and no GPU.
 """
 
-from ._errors import BlockSizeError, CompileError, LaunchError
+from .._errors import CompileError, LaunchError
 from ._kernel import CompiledKernel, Kernel, jit
+from ._search import BlockSizeError
 
 __all__ = ["BlockSizeError", "CompileError", "CompiledKernel", "Kernel", "LaunchError", "jit"]

@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from .._errors import LaunchError
 from . import _native
 from ._arguments import Grid, to_integer, to_word
-from ._errors import LaunchError
 from ._front_end import Function, Launch
 from ._search import Search, Sizes
 

@@ -2,14 +2,12 @@
 
 import ctypes
 import functools
-import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from .._installation import PREFIX, PROGRAM
-from ._errors import CompileError, LaunchError
+from .._errors import LaunchError
+from .._installation import PREFIX, run_compiler
 
 _FAILURES = {
     2: "there is not enough memory for the kernel's workspace",
@@ -52,17 +50,7 @@ def run_weft(command: str, input_name: str, text: str, flags: Sequence[str]) -> 
     with tempfile.TemporaryDirectory(prefix="weft-") as folder:
         source, output = Path(folder, input_name), Path(folder, "output")
         source.write_text(text, encoding="utf-8")
-        finished = subprocess.run(
-            [PROGRAM, command, source, "-o", output, *flags],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            check=False,
-        )
-        if finished.returncode != 0:
-            raise CompileError(finished.stderr.rstrip() or f"'weft {command}' was killed")
-        sys.stderr.write(finished.stderr)
+        run_compiler(["weft", command, source, "-o", output, *flags])
         return output.read_bytes()
 
 

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
+from .._errors import Error
 from ._arguments import to_integer
-from ._errors import BlockSizeError
 from ._front_end import FrontEndError, Function, Launch
 from ._native import run_weft
 
@@ -25,6 +25,10 @@ _USEFUL_BITS = 14
 _FIRST_SIZE = 32
 # Tiles that just fit the first cache can be better than all their neighbours, and yet not the best.
 _STARTS = (_FIRST_SIZE, 2 * _FIRST_SIZE)
+
+
+class BlockSizeError(Error):
+    """Weft cannot pick an open size, because the result may depend on it."""
 
 
 @dataclass(frozen=True, order=True)
@@ -95,6 +99,7 @@ class Search:
                 self._choose(new, explain=False)
             judged = [sizes for sizes in line if _describe(sizes) in self._verdicts]
             if not judged:
+                # Triton refuses every size, so let it raise its error.
                 self._function.make_ir(self._bind(best))
             best = min(judged, key=lambda sizes: self._verdicts[_describe(sizes)])
             if not self._verdicts[_describe(best)].obstacles:
