@@ -8,6 +8,7 @@
 
 #include "atomics.h"
 #include "complex_builtins.h"
+#include "host_math.h"
 #include "integer.h"
 #include "math.h"
 #include "math_overloads.h"
