@@ -114,10 +114,13 @@ __WEFT_HOST_DEVICE Inexact<Real> fromInteger(Integer value) {
   return {nearest, compare(value, Integer(nearest))};
 }
 
-/// Truncates as the device does: the result saturates, and NaN gives zero.
+/// Truncates as CUDA's narrow floats do: the result saturates, and NaN gives zero or, in 64 bits,
+/// only the top bit.
 template <class Integer, class Real>
 __WEFT_HOST_DEVICE Integer toInteger(Real value) {
   using Range = IntegerRange<Integer>;
+  if (sizeof(Integer) == 8 && value != value)
+    return Integer(1ULL << 63);
 #ifdef __CUDA_ARCH__
   if (sizeof(Integer) >= sizeof(int))
     return Integer(value);

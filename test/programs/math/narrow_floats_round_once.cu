@@ -49,6 +49,14 @@ __global__ void accumulate(__half2 *halves, __nv_bfloat16 *brains) {
   atomicAdd(&brains[threadIdx.x % 3], __float2bfloat16(1));
 }
 
+__host__ __device__ bool takesNanAsCudaDoes(float nan) {
+  constexpr unsigned long long top = 1ULL << 63;
+  return __half2int_rn(nan) == 0 && __half2ll_rn(nan) == (long long)top &&
+         __bfloat162ull_rz(nan) == top && (unsigned long long)__nv_fp8_e4m3(nan) == top;
+}
+
+__global__ void convertNan(float nan, int *isRight) { *isRight = takesNanAsCudaDoes(nan); }
+
 int main() {
   Random random;
   std::vector<double> xs, want;
@@ -91,5 +99,9 @@ int main() {
   EXPECT(halves.read()[0] == __floats2half2_rn(192, -384));
   for (__nv_bfloat16 sum : brains.read())
     EXPECT(float(sum) == 64);
+
+  DeviceArray<int> isRight(1);
+  convertNan<<<1, 1>>>(NAN, isRight.get());
+  EXPECT(isRight.read()[0] && takesNanAsCudaDoes(NAN));
   return pass();
 }
