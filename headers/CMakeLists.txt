@@ -1,7 +1,7 @@
 # The CUDA headers that users' programs include, copied beside the programs in the build tree.
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
-list(REMOVE_ITEM headers CMakeLists.txt .clang-format .clang-tidy)
+list(REMOVE_ITEM headers CMakeLists.txt)
 
 foreach(header ${headers})
   set(copy ${PROJECT_BINARY_DIR}/include/${header})
