@@ -119,8 +119,6 @@ __WEFT_HOST_DEVICE Inexact<Real> fromInteger(Integer value) {
 template <class Integer, class Real>
 __WEFT_HOST_DEVICE Integer toInteger(Real value) {
   using Range = IntegerRange<Integer>;
-  if (sizeof(Integer) == 8 && value != value)
-    return Integer(1ULL << 63);
 #ifdef __CUDA_ARCH__
   if (sizeof(Integer) >= sizeof(int))
     return Integer(value);
@@ -129,7 +127,9 @@ __WEFT_HOST_DEVICE Integer toInteger(Real value) {
     return Range::highest;
   if (value <= Real(Range::lowest))
     return Range::lowest;
-  return value == value ? Integer(value) : 0;
+  if (value != value)
+    return sizeof(Integer) == 8 ? Integer(1ULL << 63) : 0;
+  return Integer(value);
 }
 
 } // namespace __weft

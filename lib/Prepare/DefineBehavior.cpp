@@ -120,10 +120,21 @@ void saturateConversion(CastInst &conversion) {
       type->getWithNewBitWidth(std::max(32U, type->getScalarSizeInBits())),
       isa<FPToSIInst>(conversion) ? Intrinsic::fptosi_sat : Intrinsic::fptoui_sat,
       {conversion.getOperand(0)});
+  saturated = overrideNanConversion(builder, conversion.getOperand(0), saturated);
   replaceInstruction(conversion, builder.CreateTrunc(saturated, type));
 }
 
 } // namespace
+
+Value *overrideNanConversion(IRBuilderBase &builder, Value *real, Value *integer) {
+  unsigned width = integer->getType()->getScalarSizeInBits();
+  bool setsTopBit = width == 64 || (width < 64 && real->getType()->getScalarType()->isDoubleTy());
+  if (!setsTopBit)
+    return integer;
+  return builder.CreateSelect(builder.CreateFCmpUNO(real, real),
+                              ConstantInt::get(integer->getType(), APInt::getSignMask(width)),
+                              integer);
+}
 
 void defineBehavior(Function &function) {
   dropAttributes(function);

@@ -153,6 +153,10 @@ Value *expand(IRBuilder<> &builder, IntrinsicInst &call) {
         builder.CreateZExt(builder.CreateICmp(compare->getGTPredicate(), x[0], x[1]), type),
         builder.CreateZExt(builder.CreateICmp(compare->getLTPredicate(), x[0], x[1]), type));
 
+  auto toInteger = [&](Intrinsic::ID rounding) {
+    Value *whole = builder.CreateUnaryIntrinsic(rounding, x[0]);
+    return overrideNanConversion(builder, whole, builder.CreateFPToSI(whole, type));
+  };
   switch (id) {
   case Intrinsic::fptosi_sat:
   case Intrinsic::fptoui_sat:
@@ -173,10 +177,10 @@ Value *expand(IRBuilder<> &builder, IntrinsicInst &call) {
     return builder.CreateUnaryIntrinsic(Intrinsic::rint, x[0]);
   case Intrinsic::lrint:
   case Intrinsic::llrint:
-    return builder.CreateFPToSI(builder.CreateUnaryIntrinsic(Intrinsic::rint, x[0]), type);
+    return toInteger(Intrinsic::rint);
   case Intrinsic::lround:
   case Intrinsic::llround:
-    return builder.CreateFPToSI(builder.CreateUnaryIntrinsic(Intrinsic::round, x[0]), type);
+    return toInteger(Intrinsic::round);
   case Intrinsic::ldexp:
     return expandScaling(builder, x[0], x[1]);
   case Intrinsic::powi:

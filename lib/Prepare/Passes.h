@@ -12,14 +12,13 @@
 #include "llvm/IR/Instructions.h"
 
 namespace llvm {
+class IRBuilderBase;
 class Loop;
 } // namespace llvm
 
 namespace weft::prepare {
 
 class Simplifier;
-
-constexpr unsigned sharedAddressSpace = 3;
 
 /// A snapshot of the instructions of one class, for rewrites that add instructions and blocks.
 template <class T = llvm::Instruction>
@@ -61,6 +60,10 @@ void exitThreads(llvm::Function &kernel);
 
 // DefineBehavior.cpp
 void defineBehavior(llvm::Function &function);
+/// `integer` is `real`, converted. As in PTX, NaN gives only the top bit if it is a double or the
+/// result has 64 bits.
+llvm::Value *overrideNanConversion(llvm::IRBuilderBase &builder, llvm::Value *real,
+                                   llvm::Value *integer);
 /// Whether `instruction` only gives a local variable the zero that the source did not ask for.
 bool isImplicitZeroing(const llvm::Instruction &instruction);
 /// Replaces the undefined values and freezes that LLVM's passes have introduced.

@@ -98,7 +98,13 @@ void Kernel::launch(const Launch &launch) {
     return start(*program, launch);
   std::unique_lock<std::mutex> exclusive = context.beginCooperativeLaunch(launch.stream);
   markCooperative(true, launch.stream);
-  start(*program, launch);
+  try {
+    start(*program, launch);
+  } catch (...) {
+    // A later plain launch must not take its grid for a cooperative one.
+    markCooperative(false, launch.stream);
+    throw;
+  }
   markCooperative(false, launch.stream);
 }
 

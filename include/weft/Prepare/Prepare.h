@@ -17,6 +17,8 @@
 
 namespace weft {
 
+constexpr unsigned sharedAddressSpace = 3;
+
 /// Metadata on a variable: its offset in the data segment, as one i64.
 constexpr llvm::StringLiteral dataOffsetMetadata = "weft.data_offset";
 

@@ -2,12 +2,11 @@
 #pragma once
 
 #include "weft/Dialect/Simt/SimtDialect.h"
+#include "weft/Prepare/Prepare.h"
 
 #include "llvm/IR/Function.h"
 
 namespace weft::simt {
-
-constexpr unsigned sharedAddressSpace = 3;
 
 /// An argument, a variable or an alloca; or, with no object, the whole of a space.
 struct Root {

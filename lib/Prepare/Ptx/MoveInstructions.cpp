@@ -157,9 +157,9 @@ Value *convertFloat(Emitter &e, Value *value, const PtxType &to, bool flushes) {
   e.take("sat");
   // A prepared kernel's conversions saturate at 32 and 64 bits only.
   PtxType wide = {to.name, to.typeClass, e.getIntNTy(std::max(32U, to.bits()))};
-  value = e.CreateIntrinsic(wide.type,
-                            to.isSigned() ? Intrinsic::fptosi_sat : Intrinsic::fptoui_sat, value);
-  return e.CreateTrunc(saturate(e, value, wide, to), to.type);
+  Value *integer = e.CreateIntrinsic(
+      wide.type, to.isSigned() ? Intrinsic::fptosi_sat : Intrinsic::fptoui_sat, value);
+  return overrideNanConversion(e, value, e.CreateTrunc(saturate(e, integer, wide, to), to.type));
 }
 
 void convert(Emitter &e) {

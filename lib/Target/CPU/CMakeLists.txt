@@ -16,8 +16,9 @@ weft_library(WeftTargetCPU
   SOURCES Access.cpp Arithmetic.cpp Atomic.cpp AvoidTruncation.cpp Compile.cpp CpuOps.cpp
           CrossLane.cpp DebugLines.cpp Dot.cpp Emit.cpp Evaluator.cpp FullTiles.cpp IdleRuns.cpp
           Interleave.cpp IrregularAccess.cpp Linear.cpp Link.cpp LowerTritonOps.cpp Machine.cpp
-          NarrowFloat.cpp Normalize.cpp Offsets.cpp OpKinds.cpp Pack.cpp Place.cpp Prefetch.cpp
-          PrivateBins.cpp Probes.cpp Processor.cpp Reorient.cpp Retarget.cpp Schedule.cpp
+          NarrowFloat.cpp Normalize.cpp Offsets.cpp OpKinds.cpp Origin.cpp Pack.cpp Place.cpp
+          Prefetch.cpp PrivateBins.cpp Probes.cpp Processor.cpp Reorient.cpp Retarget.cpp
+          Schedule.cpp
           Streaming.cpp Stride.cpp Strided.cpp StripCost.cpp StripLoops.cpp StripWidth.cpp
           Supported.cpp Transpose.cpp VectorBuilder.cpp BlockSize/Estimate.cpp
           BlockSize/IndexTrace.cpp BlockSize/SizeDependence.cpp BlockSize/TileForm.cpp

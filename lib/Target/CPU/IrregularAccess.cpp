@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Access.h"
+#include "Origin.h"
 #include "Stride.h"
 
 using namespace mlir;

@@ -13,7 +13,7 @@
 
 #include "Atomic.h"
 #include "Emit.h"
-#include "Stride.h"
+#include "Origin.h"
 
 #include "weft/Dialect/Triton/Deferrable.h"
 

@@ -15,6 +15,7 @@
 #include "Reorient.h"
 
 #include "CpuOps.h"
+#include "Origin.h"
 #include "Place.h"
 #include "Stride.h"
 

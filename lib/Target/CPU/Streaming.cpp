@@ -11,8 +11,8 @@
 
 #include "Streaming.h"
 
+#include "Origin.h"
 #include "Place.h"
-#include "Stride.h"
 
 #include "mlir/Interfaces/LoopLikeInterface.h"
 

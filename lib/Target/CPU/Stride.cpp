@@ -8,7 +8,6 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
-#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 
@@ -201,28 +200,5 @@ Trend estimateTrend(Value tensor) {
 }
 
 Stride findTripStride(Value value, BlockArgument index) { return ExactStride(index).of(value); }
-
-bool dependsOnData(Value value) {
-  SetVector<Value> parts;
-  parts.insert(value);
-  for (size_t next = 0; next < parts.size(); ++next) {
-    if (!isa<TensorType>(parts[next].getType()))
-      continue;
-    Operation *op = parts[next].getDefiningOp();
-    if (!op || !isPure(op) || op->getNumRegions() > 0)
-      return true;
-    parts.insert_range(op->getOperands());
-  }
-  return false;
-}
-
-Value findRoot(Value pointers) {
-  while (Operation *op = pointers.getDefiningOp()) {
-    if (!isa<tt::AddPtrOp, tt::BitcastOp>(op) && (!isShapeOp(op) || isa<tt::JoinOp>(op)))
-      return {};
-    pointers = op->getOperand(0);
-  }
-  return isa<tt::FuncOp>(pointers.getParentBlock()->getParentOp()) ? pointers : Value();
-}
 
 } // namespace weft::cpu

@@ -7,6 +7,10 @@ __global__ void single(float *values) { values[threadIdx.x] *= 2; }
 
 __global__ void precise(double *values) { values[threadIdx.x] *= 3; }
 
+#include <cooperative_groups.h>
+
+__global__ void isCooperative(float *flag) { *flag = cooperative_groups::this_grid().is_valid(); }
+
 void show(cudaError_t status) {
   printf("%s\n", cudaGetErrorName(status));
   fflush(stdout);
@@ -50,6 +54,15 @@ int main() {
   cudaHostRegister(registered, sizeof registered, cudaHostRegisterMapped);
   single<<<1, 256>>>(registered);
   show(cudaGetLastError());
+
+  // CHECK: cudaErrorInvalidDevicePointer
+  // CHECK-NEXT: cooperative: 0
+  float *flag = registered;
+  arguments[0] = &flag;
+  show(cudaLaunchCooperativeKernel(isCooperative, 1, 1, arguments));
+  isCooperative<<<1, 1>>>(values);
+  cudaMemcpy(registered, values, sizeof(float), cudaMemcpyDeviceToHost);
+  printf("cooperative: %g\n", registered[0]);
 
   // None of those has harmed the device, and a file may have kernels that the device cannot run.
   // CHECK-NEXT: cudaSuccess

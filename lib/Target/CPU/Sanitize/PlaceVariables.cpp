@@ -18,7 +18,6 @@ namespace {
 
 using Space = SanitizedVariable::Space;
 
-constexpr unsigned sharedAddressSpace = 3;
 constexpr uint64_t localGapBytes = 256, sharedGapBytes = 4096;
 
 /// `tile` for `kernel(float*)::tile`, and for the `tile.i` that inlining makes.

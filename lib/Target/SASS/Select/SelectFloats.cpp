@@ -122,6 +122,10 @@ Words Selector::selectToInteger(const CastInst &conversion) {
   // Only that form takes NaN to zero.
   Words result =
       wordsOfResult(builder.compute("F2I" + type + (fromDouble ? ".F64" : "") + rounding, x));
+  auto isNan = m_SpecificFCmp(CmpInst::FCMP_UNO, m_Specific(source), m_AnyZeroFP());
+  if (conversion.hasOneUse() &&
+      match(conversion.user_back(), m_Select(isNan, m_Value(), m_Specific(&conversion))))
+    return result;
   Operand isNumber =
       builder.compute(fromDouble ? "DSETP.NUM.AND" : "FSETP.NUM.AND", {x, x, Operand::always()});
   return choose(isNumber, result, Words(result.size(), Operand::zero()));
