@@ -43,6 +43,7 @@ weft_library(WeftPrepare USES LLVM LINKS WeftFormat WeftSupport SOURCES
   RemoveRecursion.cpp
   ResolveAddressSpaces.cpp
   ResumableRegion.cpp
+  RunLeaversFirst.cpp
   RuntimeCalls.cpp
   ScheduleLanes.cpp
   SelectLocalElements.cpp

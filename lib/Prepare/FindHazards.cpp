@@ -253,12 +253,8 @@ private:
   }
 
   void findLateStore(const Loop &loop) {
-    // Of the warp operations only `__syncwarp` orders memory, but programs count on the others too,
-    // where they name the whole warp.
     const auto *exchange = find_if(exchanges, [&](Instruction *candidate) {
-      return loop.contains(candidate) &&
-             (among == Among::Block || candidate->getType()->isVoidTy() ||
-              isa<Constant>(getMembers(*candidate)));
+      return loop.contains(candidate) && ordersMemory(*candidate, among);
     });
     if (exchange == exchanges.end() || !isLeftApart(loop))
       return;

@@ -21,7 +21,6 @@
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/DomTreeUpdater.h"
 #include "llvm/Analysis/PostDominators.h"
-#include "llvm/Transforms/Utils/ControlFlowUtils.h"
 #include "llvm/Transforms/Utils/Mem2Reg.h"
 
 using namespace llvm;
@@ -113,23 +112,6 @@ SmallVector<Piece> choosePieces(Function &function) {
   return pieces;
 }
 
-void leaveThroughHub(const Piece &piece) {
-  // The hub tests for its targets in the order in which it is given them.
-  SmallVector<BasicBlock *> blocks = to_vector(piece.blocks);
-  std::ranges::partition(
-      blocks, [&](BasicBlock *block) { return is_contained(successors(block), piece.rest); });
-  ControlFlowHub hub;
-  for (BasicBlock *block : blocks) {
-    std::array<BasicBlock *, 2> exits = {};
-    for (auto [exit, next] : zip(exits, successors(block)))
-      exit = piece.blocks.contains(next) ? nullptr : next;
-    if (exits[0] || exits[1])
-      hub.addBranch(block, exits[0], exits[1]);
-  }
-  SmallVector<BasicBlock *> guards;
-  hub.finalize(/*DTU=*/nullptr, guards, "piece");
-}
-
 } // namespace
 
 DenseMap<const BasicBlock *, unsigned> measureBranchDepths(const DominatorTree &dominators) {
@@ -148,7 +130,8 @@ void flattenBranches(Function &function, Simplifier &simplifier) {
     if (pieces.empty())
       return;
     demoteValuesAcrossBlocks(function);
-    for_each(pieces, leaveThroughHub);
+    for (const Piece &piece : pieces)
+      leaveThroughHub(piece.blocks, piece.rest);
     simplifier.run(function, PromotePass());
     normalizeControlFlow(function, simplifier);
   }

@@ -181,6 +181,8 @@ struct Hazard {
 llvm::SmallVector<llvm::Loop *> findWaitingLoops(llvm::Function &kernel, Simplifier &simplifier);
 llvm::SmallVector<Hazard> findHazards(llvm::Function &kernel, Among among,
                                       const Assumptions &assumptions, Simplifier &simplifier);
+void runLeaversFirst(llvm::Function &kernel, const Assumptions &assumptions,
+                     Simplifier &simplifier);
 void joinBarriers(llvm::Function &kernel, const Assumptions &assumptions, Simplifier &simplifier);
 void scheduleLanes(llvm::Function &kernel, const Assumptions &assumptions, Simplifier &simplifier);
 

@@ -110,6 +110,7 @@ Error prepareFunction(Function &function, ArrayRef<Function *> callees,
   if (model == ThreadModel::Independent) {
     awaitLanes(function, assumptions, simplifier);
   } else {
+    runLeaversFirst(function, assumptions, simplifier);
     joinBarriers(function, assumptions, simplifier);
     scheduleLanes(function, assumptions, simplifier);
     dropMembers(function);

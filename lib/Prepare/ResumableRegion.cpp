@@ -20,6 +20,7 @@
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Transforms/Utils/ControlFlowUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
@@ -196,6 +197,23 @@ void demoteValuesAcrossBlocks(Function &kernel) {
     if (!instruction->getParent()->isEntryBlock() &&
         instruction->isUsedOutsideOfBlock(instruction->getParent()))
       DemoteRegToStack(*instruction);
+}
+
+void leaveThroughHub(const SetVector<BasicBlock *> &piece, BasicBlock *first) {
+  // The hub tests for its targets in the order in which it is given them.
+  SmallVector<BasicBlock *> blocks = to_vector(piece);
+  std::ranges::partition(blocks,
+                         [&](BasicBlock *block) { return is_contained(successors(block), first); });
+  ControlFlowHub hub;
+  for (BasicBlock *block : blocks) {
+    std::array<BasicBlock *, 2> exits = {};
+    for (auto [exit, next] : zip(exits, successors(block)))
+      exit = piece.contains(next) ? nullptr : next;
+    if (exits[0] || exits[1])
+      hub.addBranch(block, exits[0], exits[1]);
+  }
+  SmallVector<BasicBlock *> guards;
+  hub.finalize(/*DTU=*/nullptr, guards, "piece");
 }
 
 BasicBlock *Region::splitBefore(Instruction &instruction) {

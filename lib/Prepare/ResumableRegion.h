@@ -1,6 +1,7 @@
 //===- ResumableRegion.h - Code in which a thread can pause ---------------===//
 #pragma once
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/IR/IRBuilder.h"
 
@@ -17,6 +18,10 @@ void isolateBarriers(llvm::Function &kernel);
 
 /// Moves phis, and values that cross blocks, into local variables. Edges can then be redirected.
 void demoteValuesAcrossBlocks(llvm::Function &kernel);
+
+/// Sends all edges that leave `piece` through one chain of tests, which starts with that for
+/// `first`. Values are demoted.
+void leaveThroughHub(const llvm::SetVector<llvm::BasicBlock *> &piece, llvm::BasicBlock *first);
 
 /// Blocks that are entered only at `entry`. An edge back to it leaves the region.
 struct Region {

@@ -42,6 +42,12 @@ bool isExchange(const Instruction &instruction, Among among) {
                                : getMembers(instruction) && waitsForLanes(&instruction);
 }
 
+bool ordersMemory(const Instruction &instruction, Among among) {
+  return isExchange(instruction, among) &&
+         (among == Among::Block || instruction.getType()->isVoidTy() ||
+          isa<Constant>(getMembers(instruction)));
+}
+
 bool namesWholeWarp(const Instruction &instruction) {
   const auto *members = dyn_cast_if_present<Constant>(getMembers(instruction));
   return members && members->isAllOnesValue();

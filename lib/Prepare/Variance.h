@@ -15,6 +15,9 @@ namespace weft::prepare {
 bool readsSharedMemory(const llvm::LoadInst &load);
 /// Whether threads wait for each other here: at a barrier, or at a warp operation with members.
 bool isExchange(const llvm::Instruction &instruction, Among among);
+/// Whether it is an exchange after which threads may read each other's writes. Of the warp
+/// operations only `__syncwarp` promises that, but programs count on all that name fixed lanes.
+bool ordersMemory(const llvm::Instruction &instruction, Among among);
 /// Whether it is a warp operation whose members are the whole warp.
 bool namesWholeWarp(const llvm::Instruction &instruction);
 

@@ -56,6 +56,7 @@ class BlockArray:
         statements.forms += [
             (self._write, lambda _: 3 * (self.mode.reads is None)),
             (self._block_phase, lambda place: 4 * (place.level == Level.BLOCK and place.depth < 3)),
+            (self._leave, lambda place: 8 * self._may_leave(place)),
             (self._warp_phase, lambda place: 2 * self._warp_is_together(place)),
         ]
 
@@ -74,6 +75,24 @@ class BlockArray:
     def _warp_is_together(self, place: Place) -> bool:
         is_whole = place.level <= Level.WARP and place.members is not None
         return is_whole and self.mode.own == "thread" and place.depth < 3
+
+    def _may_leave(self, place: Place) -> bool:
+        may_return = ("return;", Level.THREAD) in place.jumps
+        return may_return and self.mode.reads is None and place.level == Level.BLOCK
+
+    def _leave(self) -> None:
+        """Some threads write and end, and the others meet at a barrier."""
+        statements = self.statements
+        test = statements.expressions.condition(1)
+        if statements.choices.chance(0.5):
+            test += (
+                f" {statements.choices.pick(['&&', '||'])} {statements.expressions.condition(0)}"
+            )
+        with statements.kernel.braces(f"if ({test})"):
+            self._write()
+            statements.kernel.line("return;")
+        if statements.place.depth < 3 and statements.choices.chance(0.7):
+            self._block_phase()
 
     def _write(self) -> None:
         kernel, expressions = self.statements.kernel, self.statements.expressions

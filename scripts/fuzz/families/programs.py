@@ -27,7 +27,9 @@ def write_program(kernel: Kernel) -> None:
 def write_cooperative_program(kernel: Kernel) -> None:
     choices = kernel.choices
     has_warps, has_arrays = choices.pick([(False, True), (True, False), (True, True)])
-    jumps = (("return;", Level.WARP if has_warps else Level.THREAD),) * choices.chance(0.3)
+    jumps = (("return;", Level.WARP if has_warps else Level.THREAD),) * choices.chance(
+        0.3 if has_warps else 0.7
+    )
     program = Program(kernel, Place(jumps=jumps))
     statements, threads = program.statements, program.threads
     statements.uniformity = 3
