@@ -30,13 +30,12 @@ uint64_t getLanesPerThread(Kernel kernel) {
 /// kernel's accesses, so all its loops share one budget.
 uint64_t chooseDeepestFactor(ArrayRef<Operation *> loops) {
   constexpr uint64_t maxAccesses = 96;
-  // A kernel that is one loop, with its copy for the boundary, has nothing else to spend it on.
-  if (loops.size() <= 2)
-    return 32;
   uint64_t accesses = 0;
   for (Operation *loop : loops)
     accesses += collect<Access>(loop).size();
-  return std::clamp<uint64_t>(maxAccesses / std::max<uint64_t>(accesses, 1), 4, 32);
+  // A kernel that is one loop, with its copy for the boundary, may spend it twice.
+  uint64_t budget = loops.size() <= 2 ? 2 * maxAccesses : maxAccesses;
+  return std::clamp<uint64_t>(budget / std::max<uint64_t>(accesses, 1), 4, 32);
 }
 
 uint64_t chooseFactor(Kernel kernel, scf::ForOp loop, uint64_t deepest) {
