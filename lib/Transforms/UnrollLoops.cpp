@@ -26,16 +26,18 @@ uint64_t getLanesPerThread(Kernel kernel) {
   return std::max(kernel.countLanes(kernel.getThreadAxes()) / kernel.getHardwareThreads(), 1U);
 }
 
-/// The most copies of a loop that streams. Triton's time grows at least with the square of a
+/// The most copies of each loop, if it streams. Triton's time grows at least with the square of a
 /// kernel's accesses, so all its loops share one budget.
-uint64_t chooseDeepestFactor(ArrayRef<Operation *> loops) {
+SmallVector<uint64_t> chooseDeepestFactors(ArrayRef<Operation *> loops) {
   constexpr uint64_t maxAccesses = 96;
-  uint64_t accesses = 0;
-  for (Operation *loop : loops)
-    accesses += collect<Access>(loop).size();
-  // A kernel that is one loop, with its copy for the boundary, may spend it twice.
-  uint64_t budget = loops.size() <= 2 ? 2 * maxAccesses : maxAccesses;
-  return std::clamp<uint64_t>(budget / std::max<uint64_t>(accesses, 1), 4, 32);
+  SmallVector<uint64_t> accesses = llvm::map_to_vector(
+      loops, [](Operation *loop) -> uint64_t { return collect<Access>(loop).size(); });
+  uint64_t total = llvm::sum_of(accesses);
+  return llvm::map_to_vector(accesses, [&](uint64_t own) {
+    // A kernel that is one loop, with its copy for the boundary, may spend it on each.
+    uint64_t charged = loops.size() <= 2 ? own : total;
+    return std::clamp<uint64_t>(maxAccesses / std::max<uint64_t>(charged, 1), 4, 32);
+  });
 }
 
 uint64_t chooseFactor(Kernel kernel, scf::ForOp loop, uint64_t deepest) {
@@ -152,8 +154,8 @@ void unrollLoops(Kernel kernel) {
     return;
   SmallVector<Operation *> loops =
       llvm::filter_to_vector(collect<Operation *>(kernel), isInnermostLoop);
-  uint64_t deepest = chooseDeepestFactor(loops);
-  for (Operation *op : loops) {
+  SmallVector<uint64_t> deepestFactors = chooseDeepestFactors(loops);
+  for (auto [op, deepest] : llvm::zip(loops, deepestFactors)) {
     if (op->hasAttr(mayOverrunAttr))
       unrollDivergent(kernel, cast<scf::WhileOp>(op));
     else if (auto loop = dyn_cast<scf::ForOp>(op); loop && !contains<DotOp>(loop))

@@ -91,3 +91,20 @@ func.func @loop_that_must_not_overrun_votes_on_every_trip(%n: i32) -> i32
   }
   return %result : i32
 }
+
+// CHECK-LABEL: @many_accesses_get_fewer_copies
+// CHECK: scf.for {{.+}} step %c16_i64
+func.func @many_accesses_get_fewer_copies(%in: !simt.root, %out: !simt.root, %end: i64)
+    attributes {simt.target = "cuda:90", simt.tile = array<i32: 32, 1, 1, 1>, simt.warps = 1,
+                simt.min_threads = 2048} {
+  %c0 = arith.constant 0 : i64
+  %c1 = arith.constant 1 : i64
+  scf.for %k = %c0 to %end step %c1 : i64 {
+    %byte = simt.load %in[%k] align 1 : i8
+    simt.store %out[%k] = %byte align 1 : i8
+    simt.store %out[%end] = %byte align 1 : i8
+    simt.store %out[%c0] = %byte align 1 : i8
+    simt.store %out[%c1] = %byte align 1 : i8
+  }
+  return
+}
