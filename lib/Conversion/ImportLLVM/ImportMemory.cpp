@@ -86,8 +86,14 @@ Value InstructionImporter::translateAddress(const llvm::GetElementPtrInst &instr
   if (!instruction.collectOffset(layout, width, scaled, fixed))
     return unsupported("this address computation");
   Value offset = lookup(instruction.getPointerOperand());
+  bool isShared = roots.getRoot(&instruction).space == Space::Shared;
   for (auto &[index, scale] : scaled) {
-    Value wide = builder.signedCast(lookup(index), builder.getI64Type());
+    // nvcc's shared addresses wrap at 32 bits, so `(row + 1)[threadIdx.x - 1]` is `row[0]` in the
+    // first thread. No index that is in bounds otherwise has its top bit set.
+    const auto *extension = dyn_cast<llvm::ZExtInst>(index);
+    bool wraps = isShared && extension && extension->getSrcTy()->isIntegerTy(32);
+    Value wide =
+        builder.signedCast(lookup(wraps ? extension->getOperand(0) : index), builder.getI64Type());
     offset = builder.addNoWrap(offset, builder.mulNoWrap(wide, builder.i64(scale.getSExtValue())));
   }
   return builder.addNoWrap(offset, builder.i64(fixed.getSExtValue()));
