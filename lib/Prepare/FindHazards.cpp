@@ -38,6 +38,10 @@ SmallVector<const Value *> objectsOf(const Instruction &access) {
   return objects;
 }
 
+bool isAccess(const Instruction &instruction) {
+  return isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction);
+}
+
 class HazardFinder {
 public:
   HazardFinder(Function &kernel, Among among, const Assumptions &assumptions,
@@ -55,7 +59,7 @@ public:
       }
   }
 
-  SmallVector<Hazard> run() {
+  Hazards run() {
     SmallVector<Side> sides;
     for (BasicBlock &block : kernel)
       for (BasicBlock *first : successors(&block))
@@ -69,7 +73,7 @@ public:
     }
     for (Loop *loop : loops.getLoopsInPreorder())
       findLateStore(*loop);
-    return hazards;
+    return {hazards, pairs};
   }
 
 private:
@@ -138,8 +142,10 @@ private:
       });
       if (!rivals.empty() &&
           all_of(rivals, [&](Instruction *rival) { return contains(side.opposite(), rival); }) &&
-          plainlyCorrespond(side))
+          plainlyCorrespond(side)) {
+        pairs.push_back({Hazard::Kind::SplitExchange, side.jump(), exchange, rivals.back()});
         continue;
+      }
       if (Instruction *other =
               rivals.empty() ? findNextAlike(*exchange, side.opposite(), loop) : rivals.back()) {
         hazards.push_back({Hazard::Kind::SplitExchange, side.jump(), exchange, other});
@@ -219,22 +225,21 @@ private:
     return !classOf(a) || !classOf(b) || classOf(a) == classOf(b);
   }
 
-  /// The writes of a thread that leaves `loop`, up to its next exchange.
-  SmallVector<Instruction *> writesAfter(const Loop &loop) const {
-    SmallVector<BasicBlock *> exits;
-    loop.getUniqueExitBlocks(exits);
-    SetVector<BasicBlock *> reached(exits.begin(), exits.end());
-    SmallVector<Instruction *> writes;
+  /// The accesses of a thread that leaves `loop` by `exit`, up to its next exchange.
+  SetVector<Instruction *> accessesAfter(const Loop &loop, BasicBlock *exit) const {
+    SetVector<BasicBlock *> reached;
+    reached.insert(exit);
+    SetVector<Instruction *> accesses;
     for (size_t i = 0; i < reached.size(); ++i) {
       auto end = find_if(*reached[i], [&](Instruction &op) { return isExchange(op, among); });
       for (Instruction &instruction : make_range(reached[i]->begin(), end))
-        if (isa<StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction))
-          writes.push_back(&instruction);
+        if (isAccess(instruction))
+          accesses.insert(&instruction);
       for (BasicBlock *next : successors(reached[i]))
         if (end == reached[i]->end() && !dominators.dominates(next, loop.getHeader()))
           reached.insert(next);
     }
-    return writes;
+    return accesses;
   }
 
   /// Whether a branch that decides if the loop ends may part the threads.
@@ -258,17 +263,29 @@ private:
     });
     if (exchange == exchanges.end() || !isLeftApart(loop))
       return;
-    SmallSetVector<const Value *, 8> accessed;
+    SmallSetVector<const Value *, 8> inLoop;
     for (BasicBlock *block : loop.blocks())
       for (Instruction &instruction : *block)
-        if (isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction))
-          accessed.insert_range(objectsOf(instruction));
-    for (Instruction *write : writesAfter(loop))
-      if (any_of(objectsOf(*write), [&](const Value *written) {
-            return any_of(accessed, [&](const Value *other) { return mayBeSame(written, other); });
-          }))
-        hazards.push_back(
-            {Hazard::Kind::LateStore, loop.getLoopPreheader()->getTerminator(), *exchange, write});
+        if (isAccess(instruction))
+          inLoop.insert_range(objectsOf(instruction));
+    SmallVector<BasicBlock *> exits;
+    loop.getUniqueExitBlocks(exits);
+    auto byExit = map_to_vector(exits, [&](BasicBlock *exit) { return accessesAfter(loop, exit); });
+    for (const SetVector<Instruction *> &own : byExit) {
+      // Threads that stay longer may also read it once they have left another way.
+      SmallSetVector<const Value *, 8> accessed = inLoop;
+      for (const SetVector<Instruction *> &others : byExit)
+        for (Instruction *access : others)
+          if (!isa<StoreInst>(access) && !own.contains(access))
+            accessed.insert_range(objectsOf(*access));
+      auto isSeen = [&](const Value *written) {
+        return any_of(accessed, [&](const Value *other) { return mayBeSame(written, other); });
+      };
+      for (Instruction *write : own)
+        if (!isa<LoadInst>(write) && any_of(objectsOf(*write), isSeen))
+          hazards.push_back({Hazard::Kind::LateStore, loop.getLoopPreheader()->getTerminator(),
+                             *exchange, write});
+    }
   }
 
   Function &kernel;
@@ -280,13 +297,13 @@ private:
   std::optional<Variance> variance;
   /// Both in the order of execution.
   SmallVector<Instruction *> exchanges, synchronisations;
-  SmallVector<Hazard> hazards;
+  SmallVector<Hazard> hazards, pairs;
 };
 
 } // namespace
 
-SmallVector<Hazard> findHazards(Function &kernel, Among among, const Assumptions &assumptions,
-                                Simplifier &simplifier) {
+Hazards findHazards(Function &kernel, Among among, const Assumptions &assumptions,
+                    Simplifier &simplifier) {
   return HazardFinder(kernel, among, assumptions, simplifier.freshAnalyses()).run();
 }
 

@@ -19,7 +19,7 @@ using namespace llvm;
 namespace weft::prepare {
 
 void joinBarriers(Function &kernel, const Assumptions &assumptions, Simplifier &simplifier) {
-  SmallVector<Hazard> hazards = findHazards(kernel, Among::Block, assumptions, simplifier);
+  SmallVector<Hazard> hazards = findHazards(kernel, Among::Block, assumptions, simplifier).open;
   if (hazards.empty())
     return;
   isolateBarriers(kernel);

@@ -177,10 +177,16 @@ struct Hazard {
   llvm::Instruction *exchange, *other;
 };
 
+struct Hazards {
+  llvm::SmallVector<Hazard> open;
+  /// Those that `pair-exchanges` removes, as long as their branch stays as it is.
+  llvm::SmallVector<Hazard> paired;
+};
+
 // Threads that wait for each other, each in the file of its name. All assume normal control flow.
 llvm::SmallVector<llvm::Loop *> findWaitingLoops(llvm::Function &kernel, Simplifier &simplifier);
-llvm::SmallVector<Hazard> findHazards(llvm::Function &kernel, Among among,
-                                      const Assumptions &assumptions, Simplifier &simplifier);
+Hazards findHazards(llvm::Function &kernel, Among among, const Assumptions &assumptions,
+                    Simplifier &simplifier);
 void runLeaversFirst(llvm::Function &kernel, const Assumptions &assumptions,
                      Simplifier &simplifier);
 void joinBarriers(llvm::Function &kernel, const Assumptions &assumptions, Simplifier &simplifier);

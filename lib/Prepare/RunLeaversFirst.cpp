@@ -4,8 +4,9 @@
 //   barrier; use(cell[t + 1]);
 //
 // A barrier opens only once the other threads have ended, so all that those do comes before it.
-// Lockstep runs a branch's first successor before its second, and both before the blocks at which
-// paths join or a loop has been left. So each way out that writes becomes a first successor.
+// Lockstep can choose which side of a branch runs first (`unfoldSides`), but not the order of the
+// blocks at which paths join or a loop has been left. So each way out that writes becomes one side
+// of a branch.
 //
 //===----------------------------------------------------------------------===//
 
@@ -69,7 +70,7 @@ public:
   /// Returns whether blocks were added, after which a new `Orderer` has to go on.
   bool run() {
     for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&kernel))
-      if (isWayOut(block) && (separateTail(block) || moveToFront(block)))
+      if (isWayOut(block) && (separateTail(block) || giveOwnBranch(block)))
         return true;
     return false;
   }
@@ -113,19 +114,12 @@ private:
     return true;
   }
 
-  bool moveToFront(BasicBlock *wayOut) {
+  bool giveOwnBranch(BasicBlock *wayOut) {
     BasicBlock *top = dominatorOf(wayOut);
     if (const Loop *loop = loops.getLoopFor(top))
       top = loop->getOutermostLoop()->getLoopPreheader();
-    if (wayOut->getSinglePredecessor() == top) {
-      auto *branch = cast<BranchInst>(top->getTerminator());
-      if (wayOut != branch->getSuccessor(0) && waiting.contains(branch->getSuccessor(0)) &&
-          splitsAny(top)) {
-        IRBuilder<> builder(branch);
-        InvertBranch(branch, builder);
-      }
+    if (wayOut->getSinglePredecessor() == top)
       return false;
-    }
 
     SmallVector<BasicBlock *> entries(predecessors(wayOut));
     SetVector<BasicBlock *> before = leadingTo(entries, top);

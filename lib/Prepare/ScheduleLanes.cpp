@@ -223,7 +223,7 @@ void synchronizeCommonWaits(Function &kernel, const Assumptions &assumptions,
 
 void scheduleLanes(Function &kernel, const Assumptions &assumptions, Simplifier &simplifier) {
   synchronizeCommonWaits(kernel, assumptions, simplifier);
-  SmallVector<Hazard> hazards = findHazards(kernel, Among::Warp, assumptions, simplifier);
+  auto [hazards, paired] = findHazards(kernel, Among::Warp, assumptions, simplifier);
   SmallVector<BasicBlock *> backEdges;
   for (Loop *loop : findWaitingLoops(kernel, simplifier))
     backEdges.push_back(SplitEdge(loop->getLoopLatch(), loop->getHeader()));
@@ -241,6 +241,8 @@ void scheduleLanes(Function &kernel, const Assumptions &assumptions, Simplifier 
     if (none_of(regions, [&](const Region &region) { return region.blocks.contains(seed); }))
       regions.push_back(largestRegionAround(seed, dominators));
 
+  // Inside a region, the sides of a branch no longer stay together.
+  append_range(hazards, paired);
   SmallVector<Scheduler, 1> schedulers;
   for (Region &region : regions)
     schedulers.emplace_back(std::move(region), backEdges, hazards);

@@ -66,7 +66,33 @@ bool joinFirst(scf::IfOp branch) {
   return true;
 }
 
+enum class Wait : uint8_t { None, Warp, Block };
+
+Wait findWidestWait(Region &side) {
+  Wait widest = Wait::None;
+  side.walk([&](Operation *op) {
+    auto fence = dyn_cast<FenceOp>(op);
+    if (isa<BarrierOp>(op))
+      widest = Wait::Block;
+    else if (isa<ShuffleOp, ReduceOp>(op) || (fence && fence.getScope() == Scope::Warp))
+      widest = std::max(widest, Wait::Warp);
+  });
+  return widest;
+}
+
 } // namespace
+
+std::array<SmallVector<Value>, 2> unfoldSides(scf::IfOp branch,
+                                              function_ref<SmallVector<Value>(Region &)> unfold) {
+  auto writes = [](Operation &op) { return contains<StoreOp, AtomicOp, CompareSwapOp>(&op); };
+  Region &ifTrue = branch.getThenRegion(), &ifFalse = branch.getElseRegion();
+  unsigned first =
+      llvm::any_of(ifFalse.getOps(), writes) && findWidestWait(ifTrue) > findWidestWait(ifFalse);
+  std::array<SmallVector<Value>, 2> results;
+  for (unsigned side : {first, 1 - first})
+    results[side] = unfold(branch->getRegion(side));
+  return results;
+}
 
 void pairExchanges(Kernel kernel) {
   if (!contains<BarrierOp, FenceOp, ShuffleOp>(kernel))

@@ -204,8 +204,8 @@ private:
       for (Operation &op : side->getOps())
         zeroOffBranch.erase(&op);
 
-    SmallVector<Value> ifTrue = unfold(builder, branch.getThenRegion());
-    SmallVector<Value> ifFalse = unfold(builder, branch.getElseRegion());
+    auto [ifTrue, ifFalse] =
+        unfoldSides(branch, [&](Region &side) { return unfold(builder, side); });
     for (auto [result, a, b, plain] :
          llvm::zip(branch.getResults(), ifTrue, ifFalse, needsNoSelect))
       result.replaceAllUsesWith(plain ? a : builder.select(branch.getCondition(), a, b));

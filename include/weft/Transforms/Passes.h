@@ -34,6 +34,11 @@ void explainObstacles(Kernel kernel);
 void pairExchanges(Kernel kernel);
 /// The same for any kernel, given which conditions may differ between its threads.
 void pairExchangesWhere(Kernel kernel, llvm::function_ref<bool(mlir::Value)> varies);
+/// Calls `unfold` for each side of a divergent branch, in the order in which lockstep must run
+/// them: one that writes and may end comes before one that waits. Returns the results by side.
+std::array<llvm::SmallVector<mlir::Value>, 2>
+unfoldSides(mlir::scf::IfOp branch,
+            llvm::function_ref<llvm::SmallVector<mlir::Value>(mlir::Region &)> unfold);
 void makeLoopsUniform(Kernel kernel);
 void predicateBranches(Kernel kernel);
 

@@ -141,9 +141,9 @@ private:
     ScalarBuilder builder(branch);
     Value condition = branch.getCondition();
     Value otherwise = builder.logicalAnd(mask, builder.logicalNot(condition));
-    SmallVector<Value> ifTrue =
-        unfold(branch, branch.getThenRegion(), builder.logicalAnd(mask, condition));
-    SmallVector<Value> ifFalse = unfold(branch, branch.getElseRegion(), otherwise);
+    std::array<Value, 2> masks = {builder.logicalAnd(mask, condition), otherwise};
+    auto [ifTrue, ifFalse] = unfoldSides(
+        branch, [&](Region &side) { return unfold(branch, side, masks[side.getRegionNumber()]); });
     for (auto [result, a, b] : llvm::zip(branch.getResults(), ifTrue, ifFalse))
       result.replaceAllUsesWith(builder.select(condition, a, b));
     retire(branch);

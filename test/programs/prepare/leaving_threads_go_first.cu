@@ -4,7 +4,19 @@
 
 constexpr int threads = 64;
 
-enum Way { IfOdd, IfEven, Else, FromLoop, FromInnerLoop, EitherTest, TwoPlaces, AfterWarp };
+enum Way {
+  IfOdd,
+  IfEven,
+  Else,
+  FromLoop,
+  FromInnerLoop,
+  EitherTest,
+  TwoPlaces,
+  TestedTwice,
+  UnderUniformTest,
+  FromLoopWithBarrier,
+  AfterWarp
+};
 
 // `odd` holds each thread's parity. The threads that stay read what a neighbour
 // left, and then overwrite it.
@@ -45,6 +57,34 @@ __global__ void leave(const int *odd, int trips, int *out) {
     out[t] = 0;
     if (odd[t])
       LEAVE();
+  }
+  if (way == TestedTwice) {
+    bool stays = t % 2 == 0;
+    if (stays) {
+      cells[t] = 2;
+    } else {
+      out[t] = cells[t];
+      cells[t] = 100 + t;
+    }
+    if (!stays)
+      return;
+  }
+  if (way == UnderUniformTest) {
+    if (trips > 3) {
+      out[t] = 0;
+      if (odd[t])
+        LEAVE();
+    }
+    cells[t] = odd[t];
+  }
+  if (way == FromLoopWithBarrier) {
+    for (int i = 0; i < trips; ++i) {
+      if (odd[t] * i == 1 + t % 3)
+        LEAVE();
+      __syncthreads();
+    }
+    out[t] = cells[t + 1];
+    return;
   }
   if (way == AfterWarp && odd[t] != 0) {
     __syncwarp(0xaaaaaaaa);
@@ -110,6 +150,9 @@ int main() {
   check<FromInnerLoop>("from an inner loop");
   check<EitherTest>("either test");
   check<TwoPlaces>("two places");
+  check<TestedTwice>("tested twice");
+  check<UnderUniformTest>("under a uniform test");
+  check<FromLoopWithBarrier>("from a loop with a barrier");
 #ifndef MEET_IN_WARP
   check<AfterWarp>("after a warp's barrier");
 #endif

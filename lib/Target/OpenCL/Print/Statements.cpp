@@ -48,7 +48,7 @@ public:
   StatementPrinter(Kernel kernel, const SourceNames &names, Identifiers &identifiers,
                    Expressions &expressions)
       : names(names), identifiers(identifiers), expressions(expressions), inlining(kernel, names),
-        device(getDevice(kernel)) {}
+        device(getDevice(kernel)), hasCpuBarriers(device.isCpu && contains<BarrierOp>(kernel)) {}
 
   void printOps(Block &block) {
     for (Operation &op : block.without_terminator())
@@ -107,10 +107,11 @@ private:
     return value.getType().isInteger(1) ? "flag" : "t";
   }
 
-  Expression declare(Type type, StringRef name, const Expression &initial) {
+  Expression declare(Type type, StringRef name, const Expression &initial,
+                     bool isVolatile = false) {
     Expression variable = {identifiers.declare(name),
                            isNarrowFloat(type) ? Sign::Unsigned : initial.sign};
-    line(spell(type, variable.sign) + " " + variable.text +
+    line((isVolatile ? "volatile " : "") + spell(type, variable.sign) + " " + variable.text +
          (initial.text.empty() ? "" : " = " + initial.text) + ";");
     return variable;
   }
@@ -182,6 +183,15 @@ private:
     return llvm::any_of(taken, isSame) ? std::nullopt : std::optional(variable);
   }
 
+  /// LLVM turns a flag that nested branches set into a choice of constants. If that is tested both
+  /// before and after a barrier, PoCL 3.1 keeps one copy of it for the whole group.
+  bool misleadsPocl(OpResult flag) const {
+    Operation *branch = flag.getOwner();
+    auto nestsBranch = [](Region &side) { return !side.getOps<scf::IfOp>().empty(); };
+    return hasCpuBarriers && flag.getType().isInteger(1) && !flag.hasOneUse() &&
+           llvm::any_of(branch->getRegions(), nestsBranch);
+  }
+
   void print(scf::IfOp branch) {
     Variables results;
     for (OpResult result : branch.getResults()) {
@@ -195,7 +205,8 @@ private:
         Value start = matchPattern(ifFalse, m_Constant()) ? ifFalse : ifTrue;
         bool hasStart = matchPattern(start, m_Constant());
         variable = declare(result.getType(), chooseName(result),
-                           hasStart ? expressions.get(start) : Expression());
+                           hasStart ? expressions.get(start) : Expression(),
+                           hasStart && misleadsPocl(result));
         if (hasStart)
           preset.insert({result, start});
       }
@@ -321,6 +332,7 @@ private:
   Expressions &expressions;
   Inlining inlining;
   OpenClTarget device;
+  bool hasCpuBarriers;
   /// The results of branches, with the constants that their variables start from.
   DenseSet<std::pair<Value, Value>> preset;
   size_t depth = 1;
