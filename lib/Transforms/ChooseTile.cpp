@@ -9,6 +9,7 @@
 
 #include "TilePlan.h"
 
+#include "weft/Analysis/Cost.h"
 #include "weft/Dialect/Simt/SimtDialect.h"
 
 using namespace mlir;
@@ -58,6 +59,19 @@ uint32_t chooseSide(Value extent, uint32_t least, uint32_t most) {
   return side;
 }
 
+/// Whether each thread only writes a running integer along its own row, at a few instructions a
+/// trip. Scalar code then keeps up with memory, which prefers one row to many at once.
+bool outrunsMemoryAlone(Kernel kernel, const KernelProfile &profile) {
+  constexpr uint64_t maxTripSize = 12;
+  SmallVector<scf::ForOp> loops = collect<scf::ForOp>(kernel);
+  return loops.size() == 1 && loops[0].getNumResults() > 0 && !profile.contiguousBytes &&
+         !profile.broadcastsInLoop && !profile.hasWhile && contains<StoreOp>(loops[0]) &&
+         estimateSize(loops[0].getRegion()) <= maxTripSize &&
+         llvm::all_of(collect<Access>(loops[0]),
+                      [](Access access) { return access.getSizeBytes() >= 4; }) &&
+         llvm::all_of(loops[0].getResultTypes(), llvm::IsaPred<IntegerType>);
+}
+
 TilePlan chooseForCpu(Kernel kernel, const KernelProfile &profile, TilePlan plan) {
   Freedom freedom = findFreedom(kernel);
   uint32_t lanes = std::clamp(getAffordableLanes(kernel), 256U, 1024U);
@@ -72,8 +86,9 @@ TilePlan chooseForCpu(Kernel kernel, const KernelProfile &profile, TilePlan plan
     lanes = 32;
   // Gathers for a few remaining lanes cost more than a short body does in scalar code.
   constexpr uint64_t maxScalarSize = 100;
-  if (profile.hasLoadedBound && profile.scatters && profile.size <= maxScalarSize &&
-      freedom.isTotal())
+  if (profile.scatters && freedom.isTotal() &&
+      ((profile.hasLoadedBound && profile.size <= maxScalarSize) ||
+       outrunsMemoryAlone(kernel, profile)))
     lanes = 1;
   resize(kernel, plan, freedom, lanes);
   if (ThreadSpaceOp space = kernel.getSpace()) {
