@@ -51,7 +51,7 @@ __global__ void accumulate(__half2 *halves, __nv_bfloat16 *brains) {
 
 __host__ __device__ bool takesNanAsCudaDoes(float nan) {
   constexpr unsigned long long top = 1ULL << 63;
-  return __half2int_rn(nan) == 0 && __half2ll_rn(nan) == (long long)top &&
+  return __half2int_rz(nan) == 0 && __half2ll_rz(nan) == (long long)top &&
          __bfloat162ull_rz(nan) == top && (unsigned long long)__nv_fp8_e4m3(nan) == top;
 }
 
