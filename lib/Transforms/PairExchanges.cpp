@@ -72,9 +72,12 @@ Wait findWidestWait(Region &side) {
   Wait widest = Wait::None;
   side.walk([&](Operation *op) {
     auto fence = dyn_cast<FenceOp>(op);
+    // Reductions over the block are votes that lockstep itself has added, or come with barriers.
+    auto reduce = dyn_cast<ReduceOp>(op);
     if (isa<BarrierOp>(op))
       widest = Wait::Block;
-    else if (isa<ShuffleOp, ReduceOp>(op) || (fence && fence.getScope() == Scope::Warp))
+    else if (isa<ShuffleOp>(op) || (reduce && reduce.getScope() == Scope::Warp) ||
+             (fence && fence.getScope() == Scope::Warp))
       widest = std::max(widest, Wait::Warp);
   });
   return widest;

@@ -70,11 +70,9 @@ bool separatesConflict(Operation *barrier, ArrayRef<Operation *> ops,
     isPast |= op == barrier;
     if (!isOrdered(op))
       continue;
-    // The two sides of a divergent branch meet at their barriers.
-    Operation *branch = barrier->getParentOfType<scf::IfOp>();
+    // The other side of a divergent branch meets this one at a barrier, or ends before it opens.
     bool isOnBothSides = (outermostLoop && outermostLoop->isAncestor(op)) ||
-                         (branch && branch->isAncestor(op) &&
-                          !barrier->getParentRegion()->isAncestor(op->getParentRegion()));
+                         insideMutuallyExclusiveRegions(barrier, op);
     if (!isPast || isOnBothSides)
       before.add(op);
     if (isPast || isOnBothSides)

@@ -56,7 +56,7 @@ private:
                                                 mlir::ValueRange next);
   void assign(llvm::ArrayRef<std::string> variables, mlir::ValueRange values);
   void bind(mlir::ValueRange values, llvm::ArrayRef<std::string> variables);
-  void define(Value value, Expression expression);
+  void define(Value value, const Expression &expression);
   void respellFreeUsers(Value value);
 
   // Naming.cpp

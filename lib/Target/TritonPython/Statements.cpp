@@ -193,7 +193,7 @@ void Printer::printOp(Operation *op) {
   bind(op->getResults(), variables);
 }
 
-void Printer::define(Value value, Expression expression) {
+void Printer::define(Value value, const Expression &expression) {
   std::string name = identifiers.claim(suggestName(value));
   printLine(name + " = " + standalone(expression).text);
   expressions[value] = {name, expression.type, expression.shape};

@@ -326,6 +326,18 @@ private:
     }
   }
 
+  /// Whether one side may wait until the threads on the other have used shared memory and ended.
+  static bool waitsForOtherSide(scf::IfOp branch) {
+    auto usesShared = [](Operation &op) {
+      return llvm::any_of(collect<Access>(&op),
+                          [](Access access) { return isIn(access.getRoot(), Space::Shared); });
+    };
+    return llvm::any_of(branch->getRegions(), [&](Region &side) {
+      return synchronizes(side) &&
+             llvm::any_of(branch->getRegion(1 - side.getRegionNumber()).getOps(), usesShared);
+    });
+  }
+
   void visitIf(scf::IfOp branch) {
     Value condition = branch.getCondition();
     if (std::optional<ConditionalUpdate> update = findConditionalUpdate(branch);
@@ -336,9 +348,10 @@ private:
     // Threads on different sides may meet, and then neither side runs first.
     bool mayMeet = !uniform.contains(condition) && llvm::all_of(branch->getRegions(), synchronizes);
     llvm::SaveAndRestore pairing(shufflesMayPair, shufflesMayPair || mayMeet);
-    if (mayMeet)
+    bool interleaves = mayMeet || (!uniform.contains(condition) && waitsForOtherSide(branch));
+    if (interleaves)
       forgetStoresIn(branch);
-    if (mayMeet || !isNumber(condition)) {
+    if (interleaves || !isNumber(condition)) {
       for (Region &side : branch->getRegions())
         runOnce(side, uniform.contains(condition));
       return forgetStoresIn(branch);

@@ -12,6 +12,7 @@ enum Way {
   FromInnerLoop,
   EitherTest,
   TwoPlaces,
+  WithOwnLoop,
   TestedTwice,
   UnderUniformTest,
   FromLoopWithBarrier,
@@ -57,6 +58,11 @@ __global__ void leave(const int *odd, int trips, int *out) {
     out[t] = 0;
     if (odd[t])
       LEAVE();
+  }
+  if (way == WithOwnLoop && t % 2 >= 1) {
+    for (int i = 0; i < odd[t] + t; ++i)
+      out[t] += odd[i % threads];
+    LEAVE();
   }
   if (way == TestedTwice) {
     bool stays = t % 2 == 0;
@@ -130,6 +136,45 @@ __global__ void sumPartOfBlock(const int *in, int n, int *sum) {
     *sum = parts[0];
 }
 
+// Each cell already has a value, which the optimiser must not take for the one that is summed.
+__global__ void sumOverwrittenCells(const int *in, int n, int *sum) {
+  __shared__ int parts[threads];
+  int t = threadIdx.x;
+  parts[t] = in[t];
+  if (t >= n) {
+    parts[t] = 0;
+    return;
+  }
+  __syncthreads();
+  if (t == 0) {
+    int total = 0;
+    for (int k = 0; k < threads; ++k)
+      total += parts[k];
+    *sum = total;
+  }
+}
+
+// The tree's barriers become idle, but the last one does not.
+__global__ void spreadSum(const int *in, int *out) {
+  __shared__ int parts[threads];
+  int t = threadIdx.x;
+  parts[t] = in[t];
+  __syncthreads();
+  for (int half = threads / 2; half > 0; half /= 2) {
+    if (t < half)
+      parts[t] += parts[t + half];
+    __syncthreads();
+  }
+  if (t >= threads / 2) {
+    out[t] = parts[0];
+    return;
+  }
+  if (in[0] > 0) {
+    __syncthreads();
+    out[t] = out[t + threads / 2];
+  }
+}
+
 template <Way way>
 void check(const char *name) {
   std::vector<int> parities(threads), want(threads);
@@ -150,6 +195,7 @@ int main() {
   check<FromInnerLoop>("from an inner loop");
   check<EitherTest>("either test");
   check<TwoPlaces>("two places");
+  check<WithOwnLoop>("with a loop of their own");
   check<TestedTwice>("tested twice");
   check<UnderUniformTest>("under a uniform test");
   check<FromLoopWithBarrier>("from a loop with a barrier");
@@ -163,6 +209,11 @@ int main() {
   DeviceArray<int> cells(std::vector<int>(threads, 1)), sum(1);
   sumPartOfBlock<<<1, threads>>>(cells.get(), 41, sum.get());
   expectEqual("sum", sum.read(), {41});
+  sumOverwrittenCells<<<1, threads>>>(cells.get(), 23, sum.get());
+  expectEqual("overwritten cells", sum.read(), {23});
+  DeviceArray<int> spread(std::vector<int>(threads, 0));
+  spreadSum<<<1, threads>>>(cells.get(), spread.get());
+  expectEqual("spread sum", spread.read(), std::vector<int>(threads, threads));
   leaveWithSameTail<<<1, threads>>>(cells.get());
   expectEqual("same tail", cells.read(), want);
   return pass();
