@@ -43,3 +43,18 @@ func.func @ticket_publishes_stores(%out: !simt.root {simt.restrict}, %count: !si
   %ticket = simt.atomic add device %count[%at], %v : i32
   return
 }
+
+// The threads on the outer branch's other side store and end before the barrier opens.
+// CHECK-LABEL: @waits_for_leaving_threads
+// CHECK:       simt.barrier
+func.func @waits_for_leaving_threads(%out: !simt.root, %at: i64, %v: i32, %stays: i1, %c: i1) {
+  scf.if %stays {
+    scf.if %c {
+      simt.barrier
+      %left = simt.load %out[%at] align 4 : i32
+    }
+  } else {
+    simt.store %out[%at] = %v align 4 : i32
+  }
+  return
+}

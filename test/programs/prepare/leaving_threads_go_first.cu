@@ -154,27 +154,6 @@ __global__ void sumOverwrittenCells(const int *in, int n, int *sum) {
   }
 }
 
-// The tree's barriers become idle, but the last one does not.
-__global__ void spreadSum(const int *in, int *out) {
-  __shared__ int parts[threads];
-  int t = threadIdx.x;
-  parts[t] = in[t];
-  __syncthreads();
-  for (int half = threads / 2; half > 0; half /= 2) {
-    if (t < half)
-      parts[t] += parts[t + half];
-    __syncthreads();
-  }
-  if (t >= threads / 2) {
-    out[t] = parts[0];
-    return;
-  }
-  if (in[0] > 0) {
-    __syncthreads();
-    out[t] = out[t + threads / 2];
-  }
-}
-
 template <Way way>
 void check(const char *name) {
   std::vector<int> parities(threads), want(threads);
@@ -211,9 +190,6 @@ int main() {
   expectEqual("sum", sum.read(), {41});
   sumOverwrittenCells<<<1, threads>>>(cells.get(), 23, sum.get());
   expectEqual("overwritten cells", sum.read(), {23});
-  DeviceArray<int> spread(std::vector<int>(threads, 0));
-  spreadSum<<<1, threads>>>(cells.get(), spread.get());
-  expectEqual("spread sum", spread.read(), std::vector<int>(threads, threads));
   leaveWithSameTail<<<1, threads>>>(cells.get());
   expectEqual("same tail", cells.read(), want);
   return pass();
