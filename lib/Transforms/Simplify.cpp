@@ -47,7 +47,8 @@ public:
         .Case([&](arith::SubIOp) { return cancelTerms(builder, op); })
         .Case([&](arith::SelectOp select) { return toLogic(builder, select); })
         .Case([&](arith::XOrIOp flip) {
-          bool negates = flip.getLhs().getDefiningOp<arith::CmpIOp>() && getConstant(flip.getRhs());
+          bool negates = flip.getLhs().getDefiningOp<arith::CmpIOp>() &&
+                         getConstant(flip.getRhs()).value_or(0) != 0;
           return negates ? builder.logicalNot(flip.getLhs()) : Value();
         })
         .Default([](Operation *) { return Value(); });

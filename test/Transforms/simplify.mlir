@@ -47,3 +47,15 @@ func.func @conversions_keep_both_roundings(%n: i32) -> f16 {
   %half = arith.truncf %float : f32 to f16
   return %half : f16
 }
+
+// CHECK-LABEL: @false_operand_does_not_negate
+// CHECK: %[[EQUAL:.+]] = arith.cmpi eq, %arg0, %arg1
+// CHECK: return %[[EQUAL]]
+func.func @false_operand_does_not_negate(%a: i32, %b: i32) -> i1 attributes {simt.tile = array<i32: 32, 1, 1, 1>} {
+  %c32 = arith.constant 32 : i32
+  %lane = simt.lane 0
+  %equal = arith.cmpi eq, %a, %b : i32
+  %never = arith.cmpi sge, %lane, %c32 : i32
+  %either = arith.xori %equal, %never : i1
+  return %either : i1
+}
