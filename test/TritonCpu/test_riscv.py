@@ -34,8 +34,12 @@ def test_the_choice_is_near_the_best_of_a_sweep(tmp_path):
     assert max(cycles) > 2 * sweep["chosen"]["figures"]["cycles"]
 
 
-@pytest.mark.parametrize("name", ["vector_add", "matmul", "attention"])
-def test_code_does_not_grow_with_the_block_size(name):
+# From 512 lanes on, a partial tile has one more version, for its full strips.
+@pytest.mark.parametrize(
+    ("name", "small", "large"),
+    [("vector_add", 1024, 1 << 20), ("matmul", 256, 1024), ("attention", 256, 1024)],
+)
+def test_code_does_not_grow_with_the_block_size(name, small, large):
     case = CASES[name]("test")
 
     def count_instructions(size):
@@ -44,4 +48,4 @@ def test_code_does_not_grow_with_the_block_size(name):
         code = _native.run_weft("compile", "kernel.ttir", ttir, ["--emit", "cpu-llvm"])
         return len(re.findall(rb"^  ", code, re.MULTILINE))
 
-    assert count_instructions(1024) < 1.25 * count_instructions(256)
+    assert count_instructions(large) < 1.25 * count_instructions(small)
