@@ -28,10 +28,13 @@ extern "C++" {
 #endif
 
 #ifdef __CUDA__
+#include "weft/device_assert.h"
+#include "weft/device_heap.h"
+#include "weft/device_printf.h"
 #include "weft/launch_hooks.h"
-#include "weft/runtime_support.h"
 
 #include "weft/device.h"
+#include "weft/surface_access.h"
 #include "weft/texture_fetch.h"
 
 #include "cuda_device_runtime_api.h"

@@ -11,14 +11,15 @@ add_library(WeftRuntime OBJECT
   Compile/Cache.cpp Compile/Compiler.cpp Compile/Digest.cpp Compile/Files.cpp
   Compile/CacheEntry.cpp Compile/Eviction.cpp Compile/LockedFile.cpp
   Compile/Subprocess.cpp Compile/TritonWorker.cpp
-  Core/ChildLaunches.cpp Core/Fork.cpp
+  Core/ChildLaunches.cpp Core/Fork.cpp Core/Sanitizing.cpp
   Core/Allocations.cpp Core/Backend.cpp Core/Context.cpp Core/DataSegment.cpp Core/Error.cpp
   Core/Kernel.cpp Core/Launch.cpp Core/PrintfFormat.cpp Core/Registry.cpp Core/Reports.cpp
   Core/NominalAttributes.cpp Core/Settings.cpp Core/Specialisation.cpp Core/Timeline.cpp
   Cpu/CpuInterprocess.cpp Cpu/KernelLibrary.cpp
-  Cpu/CpuDevice.cpp Cpu/CpuProgram.cpp Cpu/Faults.cpp Cpu/Pages.cpp Cpu/Processor.cpp
+  Cpu/CpuProgram.cpp Cpu/Faults.cpp Cpu/Pages.cpp Cpu/Processor.cpp
   Cpu/Precompiled.cpp Cpu/ThreadPool.cpp
   Graph/Capture.cpp Graph/Graph.cpp Graph/Memory.cpp
+  Host/CpuDevice.cpp
   Nvidia/Driver.cpp Nvidia/GpuFunction.cpp Nvidia/NvidiaDevice.cpp Nvidia/NvidiaProgram.cpp
   Nvidia/SassProgram.cpp
   OpenCL/Arenas.cpp OpenCL/Binaries.cpp OpenCL/Executable.cpp OpenCL/Hardware.cpp OpenCL/Images.cpp

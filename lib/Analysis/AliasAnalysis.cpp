@@ -6,16 +6,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "weft/Analysis/AliasAnalysis.h"
+#include "weft/Analysis/LoopNest.h"
 
 #include "weft/Analysis/Spaces.h"
 
 using namespace mlir;
 
 namespace weft::simt {
-
-bool isInvariantIn(Value value, Operation *op) {
-  return !op->isAncestor(value.getParentBlock()->getParentOp());
-}
 
 /// Whether the kernel may wait for the host or for another kernel, and then see what that wrote.
 static bool mayWaitForOthers(Kernel kernel) {

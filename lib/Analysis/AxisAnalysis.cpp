@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "weft/Analysis/AxisAnalysis.h"
+#include "weft/Analysis/Conditions.h"
 
 #include "weft/Analysis/Cost.h"
 #include "weft/Analysis/Spaces.h"
@@ -236,21 +237,14 @@ std::optional<Conjunct::Bound> AxisAnalysis::findBound(Value condition, bool neg
 }
 
 void AxisAnalysis::addConjuncts(Activity &activity, Value condition, bool negated) {
-  Operation *op = condition.getDefiningOp();
-  if (op && !isUniform(condition)) {
-    if (negated ? isa<arith::OrIOp>(op) : isa<arith::AndIOp>(op)) {
-      addConjuncts(activity, op->getOperand(0), negated);
-      return addConjuncts(activity, op->getOperand(1), negated);
-    }
-    if (isa<arith::XOrIOp>(op) && getConstant(op->getOperand(1)) == -1)
-      return addConjuncts(activity, op->getOperand(0), !negated);
-  }
-  if (llvm::any_of(activity.conjuncts, [&](const Conjunct &known) {
-        return known.condition == condition && known.negated == negated;
-      }))
-    return;
-  activity.conjuncts.push_back(
-      {condition, negated, nullptr, getAxes(condition), findBound(condition, negated)});
+  auto varies = [&](Value part) { return !isUniform(part); };
+  forEachConjunct(condition, negated, varies, [&](Value part, bool isNegated) {
+    if (llvm::none_of(activity.conjuncts, [&](const Conjunct &known) {
+          return known.condition == part && known.negated == isNegated;
+        }))
+      activity.conjuncts.push_back(
+          {part, isNegated, nullptr, getAxes(part), findBound(part, isNegated)});
+  });
 }
 
 void AxisAnalysis::visitIf(scf::IfOp op, const Activity &activity) {

@@ -1,5 +1,6 @@
 weft_library(WeftAnalysis
-  SOURCES AliasAnalysis.cpp AxisAnalysis.cpp Cost.cpp IndexAnalysis.cpp KernelProfile.cpp
-          LinearForm.cpp SourceNames.cpp Stride.cpp Tuning.cpp UnobservedUpdates.cpp
+  SOURCES AliasAnalysis.cpp AxisAnalysis.cpp Conditions.cpp Cost.cpp IndexAnalysis.cpp
+          KernelProfile.cpp LinearForm.cpp Products.cpp SourceNames.cpp Stride.cpp Tuning.cpp
+          UnobservedUpdates.cpp
   USES MLIR
   LINKS WeftSimtDialect)

@@ -1,6 +1,7 @@
 //===- Cost.cpp - Rough sizes and running times of `simt` code ------------===//
 
 #include "weft/Analysis/Cost.h"
+#include "weft/Analysis/LoopNest.h"
 
 #include "weft/Dialect/Simt/ScalarBuilder.h"
 
@@ -19,11 +20,6 @@ static uint64_t getWeight(Operation *op) {
           arith::RemUIOp>(op))
     return getConstant(op->getOperands().back()) ? 2 : 10;
   return isa<Access, ShuffleOp, ReduceOp>(op) ? 3 : 1;
-}
-
-std::optional<uint64_t> getTripCount(scf::ForOp loop) {
-  std::optional<APInt> trips = loop.getStaticTripCount();
-  return trips ? std::optional(trips->getZExtValue()) : std::nullopt;
 }
 
 uint64_t estimateSize(Region &region) {
@@ -46,16 +42,6 @@ uint64_t estimateWork(Region &region, uint64_t limit) {
       return limit;
   }
   return work;
-}
-
-bool isInnermostLoop(Operation *op) {
-  if (!isa<scf::ForOp, scf::WhileOp>(op))
-    return false;
-  for (Region &region : op->getRegions())
-    for (Operation &inner : region.getOps())
-      if (contains<scf::ForOp, scf::WhileOp>(&inner))
-        return false;
-  return true;
 }
 
 } // namespace weft::simt

@@ -6,6 +6,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "weft/Analysis/IndexAnalysis.h"
+#include "weft/Analysis/LoopNest.h"
+#include "weft/Format/LaunchLimits.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/IR/Operator.h"
@@ -71,10 +73,10 @@ ConstantRange IndexAnalysis::computePositionRange(Operation *op) {
     return between(0, std::max<int64_t>(extent - 1, 0));
   }
   std::optional<Dim3> block = kernel.getBlock();
-  int64_t maxBlocks = dim == 0 ? INT32_MAX : 65535;
+  int64_t maxBlocks = maxGridShape[dim];
   if (block && kernel.get(Kernel::Property::SmallGrid))
     maxBlocks = std::min(maxBlocks, smallLimit / (*block)[dim]);
-  int64_t maxThreads = block ? (*block)[dim] : 1024;
+  int64_t maxThreads = block ? (*block)[dim] : maxBlockShape[dim];
   GridMapping grid = kernel.getGrid();
   int64_t maxPrograms = llvm::divideCeilSigned(maxBlocks * grid.multiply[dim], grid.divide[dim]);
   return TypeSwitch<Operation *, ConstantRange>(op)
@@ -166,16 +168,28 @@ bool IndexAnalysis::isAtLeast(const LinearForm &form, int64_t low) {
   if (!innermost)
     return false;
   int64_t factor = form.getCoefficient(innermost.getInductionVar());
-  LinearForm extreme = factor > 0 ? getExactForm(innermost.getLowerBound())
-                                  : getExactForm(innermost.getUpperBound()).plus({{}, -1});
+  LinearForm extreme = getLeastEnd(innermost, factor);
   return llvm::isInt<32>(factor) && hasSmallNumbers(extreme) &&
          isAtLeast(form.plus(extreme.minus(LinearForm::of(innermost.getInductionVar())), factor),
                    low);
 }
 
+LinearForm IndexAnalysis::getLeastEnd(scf::ForOp loop, int64_t factor) {
+  return factor > 0 ? getExactForm(loop.getLowerBound())
+                    : getExactForm(loop.getUpperBound()).plus({{}, -1});
+}
+
 bool IndexAnalysis::fits(const LinearForm &form, Type type) {
   unsigned width = type.getIntOrFloatBitWidth();
   return isWithin(form, llvm::minIntN(width), llvm::maxIntN(width));
+}
+
+uint64_t IndexAnalysis::getRowAlignment(Value root, const LinearForm &offset) {
+  LinearForm start = offset.filter([](const LinearForm::Term &term) {
+    scf::ForOp loop = getLoopOfCounter(term.atom);
+    return !loop || !getTripCount(loop);
+  });
+  return std::min(getDivisor(start), getDivisor(root));
 }
 
 uint64_t IndexAnalysis::getDivisor(Value value) {

@@ -25,12 +25,8 @@ static bool isInSharedRow(AxisAnalysis &axes, Access access) {
   LinearForm form = indices.getModularForm(access.getOffset());
   LinearForm own =
       form.filter([&](const auto &term) { return axes.getAxes(term.atom) & axisBit(AxisX); });
-  LinearForm row = form.minus(own).filter([](const LinearForm::Term &term) {
-    scf::ForOp loop = getLoopOfCounter(term.atom);
-    return !loop || !getTripCount(loop);
-  });
   if (own.terms.size() != 1 || !own.terms[0].atom.getDefiningOp<LaneOp>() ||
-      std::min(indices.getDivisor(row), indices.getDivisor(access.getRoot())) < 16)
+      indices.getRowAlignment(access.getRoot(), form.minus(own)) < 16)
     return false;
   int64_t stride = own.terms[0].coefficient;
   if (stride == access.getElementBytes())

@@ -2,6 +2,8 @@
 
 #include "weft/Frontend/BlockShape.h"
 
+#include "weft/Format/LaunchLimits.h"
+
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -9,8 +11,7 @@ using namespace llvm;
 namespace weft {
 
 std::optional<std::string> findBlockShapeProblem(const BlockShape &shape, uint32_t maxThreads) {
-  constexpr BlockShape limits = {1024, 1024, 64};
-  for (auto [axis, extent, limit] : enumerate(shape, limits))
+  for (auto [axis, extent, limit] : enumerate(shape, maxBlockShape))
     if (extent == 0 || extent > limit)
       return formatv("{0} must be from 1 to {1}", "xyz"[axis], limit);
   if (uint32_t threads = shape[0] * shape[1] * shape[2]; threads > maxThreads)
@@ -25,8 +26,8 @@ Expected<BlockShape> parseBlockShape(StringRef text) {
   bool wellFormed = extents.size() <= shape.size();
   for (auto [digits, extent] : zip(extents, shape))
     wellFormed &= !digits.trim().getAsInteger(10, extent);
-  std::optional<std::string> problem =
-      wellFormed ? findBlockShapeProblem(shape, 1024) : "expected one to three numbers as in 16,16";
+  std::optional<std::string> problem = wellFormed ? findBlockShapeProblem(shape, maxBlockThreads)
+                                                  : "expected one to three numbers as in 16,16";
   if (problem)
     return createStringError("invalid block shape '" + text + "': " + *problem);
   return shape;

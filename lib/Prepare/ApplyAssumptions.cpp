@@ -7,6 +7,7 @@
 
 #include "Builtins.h"
 #include "Passes.h"
+#include "weft/Format/LaunchLimits.h"
 
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/Constants.h"
@@ -19,17 +20,15 @@ namespace {
 
 struct Axis {
   Intrinsic::ID threadIdx, blockDim, blockIdx, gridDim;
-  uint32_t maxBlockDim, maxGridDim;
 };
 
 constexpr std::array<Axis, 3> axes = {{
     {Intrinsic::nvvm_read_ptx_sreg_tid_x, Intrinsic::nvvm_read_ptx_sreg_ntid_x,
-     Intrinsic::nvvm_read_ptx_sreg_ctaid_x, Intrinsic::nvvm_read_ptx_sreg_nctaid_x, 1024,
-     INT32_MAX},
+     Intrinsic::nvvm_read_ptx_sreg_ctaid_x, Intrinsic::nvvm_read_ptx_sreg_nctaid_x},
     {Intrinsic::nvvm_read_ptx_sreg_tid_y, Intrinsic::nvvm_read_ptx_sreg_ntid_y,
-     Intrinsic::nvvm_read_ptx_sreg_ctaid_y, Intrinsic::nvvm_read_ptx_sreg_nctaid_y, 1024, 65535},
+     Intrinsic::nvvm_read_ptx_sreg_ctaid_y, Intrinsic::nvvm_read_ptx_sreg_nctaid_y},
     {Intrinsic::nvvm_read_ptx_sreg_tid_z, Intrinsic::nvvm_read_ptx_sreg_ntid_z,
-     Intrinsic::nvvm_read_ptx_sreg_ctaid_z, Intrinsic::nvvm_read_ptx_sreg_nctaid_z, 64, 65535},
+     Intrinsic::nvvm_read_ptx_sreg_ctaid_z, Intrinsic::nvvm_read_ptx_sreg_nctaid_z},
 }};
 
 void boundResult(CallInst &call, uint32_t least, uint32_t most) {
@@ -43,10 +42,10 @@ void boundThreadId(CallInst &call, const Assumptions &assumptions) {
   Intrinsic::ID id = call.getIntrinsicID();
   for (auto [index, axis] : enumerate(axes)) {
     uint32_t minBlockDim = assumptions.block ? (*assumptions.block)[index] : 1;
-    uint32_t maxBlockDim = assumptions.block ? minBlockDim : axis.maxBlockDim;
+    uint32_t maxBlockDim = assumptions.block ? minBlockDim : maxBlockShape[index];
     uint32_t maxGridDim = assumptions.smallGrid
-                              ? std::min<uint32_t>(axis.maxGridDim, smallLimit / minBlockDim)
-                              : axis.maxGridDim;
+                              ? std::min<uint32_t>(maxGridShape[index], smallLimit / minBlockDim)
+                              : maxGridShape[index];
     if (id == axis.threadIdx)
       boundResult(call, 0, maxBlockDim - 1);
     else if (id == axis.blockDim)

@@ -3,7 +3,7 @@
 //   call @vprintf(%format, %arguments)  ->  call @__weft_printf(%format, %arguments, i32 bytes)
 //   call @llvm.trap()                   ->  call @__weft_trap(), and the thread returns
 //
-// Both are CUDA functions in headers/weft/runtime_support.h.
+// Both are CUDA functions in headers/weft/device_printf.h and device_assert.h.
 //
 //===----------------------------------------------------------------------===//
 

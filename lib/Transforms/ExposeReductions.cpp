@@ -12,11 +12,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "LaunchValues.h"
 #include "LoopReductions.h"
 
 #include "weft/Analysis/AliasAnalysis.h"
-#include "weft/Analysis/Cost.h"
+#include "weft/Analysis/LaunchValues.h"
+#include "weft/Analysis/LoopNest.h"
 #include "weft/Transforms/Passes.h"
 
 using namespace mlir;

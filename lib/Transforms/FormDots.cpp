@@ -12,50 +12,26 @@
 #include "LoopReductions.h"
 #include "TilePlan.h"
 
-#include "weft/Analysis/Cost.h"
+#include "weft/Analysis/LoopNest.h"
+#include "weft/Analysis/Products.h"
 
 using namespace mlir;
 
 namespace weft::simt {
 namespace {
 
-/// Takes the two factors before they were widened, if tensor cores may have them as they were.
-void narrowFactors(Kernel kernel, Reduction &sum) {
-  auto a = sum.terms[0].getDefiningOp<arith::ExtFOp>();
-  auto b = sum.terms[1].getDefiningOp<arith::ExtFOp>();
-  if (a && b && a.getIn().getType() == b.getIn().getType() && a.getType().isF32() &&
-      !kernel.get(Kernel::Property::StrictSums) && !kernel.isForCpu())
-    sum.terms = {a.getIn(), b.getIn()};
-}
-
-/// The loop's sums of products, if it does nothing else.
+/// The loop's sums of products, if it does nothing else. Their factors are not yet widened, if
+/// tensor cores may have them so.
 SmallVector<Reduction> findSums(Kernel kernel, scf::ForOp loop) {
-  // A short loop does not repay the trip through shared memory.
-  constexpr uint64_t minTrips = 16;
-  if (getTripCount(loop).value_or(minTrips) < minTrips)
-    return {};
-  WalkResult search = loop.getBody()->walk([](Operation *op) {
-    auto load = dyn_cast<LoadOp>(op);
-    bool onlyReads = load ? !load.getIsVolatile() : isa<scf::IfOp>(op) || isMemoryEffectFree(op);
-    return onlyReads ? WalkResult::advance() : WalkResult::interrupt();
-  });
   SmallVector<Reduction> sums = findReductions(loop).value_or(SmallVector<Reduction>());
-  if (search.wasInterrupted() ||
+  if (sums.empty() || !mayBeProduct(loop) ||
       !llvm::all_of(sums, [](const Reduction &sum) { return sum.terms.size() == 2; }))
     return {};
-  for (Reduction &sum : sums)
-    narrowFactors(kernel, sum);
+  if (!kernel.get(Kernel::Property::StrictSums) && !kernel.isForCpu())
+    for (Reduction &sum : sums)
+      if (auto narrow = getNarrowFactors(sum.terms))
+        sum.terms.assign(narrow->begin(), narrow->end());
   return sums;
-}
-
-/// Puts each factor that varies along y before the one that varies along x, if all are so.
-bool orientFactors(AxisAnalysis &axes, MutableArrayRef<Reduction> sums) {
-  return llvm::all_of(sums, [&](Reduction &sum) {
-    if (axes.getAxes(sum.terms[0]) == axisBit(AxisX))
-      std::swap(sum.terms[0], sum.terms[1]);
-    return axes.getAxes(sum.terms[0]) == axisBit(AxisY) &&
-           axes.getAxes(sum.terms[1]) == axisBit(AxisX);
-  });
 }
 
 /// Whether the bounds are uniform, or at least follow from the lanes' positions, as in a triangle.
@@ -151,7 +127,10 @@ bool formDots(Kernel kernel) {
       continue;
     keepCommonTrips(bounds, loop);
     AxisAnalysis axes(kernel);
-    if (!orientFactors(axes, sums))
+    auto getAxes = [&](Value factor) { return axes.getAxes(factor); };
+    if (!llvm::all_of(sums, [&](Reduction &sum) {
+          return orientFactors(sum.terms, getAxes, {axisBit(AxisY), axisBit(AxisX)});
+        }))
       continue;
     kernel.explain(loop.getLoc(), "this loop runs as a matrix product");
     runAlongDepth(kernel, loop, sums, /*unrolled=*/false);

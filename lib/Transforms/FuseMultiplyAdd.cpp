@@ -8,6 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "weft/Analysis/LoopNest.h"
 #include "weft/Dialect/Simt/ScalarBuilder.h"
 #include "weft/Transforms/Passes.h"
 
@@ -41,7 +42,7 @@ static std::optional<std::array<Value, 2>> getFactors(Value value) {
   if (product.getResult() == value)
     return factors;
   for (Value &factor : factors) {
-    if (!product->getParentOp()->isAncestor(factor.getParentBlock()->getParentOp()))
+    if (isInvariantIn(factor, product->getParentOp()))
       continue;
     auto passed = llvm::find_if(value.getParentBlock()->getArguments(), [&](Value argument) {
       return lookThroughTest(argument) == factor;

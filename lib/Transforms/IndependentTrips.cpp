@@ -7,9 +7,8 @@
 
 #include "IndependentTrips.h"
 
-#include "LaunchValues.h"
-
 #include "weft/Analysis/AliasAnalysis.h"
+#include "weft/Analysis/LaunchValues.h"
 
 using namespace mlir;
 

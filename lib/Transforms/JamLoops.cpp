@@ -20,6 +20,7 @@
 
 #include "weft/Analysis/AliasAnalysis.h"
 #include "weft/Analysis/Cost.h"
+#include "weft/Analysis/LoopNest.h"
 #include "weft/Transforms/Passes.h"
 
 using namespace mlir;

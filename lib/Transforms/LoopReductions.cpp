@@ -14,7 +14,7 @@
 #include "LoopReductions.h"
 #include "LoopSplitting.h"
 
-#include "weft/Analysis/Cost.h"
+#include "weft/Analysis/LoopNest.h"
 
 using namespace mlir;
 

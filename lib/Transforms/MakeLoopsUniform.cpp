@@ -10,7 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "weft/Analysis/AxisAnalysis.h"
-#include "weft/Analysis/Cost.h"
+#include "weft/Analysis/LoopNest.h"
 #include "weft/Transforms/Passes.h"
 
 using namespace mlir;

@@ -71,13 +71,10 @@ enum class Wait : uint8_t { None, Warp, Block };
 Wait findWidestWait(Region &side) {
   Wait widest = Wait::None;
   side.walk([&](Operation *op) {
-    auto fence = dyn_cast<FenceOp>(op);
     // Reductions over the block are votes that lockstep itself has added, or come with barriers.
-    auto reduce = dyn_cast<ReduceOp>(op);
     if (isa<BarrierOp>(op))
       widest = Wait::Block;
-    else if (isa<ShuffleOp>(op) || (reduce && reduce.getScope() == Scope::Warp) ||
-             (fence && fence.getScope() == Scope::Warp))
+    else if (isWarpPoint(op))
       widest = std::max(widest, Wait::Warp);
   });
   return widest;

@@ -12,9 +12,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "LaunchValues.h"
 #include "TilePlan.h"
 
+#include "weft/Analysis/Conditions.h"
+#include "weft/Analysis/LaunchValues.h"
 #include "weft/Transforms/Passes.h"
 
 using namespace mlir;
@@ -94,34 +95,23 @@ private:
   }
 
   Value decide(Operation *op) {
-    if (!isa<arith::CmpIOp, arith::MinSIOp, arith::MaxSIOp>(op))
+    std::optional<OrderTest> test = OrderTest::match(op);
+    if (!test)
       return {};
-    Value a = op->getOperand(0);
-    Value b = op->getOperand(1);
-    LinearForm difference = indices.getExactForm(a).minus(indices.getExactForm(b));
+    LinearForm difference = indices.getExactForm(test->a).minus(indices.getExactForm(test->b));
     int sign = guessSign(difference);
-    auto comparison = dyn_cast<arith::CmpIOp>(op);
-    if (!sign || a.getType().getIntOrFloatBitWidth() < 32)
+    if (!sign)
       return {};
-    if (!comparison) {
-      isRagged = true;
-      requireNegative(difference.times(-sign), -1);
-      return (sign < 0) == isa<arith::MinSIOp>(op) ? a : b;
-    }
-
-    // An unsigned test agrees with the signed one where the smaller side is not negative.
-    Value smaller = sign < 0 ? a : b;
-    bool isUnsigned = comparison.getPredicate() >= Predicate::ult;
-    if (isUnsigned && !indices.isNonNegative(smaller)) {
+    bool isLess = sign < 0;
+    if (Value smaller = isLess ? test->a : test->b;
+        test->isUnsigned && !indices.isNonNegative(smaller)) {
       if (guessSign(indices.getExactForm(smaller)) != 1)
         return {};
       requireNegative(indices.getExactForm(smaller).times(-1), -1);
     }
-    auto evaluate = [&](int order) {
-      return arith::applyCmpPredicate(comparison.getPredicate(), APInt(8, 1 + order), APInt(8, 1));
-    };
-    requireNegative(difference.times(-sign), evaluate(sign) == evaluate(0) ? -1 : 0);
-    return ScalarBuilder(op).boolean(evaluate(sign));
+    isRagged |= !isa<arith::CmpIOp>(op);
+    requireNegative(difference.times(-sign), test->getGap(isLess) - 1);
+    return test->buildResult(isLess);
   }
 
   Kernel kernel;

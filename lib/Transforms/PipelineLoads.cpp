@@ -12,7 +12,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "weft/Analysis/AliasAnalysis.h"
-#include "weft/Analysis/Cost.h"
+#include "weft/Analysis/LoopNest.h"
 #include "weft/Analysis/Spaces.h"
 #include "weft/Transforms/Passes.h"
 

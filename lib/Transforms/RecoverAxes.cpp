@@ -14,11 +14,11 @@
 
 #include "Attempt.h"
 #include "IndependentTrips.h"
-#include "LaunchValues.h"
 #include "TilePlan.h"
 
-#include "weft/Analysis/Cost.h"
 #include "weft/Analysis/IndexAnalysis.h"
+#include "weft/Analysis/LaunchValues.h"
+#include "weft/Analysis/LoopNest.h"
 #include "weft/Transforms/Passes.h"
 
 using namespace mlir;

@@ -18,6 +18,7 @@
 
 #include "weft/Analysis/AliasAnalysis.h"
 #include "weft/Analysis/Cost.h"
+#include "weft/Analysis/LoopNest.h"
 #include "weft/Analysis/Stride.h"
 
 using namespace mlir;

@@ -20,13 +20,6 @@ namespace {
 
 using Property = Kernel::Property;
 
-void run(Kernel kernel, std::initializer_list<void (*)(Kernel)> passes) {
-  for (auto pass : passes) {
-    pass(kernel);
-    simplify(kernel);
-  }
-}
-
 void apply(Kernel kernel, const TilePlan &plan) {
   placeMemory(kernel);
   applyTile(kernel, plan);
@@ -43,18 +36,18 @@ bool multiplies(Kernel kernel) {
 }
 
 bool tileAsProduct(Kernel kernel) {
-  run(kernel, {exposeReductions});
+  runPasses(kernel, {exposeReductions});
   if (!findProduct(kernel))
     return false;
   if (contains<BarrierOp>(kernel))
-    run(kernel, {removeStaging, findGlobalIds});
+    runPasses(kernel, {removeStaging, findGlobalIds});
   return attempt(kernel, [](Kernel copy) { return tryToRecoverAxes(copy) && multiplies(copy); }) ||
          multiplies(kernel);
 }
 
 /// Sets `obstacle` if the tile would have paid.
 bool tileAsWalks(Kernel kernel, std::optional<Obstacle> &obstacle) {
-  run(kernel, {exposeReductions});
+  runPasses(kernel, {exposeReductions});
   std::optional<Walks> walks;
   inspect(kernel, [&](Kernel copy) {
     apply(copy, choosePlainTile(copy));
@@ -154,7 +147,7 @@ void tile(Kernel kernel) {
       attempt(kernel, tileAsProduct))
     return;
   if (contains<scf::ForOp>(kernel))
-    run(kernel, {jamLoops, forwardAccesses});
+    runPasses(kernel, {jamLoops, forwardAccesses});
   if (isPortable(kernel))
     return tileForPortable(kernel);
   std::optional<Obstacle> obstacle;

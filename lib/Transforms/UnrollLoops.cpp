@@ -14,6 +14,7 @@
 
 #include "weft/Analysis/Cost.h"
 #include "weft/Analysis/IndexAnalysis.h"
+#include "weft/Analysis/LoopNest.h"
 #include "weft/Analysis/Spaces.h"
 #include "weft/Transforms/Passes.h"
 

@@ -7,6 +7,7 @@ import copy
 import json
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,10 @@ import triton
 from weft._assumptions import SMALL_LIMIT, Dim3
 from weft._driver_parameters import place_of
 from weft._errors import CompileError, LaunchError
-from weft._launch_helpers import _aligned_bytes, _require, _require_apart
+from weft._launch_helpers import _aligned_bytes, _persistent_programs, _require, _require_apart
 from weft.triton_worker import compile_kernel
 
 SINK_BYTES = 65536
-MAX_SCRATCH_BYTES = 2**30
 # A kernel has to ask for more shared memory than this, the 128 bytes that it declares included.
 DEFAULT_SHARED_BYTES = 48 * 1024
 
@@ -58,7 +58,6 @@ class Program:
         except Exception as error:  # Triton raises many kinds.
             raise CompileError(f"Triton cannot compile '{ttir}': {error}") from error
         self._by_shared_bytes: dict[int, Any] = {}
-        self._resident = self._count_resident() if self.manifest["grid"]["persistent"] else 0
 
     def check(self, grid: Dim3, block: Dim3, names: Sequence[str], values: Sequence[Any]) -> None:
         """Raises ValueError if a launch breaks what the code assumes."""
@@ -91,8 +90,9 @@ class Program:
         holds_shared = self.manifest["shared_memory"] == "scratch"
         stride = _round_up(self.manifest["scratch_bytes"] + holds_shared * shared_bytes, 256)
         if mapping["persistent"]:
-            affordable = max(MAX_SCRATCH_BYTES // max(stride, 1), 1)
-            programs = [min(math.prod(programs), self._resident, affordable), 1, 1]
+            threads = self._compiled.metadata.num_warps * self._target.warp_size
+            resident = _persistent_programs(self._multiprocessors, threads, stride)
+            programs = [min(math.prod(programs), resident), 1, 1]
         shared_offset = _round_up(self._compiled.metadata.shared, 128)
 
         def supply(argument: dict[str, Any]) -> Any:
@@ -125,11 +125,10 @@ class Program:
         except (RuntimeError, triton.OutOfResources) as error:
             raise LaunchError(str(error)) from error
 
-    def _count_resident(self) -> int:
-        """About as many programs as run at once. Each loops over its share of the grid."""
+    @cached_property
+    def _multiprocessors(self) -> int:
         properties = self._driver.utils.get_device_properties(self._driver.get_current_device())
-        threads = self._compiled.metadata.num_warps * self._target.warp_size
-        return int(properties.get("multiprocessor_count", 16) * max(2048 // threads, 1))
+        return int(properties.get("multiprocessor_count", 16))
 
     def _with_shared_bytes(self, count: int) -> Any:
         """Triton launches with the shared memory that a kernel's metadata names, and no more."""

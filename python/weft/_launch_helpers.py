@@ -27,6 +27,20 @@ def _dim3(name: str, sizes: Any, limits: tuple[int, int, int]) -> tuple[int, int
     return int(x), int(y), int(z)
 
 
+def _grid(sizes: Any) -> tuple[int, int, int]:
+    return _dim3("grid", sizes, (2**31 - 1, 65535, 65535))
+
+
+def _block(name: str, sizes: Any) -> tuple[int, int, int]:
+    return _dim3(name, sizes, (1024, 1024, 64))
+
+
+def _persistent_programs(multiprocessors: int, threads: int, scratch_stride: int) -> int:
+    """About as many as run at once, within 1 GiB of scratch. Each loops over its share."""
+    resident = multiprocessors * max(2048 // threads, 1)
+    return max(min(resident, 2**30 // max(scratch_stride, 1)), 1)
+
+
 def _tensor(name: str, tensor: Any, device: Any, dtypes: Any = ()) -> Any:
     """None stands for a null pointer."""
     if tensor is None:

@@ -25,7 +25,7 @@ from weft._driver_parameters import Parameters
 from weft._driver_program import Program, target_of
 from weft._errors import CompileError
 from weft._installation import run_compiler
-from weft._launch_helpers import _dim3, _integer, _load_variables, _require
+from weft._launch_helpers import _block, _grid, _integer, _load_variables, _require
 from weft._stored_module import StoredModule
 
 __all__ = ["Kernel", "load"]
@@ -55,8 +55,8 @@ class Kernel:
     ) -> Callable[..., None]:
         if not isinstance(launch, tuple) or len(launch) not in (2, 3):
             raise TypeError("a launch is kernel[grid, block] or kernel[grid, block, shared_bytes]")
-        grid = _dim3("grid", launch[0], (2**31 - 1, 65535, 65535))
-        block = _dim3("block", launch[1], (1024, 1024, 64))
+        grid = _grid(launch[0])
+        block = _block("block", launch[1])
         if math.prod(block) > self._max_threads:
             raise ValueError(f"a block of this kernel has at most {self._max_threads} threads")
         shared_bytes = _integer("shared_bytes", launch[2], 32, False) if len(launch) == 3 else 0

@@ -11,7 +11,7 @@
 #include "Compile/Cache.h"
 #include "Core/ChildLaunches.h"
 #include "Core/Settings.h"
-#include "Cpu/CpuDevice.h"
+#include "Host/CpuDevice.h"
 #include "Nvidia/Driver.h"
 #include "weft/embed.h"
 
@@ -56,6 +56,7 @@ void recover(Context &context) {
   // What a kernel printed or asserted before its fault must not be left for the next launch.
   apiCall([&] { context.reports.collectAll(); });
   context.forgive();
+  context.clearGridBarriers();
 }
 
 /// Makes a device current, and afterwards restores the driver's context: other libraries take that
@@ -145,13 +146,6 @@ void admit(Kernel &kernel, const Launch &launch) {
   kernel.validate(launch);
 }
 
-/// An abandoned launch leaves the count of the blocks that had arrived.
-void clearGridBarrier(Kernel &kernel) {
-  if (const weft::DataSymbol *barrier = kernel.module.findSymbol("__weft_grid_barrier"))
-    kernel.context.clear(kernel.context.segment(kernel.module).start() + barrier->offsetBytes,
-                         barrier->sizeBytes);
-}
-
 } // namespace
 
 void __cudaGuestStart(const char *python) {
@@ -203,8 +197,6 @@ __weft_outcome __cudaGuestLaunch(const void *stub, const __weft_guest_launch *re
     launch.arrays = {request->arrays, request->arrayCount};
     Kernel &kernel = Kernel::find(scope.context, stub);
     admit(kernel, launch);
-    if (launch.cooperative && request->device == cudaCpuDeviceId)
-      clearGridBarrier(kernel);
     StagedArrays copies(scope.context);
     if (usesOpenCl())
       copies.upload(std::exchange(launch.arrays, {}));

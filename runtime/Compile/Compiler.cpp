@@ -11,6 +11,7 @@
 #include "Compile/Files.h"
 #include "Compile/Subprocess.h"
 #include "Compile/TritonWorker.h"
+#include "Core/Launch.h"
 #include "Core/Settings.h"
 
 #include <algorithm>
@@ -162,10 +163,6 @@ Manifest readManifest(std::string_view text) {
   if (!manifest)
     fail(cudaErrorInvalidKernelImage, error);
   return std::move(*manifest);
-}
-
-std::string describeAxes(std::span<const uint32_t, 3> axes) {
-  return std::to_string(axes[0]) + "," + std::to_string(axes[1]) + "," + std::to_string(axes[2]);
 }
 
 std::string describeShape(const Assumptions &assumptions) {

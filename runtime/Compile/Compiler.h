@@ -15,9 +15,6 @@ CompiledKernel obtainKernel(const CompileTarget &target, Module &module, const s
 /// Fails if the text is damaged or comes from a later release.
 Manifest readManifest(std::string_view text);
 
-/// Like `16,16,1`.
-std::string describeAxes(std::span<const uint32_t, 3> axes);
-
 /// For the log.
 std::string describeShape(const Assumptions &assumptions);
 

@@ -6,12 +6,12 @@
 #include "Compile/TritonWorker.h"
 #include "Core/Context.h"
 #include "Core/Guest.h"
+#include "Core/Sanitizing.h"
 #include "Core/Settings.h"
-#include "Cpu/CpuDevice.h"
 #include "Cpu/Precompiled.h"
+#include "Host/CpuDevice.h"
 #include "Nvidia/NvidiaDevice.h"
 #include "OpenCL/OpenClDevice.h"
-#include "Sanitize/GuardedHeap.h"
 
 namespace weft::runtime {
 namespace {

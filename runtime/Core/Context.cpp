@@ -147,6 +147,13 @@ std::unique_lock<std::mutex> Context::beginCooperativeLaunch(cudaStream_t on) {
   return lock;
 }
 
+void Context::clearGridBarriers() {
+  std::lock_guard lock(loading);
+  for (auto &[module, variables] : segments)
+    if (const DataSymbol *barrier = module->findSymbol("__weft_grid_barrier"))
+      clear(variables.start() + barrier->offsetBytes, barrier->sizeBytes);
+}
+
 DataSegment &Context::segment(Module &module) {
   std::lock_guard lock(loading);
   return segments.try_emplace(&module, *this, module).first->second;

@@ -68,6 +68,8 @@ public:
   /// Cooperative launches share the counters behind `grid.sync()`, so they must not overlap. Waits
   /// for the last one if it was on another stream; hold the lock until the launch is queued.
   std::unique_lock<std::mutex> beginCooperativeLaunch(cudaStream_t on);
+  /// An abandoned launch leaves in those counters the blocks that had arrived.
+  void clearGridBarriers();
 
   /// Loads the module's variables on first use.
   DataSegment &segment(Module &module);

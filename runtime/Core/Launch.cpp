@@ -73,4 +73,8 @@ void LaunchPlan::fillArguments(uint64_t *words, const Launch &launch,
     *words++ = valueOf(source);
 }
 
+std::string describeAxes(std::span<const uint32_t, 3> axes) {
+  return std::to_string(axes[0]) + "," + std::to_string(axes[1]) + "," + std::to_string(axes[2]);
+}
+
 } // namespace weft::runtime

@@ -42,6 +42,9 @@ struct Launch {
 
 inline std::array<uint32_t, 3> axes(dim3 extent) { return {extent.x, extent.y, extent.z}; }
 
+/// Like `16,16,1`.
+std::string describeAxes(std::span<const uint32_t, 3> axes);
+
 constexpr uint64_t divideUp(uint64_t value, uint64_t divisor) {
   return (value + divisor - 1) / divisor;
 }

@@ -8,6 +8,7 @@
 #include "Core/NominalAttributes.h"
 
 #include "Core/Error.h"
+#include "weft/Format/LaunchLimits.h"
 
 #include <algorithm>
 #include <climits>
@@ -24,13 +25,13 @@ struct FixedAttribute {
 constexpr FixedAttribute fixedAttributes[] = {
     {cudaDevAttrComputeCapabilityMajor, 8},
     {cudaDevAttrWarpSize, 32},
-    {cudaDevAttrMaxThreadsPerBlock, 1024},
-    {cudaDevAttrMaxBlockDimX, 1024},
-    {cudaDevAttrMaxBlockDimY, 1024},
-    {cudaDevAttrMaxBlockDimZ, 64},
-    {cudaDevAttrMaxGridDimX, INT_MAX},
-    {cudaDevAttrMaxGridDimY, 65535},
-    {cudaDevAttrMaxGridDimZ, 65535},
+    {cudaDevAttrMaxThreadsPerBlock, maxBlockThreads},
+    {cudaDevAttrMaxBlockDimX, maxBlockShape[0]},
+    {cudaDevAttrMaxBlockDimY, maxBlockShape[1]},
+    {cudaDevAttrMaxBlockDimZ, maxBlockShape[2]},
+    {cudaDevAttrMaxGridDimX, maxGridShape[0]},
+    {cudaDevAttrMaxGridDimY, maxGridShape[1]},
+    {cudaDevAttrMaxGridDimZ, maxGridShape[2]},
     {cudaDevAttrMaxThreadsPerMultiProcessor, 2048},
     // A thread runs one block to its end before it starts another.
     {cudaDevAttrMaxBlocksPerMultiprocessor, 1},

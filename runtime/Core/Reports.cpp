@@ -1,8 +1,8 @@
 //===- Reports.cpp - Delivering device printf, assert and traps -----------===//
 #include "Core/Reports.h"
 
-#include "Compile/Compiler.h"
 #include "Core/Context.h"
+#include "Core/Launch.h"
 #include "Core/PrintfFormat.h"
 #include "weft/runtime_state.h"
 

@@ -1,9 +1,9 @@
 //===- Findings.cpp - Telling the user what the sanitizer has found -------===//
 #include "Sanitize/Findings.h"
 
-#include "Compile/Compiler.h"
 #include "Core/Error.h"
 #include "Core/Immortal.h"
+#include "Core/Launch.h"
 
 #include <unistd.h>
 

@@ -1,10 +1,9 @@
 //===- GuardedHeap.cpp - Allocations that stray pointers do not reach -----===//
 #include "Sanitize/GuardedHeap.h"
 
-#include "Core/Context.h"
 #include "Core/Immortal.h"
+#include "Core/Launch.h"
 #include "Cpu/Pages.h"
-#include "weft/launch_hooks.h"
 
 #include <sys/mman.h>
 
@@ -16,8 +15,6 @@ constexpr size_t leastGapBytes = 1 << 20;
 constexpr size_t quarantineBytes = size_t{64} << 30;
 
 size_t mappedBytes(const GuardedHeap::Block &block) { return block.sizeBytes + 2 * block.gapBytes; }
-
-std::atomic<bool> sanitizing = false;
 
 } // namespace
 
@@ -61,13 +58,4 @@ std::optional<GuardedHeap::Block> GuardedHeap::near(const char *address) {
 
 GuardedHeap &guardedHeap() { return immortal<GuardedHeap>(); }
 
-bool isSanitizing() { return sanitizing; }
-
 } // namespace weft::runtime
-
-void __cudaEnableSanitizer() {
-  using namespace weft::runtime;
-  if (!sanitizing.exchange(true) && !Context::started().empty())
-    report("warning: code built with --sanitize was loaded after the first CUDA call, so it is "
-           "checked only if the back end is 'cpu', and less closely");
-}

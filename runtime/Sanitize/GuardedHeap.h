@@ -37,7 +37,4 @@ private:
 
 GuardedHeap &guardedHeap();
 
-/// Whether a file of the program was built with `--sanitize`.
-bool isSanitizing();
-
 } // namespace weft::runtime

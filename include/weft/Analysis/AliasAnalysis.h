@@ -56,7 +56,4 @@ private:
   llvm::SetVector<mlir::Value> alongDepth;
 };
 
-/// Whether `value` is defined outside `op`.
-bool isInvariantIn(mlir::Value value, mlir::Operation *op);
-
 } // namespace weft::simt

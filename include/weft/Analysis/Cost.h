@@ -5,17 +5,11 @@
 
 namespace weft::simt {
 
-/// The number of trips, if the loop's bounds and step are constants.
-std::optional<uint64_t> getTripCount(mlir::scf::ForOp loop);
-
 /// About how many machine instructions one lane's copy of the code has.
 uint64_t estimateSize(mlir::Region &region);
 
 /// About how many instructions one lane executes, or `limit` if that is less. A loop of unknown
 /// length reaches any limit.
 uint64_t estimateWork(mlir::Region &region, uint64_t limit);
-
-/// Whether the op is a loop with no other inside it.
-bool isInnermostLoop(mlir::Operation *op);
 
 } // namespace weft::simt

@@ -50,10 +50,14 @@ public:
   bool isWithin(const LinearForm &form, int64_t low, int64_t high);
   /// Whether the form is never below `low`. This also knows that `j < i` in `for (j = 0; j < i;)`.
   bool isAtLeast(const LinearForm &form, int64_t low);
+  /// The bound of the loop's counter at which `factor` times the counter is least.
+  LinearForm getLeastEnd(mlir::scf::ForOp loop, int64_t factor);
 
   /// A power of two that divides the value, or the address of a root.
   uint64_t getDivisor(mlir::Value value);
   uint64_t getDivisor(const LinearForm &form);
+  /// The same for the address of a row at `offset`, along which loops of constant length may walk.
+  uint64_t getRowAlignment(mlir::Value root, const LinearForm &offset);
 
   /// Equal to the value's signed reading.
   LinearForm getExactForm(mlir::Value value) { return getForm(value, /*exact=*/true); }

@@ -6,6 +6,8 @@
 //===----------------------------------------------------------------------===//
 #pragma once
 
+#include "weft/Format/LaunchLimits.h"
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -32,7 +34,7 @@ struct KernelSignature {
   std::vector<Slot> slots;
   uint32_t staticSharedBytes = 0;
   /// From `__launch_bounds__`, or CUDA's limit.
-  uint32_t maxThreadsPerBlock = 1024;
+  uint32_t maxThreadsPerBlock = maxBlockThreads;
   /// A tenth of what `__CUDA_ARCH__` said. CUB's host code picks the same tuning by it.
   uint32_t computeCapability = 80;
 };

@@ -42,6 +42,13 @@ bool isSynchronizing(Access access) {
       .Default([](Operation *) { return true; });
 }
 
+bool isWarpPoint(Operation *op) {
+  if (auto fence = dyn_cast<FenceOp>(op))
+    return fence.getScope() == Scope::Warp;
+  auto reduce = dyn_cast<ReduceOp>(op);
+  return reduce ? reduce.getScope() == Scope::Warp : isa<ShuffleOp, WarpProductOp>(op);
+}
+
 arith::AtomicRMWKind getArithKind(Combiner combiner, Type type) {
   using Kind = arith::AtomicRMWKind;
   if (isa<FloatType>(type) && (combiner == Combiner::Min || combiner == Combiner::Max))

@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "StripCost.h"
+#include "weft/Analysis/LoopNest.h"
 
 #include "CpuOps.h"
 #include "Place.h"
@@ -175,8 +176,7 @@ private:
       return;
     // The next trip needs again what this one read from outside.
     for (auto &[key, span] : spans)
-      if (key.second == everyRegion && span.last >= start &&
-          !op->isAncestor(key.first.getParentBlock()->getParentOp())) {
+      if (key.second == everyRegion && span.last >= start && simt::isInvariantIn(key.first, op)) {
         span.first = std::min(span.first, start);
         span.last = steps.size() - 1;
       }

@@ -19,13 +19,6 @@
 namespace weft::opencl {
 namespace {
 
-bool isWarpPoint(Operation *op) {
-  if (auto fence = dyn_cast<FenceOp>(op))
-    return fence.getScope() == Scope::Warp;
-  auto reduce = dyn_cast<ReduceOp>(op);
-  return reduce ? reduce.getScope() == Scope::Warp : isa<ShuffleOp, WarpProductOp>(op);
-}
-
 bool isGroupPoint(Operation *op) { return isa<BarrierOp, ReduceOp>(op) && !isWarpPoint(op); }
 
 bool isAnyPoint(Operation *op) { return isGroupPoint(op) || isWarpPoint(op); }

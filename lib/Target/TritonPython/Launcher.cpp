@@ -124,8 +124,8 @@ private:
   void checkLaunch() {
     const Assumptions &assumed = manifest.assumptions;
     line(device + " = _active_device(" + spellBackEnd() + ")");
-    line(R"(grid = _dim3("grid", grid, (2**31 - 1, 65535, 65535)))");
-    line(formatv(R"({0} = _dim3("{0}", {0}, (1024, 1024, 64)))", block));
+    line("grid = _grid(grid)");
+    line(formatv(R"({0} = _block("{0}", {0}))", block));
     if (assumed.block) {
       std::string shape =
           formatv("({0})", llvm::make_range(assumed.block->begin(), assumed.block->end()));
@@ -258,9 +258,10 @@ private:
       bool holdsShared = manifest.shared == Manifest::SharedMemory::Scratch;
       line(formatv("{0} = triton.cdiv({1}{2}, 256) * 256", stride, manifest.scratchBytes,
                    holdsShared ? " + " + sharedBytes : ""));
-      line(formatv(
-          "{0} = (min(math.prod({0}), _resident_programs({1}, {2}), 2**30 // max({3}, 1) + 1),)",
-          programs, device, manifest.warps, stride));
+      std::string resident = identifiers.claim("resident");
+      line(formatv("{0} = _persistent_programs(_multiprocessors({1}), {2}, {3})", resident, device,
+                   32 * manifest.warps, stride));
+      line(formatv("{0} = (min(math.prod({0}), {1}),)", programs, resident));
     }
     SmallVector<std::string> options = {formatv(
         "num_warps={0}, num_stages={1}, enable_fp_fusion=False", manifest.warps, manifest.stages)};

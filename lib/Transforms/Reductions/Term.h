@@ -8,13 +8,14 @@
 #pragma once
 
 #include "weft/Dialect/Simt/SimtDialect.h"
+#include "weft/Format/LaunchLimits.h"
 
 #include <bitset>
 #include <deque>
 
 namespace weft::simt {
 
-using ThreadSet = std::bitset<1024>;
+using ThreadSet = std::bitset<maxBlockThreads>;
 
 /// The copies of a leaf that have been combined.
 struct Combination {

@@ -10,7 +10,7 @@
 
 #include "Idioms.h"
 
-#include "weft/Analysis/Cost.h"
+#include "weft/Analysis/LoopNest.h"
 #include "weft/Analysis/Spaces.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -76,7 +76,7 @@ private:
   /// unrolled loop has a copy for each trip, and so cannot be a leaf.
   Terms read(Value value) {
     auto found = trace.terms.find(value);
-    bool mayBeLeaf = !unrolling || !unrolling->isAncestor(value.getParentBlock()->getParentOp());
+    bool mayBeLeaf = !unrolling || isInvariantIn(value, unrolling);
     return compute([&](unsigned thread) {
       if (found != trace.terms.end() && found->second[thread].isKnown())
         return found->second[thread];

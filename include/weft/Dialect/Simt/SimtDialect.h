@@ -28,6 +28,9 @@ bool isIn(mlir::Value root, Space space);
 /// Whether the access is volatile or atomic: other threads may take part in it with no barrier.
 bool isSynchronizing(Access access);
 
+/// Whether the lanes of a warp meet at the op, and need no other warp there.
+bool isWarpPoint(mlir::Operation *op);
+
 /// The `arith` op that combines two numbers of `type`.
 mlir::arith::AtomicRMWKind getArithKind(Combiner combiner, mlir::Type type);
 /// How `op` combines its two operands, if it is one of those ops.

@@ -8,6 +8,8 @@
 #include "../Place.h"
 #include "CheckBuilder.h"
 
+#include "weft/Dialect/Simt/SimtDialect.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -141,7 +143,7 @@ private:
 } // namespace
 
 void checkPoison(CheckBuilder &builder, tt::FuncOp function) {
-  if (function.walk([](ub::PoisonOp) { return WalkResult::interrupt(); }).wasInterrupted())
+  if (simt::contains<ub::PoisonOp>(function))
     PoisonTracker(builder).visit(function.getBody().front());
 }
 

@@ -84,11 +84,7 @@ Profile::Profile(Kernel kernel) : size(estimateSize(kernel.getFunction().getBody
                    offset.getCoefficient(ids[0]) > access.getElementBytes() && dim == 0;
     transposes |= dim == 1 && isDenseAlong(1);
     // A short loop over neighbours is unrolled before accesses merge.
-    LinearForm start = getRest(dim).filter([](const LinearForm::Term &term) {
-      scf::ForOp loop = getLoopOfCounter(term.atom);
-      return !loop || !getTripCount(loop);
-    });
-    isAligned &= std::min(indices.getDivisor(start), indices.getDivisor(access.getRoot())) >=
+    isAligned &= indices.getRowAlignment(access.getRoot(), getRest(dim)) >=
                  static_cast<uint64_t>(std::min<int64_t>(4 * access.getElementBytes(), 16));
   }
 }

@@ -10,7 +10,8 @@
 
 #include "Product.h"
 
-#include "weft/Analysis/Cost.h"
+#include "weft/Analysis/Conditions.h"
+#include "weft/Analysis/Products.h"
 
 namespace weft::opencl {
 namespace {
@@ -23,16 +24,10 @@ public:
       : kernel(kernel), ids(ids), aliases(aliases), variance(kernel) {}
 
   std::optional<Product> match(scf::ForOp loop) {
-    // A short loop does not repay the trip through local memory.
-    constexpr uint64_t minTrips = 16;
-    auto onlyReads = [](Operation *op) {
-      return isa<LoadOp, scf::IfOp, scf::ForOp>(op) || isMemoryEffectFree(op);
-    };
     Product product = {loop, {}, {}};
     Slicer slicer = getProductSlicer(kernel, ids, loop, &aliases);
     auto isShared = [&](Value bound) { return !getAxes(bound) && slicer.canRecompute(bound); };
-    if (getConstant(loop.getStep()) != 1 || getTripCount(loop).value_or(minTrips) < minTrips ||
-        loop.getNumResults() == 0 || !llvm::all_of(collect<Operation *>(loop), onlyReads) ||
+    if (getConstant(loop.getStep()) != 1 || loop.getNumResults() == 0 || !mayBeProduct(loop) ||
         !isShared(loop.getLowerBound()) || !isShared(loop.getUpperBound()))
       return std::nullopt;
 
@@ -41,9 +36,8 @@ public:
       if (!step || step.getC() != sum || step.getType().getIntOrFloatBitWidth() < 32)
         return std::nullopt;
       std::array<Value, 2> factors = {step.getA(), step.getB()};
-      if (getAxes(factors[0]) == alongY)
-        std::swap(factors[0], factors[1]);
-      if (getAxes(factors[0]) != alongX || getAxes(factors[1]) != alongY ||
+      if (!orientFactors(factors, [&](Value factor) { return getAxes(factor); },
+                         {alongX, alongY}) ||
           !slicer.canRecompute(factors[0]) || !slicer.canRecompute(factors[1]))
         return std::nullopt;
       product.factors.push_back(factors);
@@ -62,16 +56,14 @@ private:
   Variance::Set getAxes(Value value) const { return variance.get(value) & (alongX | alongY); }
 
   bool addConditions(Product &product, Value condition, bool isNegated) {
-    if (getAxes(condition) != (alongX | alongY)) {
-      product.conditions.push_back({condition, isNegated, getAxes(condition) == alongY});
-      return getProductSlicer(kernel, ids, product.loop, nullptr).canRecompute(condition);
-    }
-    Operation *op = condition.getDefiningOp();
-    if (isa_and_present<arith::XOrIOp>(op) && getConstant(op->getOperand(1)) == -1)
-      return addConditions(product, op->getOperand(0), !isNegated);
-    return (isNegated ? isa_and_present<arith::OrIOp>(op) : isa_and_present<arith::AndIOp>(op)) &&
-           addConditions(product, op->getOperand(0), isNegated) &&
-           addConditions(product, op->getOperand(1), isNegated);
+    Slicer slicer = getProductSlicer(kernel, ids, product.loop, nullptr);
+    auto mixesAxes = [&](Value part) { return getAxes(part) == (alongX | alongY); };
+    bool separates = true;
+    forEachConjunct(condition, isNegated, mixesAxes, [&](Value part, bool isPartNegated) {
+      product.conditions.push_back({part, isPartNegated, getAxes(part) == alongY});
+      separates &= !mixesAxes(part) && slicer.canRecompute(part);
+    });
+    return separates;
   }
 
   Kernel kernel;
@@ -109,10 +101,7 @@ ProductSize measureProduct(Kernel kernel) {
   ProductSize size;
   for (Type type : product->loop.getResultTypes())
     size.sumBytes += type.getIntOrFloatBitWidth() / 8;
-  auto column = product->factors.front()[0].getDefiningOp<arith::ExtFOp>();
-  auto row = product->factors.front()[1].getDefiningOp<arith::ExtFOp>();
-  size.isNarrow =
-      size.sumBytes == 4 && column && row && column.getIn().getType() == row.getIn().getType();
+  size.isNarrow = size.sumBytes == 4 && getNarrowFactors(product->factors.front());
   return size;
 }
 

@@ -9,8 +9,7 @@
 
 #include "Interior.h"
 
-#include "Slices.h"
-
+#include "weft/Analysis/LaunchValues.h"
 #include "weft/Transforms/Passes.h"
 
 namespace weft::opencl {
@@ -36,25 +35,6 @@ bool isPosition(const LinearForm &form) {
   return llvm::any_of(form.terms, [](const auto &term) { return getScaledId(term.atom).id; });
 }
 
-Slicer getLaunchSlicer(Kernel kernel) {
-  return {[kernel](Value value) {
-            return value.getDefiningOp<GlobalIdOp>() ||
-                   llvm::is_contained(kernel.getBody().getArguments(), value);
-          },
-          nullptr};
-}
-
-bool dependsOnPosition(Value value) {
-  SetVector<Operation *> inputs;
-  if (Operation *op = value.getDefiningOp())
-    inputs.insert(op);
-  for (size_t next = 0; next < inputs.size(); ++next)
-    for (Value operand : inputs[next]->getOperands())
-      if (Operation *op = operand.getDefiningOp())
-        inputs.insert(op);
-  return llvm::any_of(inputs, llvm::IsaPred<GlobalIdOp>);
-}
-
 } // namespace
 
 Interior::Interior(Kernel kernel) : kernel(kernel), indices(kernel) {
@@ -74,16 +54,12 @@ std::optional<LinearForm> Interior::getLeast(LinearForm form) {
     // The sum is built in 64 bits, and must not overflow them.
     if (!llvm::isInt<16>(term.coefficient) || !llvm::isInt<48>(form.constant))
       return std::nullopt;
-    if (scf::ForOp loop = getLoopOfCounter(term.atom)) {
-      LinearForm end = term.coefficient > 0
-                           ? indices.getExactForm(loop.getLowerBound())
-                           : indices.getExactForm(loop.getUpperBound()).plus({{}, -1});
-      return getLeast(form.minus({{term}}).plus(end, term.coefficient));
-    }
+    if (scf::ForOp loop = getLoopOfCounter(term.atom))
+      return getLeast(
+          form.minus({{term}}).plus(indices.getLeastEnd(loop, term.coefficient), term.coefficient));
     auto [id, scale] = getScaledId(term.atom);
     Value fixed = id ? scale : term.atom;
-    if (fixed && (!getLaunchSlicer(kernel).canRecompute(fixed) || dependsOnPosition(fixed) ||
-                  (id && !indices.isNonNegative(scale))))
+    if (fixed && (!isLaunchValue(kernel, fixed) || (id && !indices.isNonNegative(scale))))
       return std::nullopt;
   }
   return form;
@@ -101,18 +77,17 @@ bool Interior::assumeNonNegative(Value value) {
   return least.has_value();
 }
 
-/// Assumes `a + lessBy <= b` and returns true, or assumes `a >= b + moreBy` and returns false.
-std::optional<bool> Interior::assumeOrder(Value a, Value b, int64_t lessBy, int64_t moreBy,
-                                          bool isUnsigned) {
-  LinearForm left = indices.getExactForm(a), right = indices.getExactForm(b);
+/// Returns whether the first operand is taken to be the lesser.
+std::optional<bool> Interior::assumeOrder(const OrderTest &test) {
+  LinearForm left = indices.getExactForm(test.a), right = indices.getExactForm(test.b);
   if (isPosition(left) == isPosition(right))
     return std::nullopt;
   const LinearForm &limit = isPosition(left) ? right : left;
   bool isLowerBound = limit.isConstant() && limit.constant <= maxLowerBound;
   bool isLess = isPosition(left) != isLowerBound;
-  std::optional<LinearForm> least = getLeast(isLess ? right.minus(left).plus({{}, -lessBy})
-                                                    : left.minus(right).plus({{}, -moreBy}));
-  if (!least || (isUnsigned && !assumeNonNegative(isLess ? a : b)))
+  LinearForm distance = isLess ? right.minus(left) : left.minus(right);
+  std::optional<LinearForm> least = getLeast(distance.plus({{}, -test.getGap(isLess)}));
+  if (!least || (test.isUnsigned && !assumeNonNegative(isLess ? test.a : test.b)))
     return std::nullopt;
   margins.push_back(*least);
   return isLess;
@@ -120,32 +95,20 @@ std::optional<bool> Interior::assumeOrder(Value a, Value b, int64_t lessBy, int6
 
 /// What the op gives in the copy, or null.
 Value Interior::decide(Operation *op, IRMapping &toCopy) {
-  if (!isa<arith::CmpIOp, arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp, arith::MaxUIOp>(op))
+  std::optional<OrderTest> test = OrderTest::match(op);
+  if (!test)
     return {};
-  Value a = op->getOperand(0), b = op->getOperand(1);
-  if (a.getType().getIntOrFloatBitWidth() < 32)
-    return {};
-  auto test = dyn_cast<arith::CmpIOp>(op);
-  if (!test) {
-    std::optional<bool> isLess = assumeOrder(a, b, 0, 0, isa<arith::MinUIOp, arith::MaxUIOp>(op));
-    bool isMinimum = isa<arith::MinSIOp, arith::MinUIOp>(op);
-    return isLess ? toCopy.lookup(*isLess == isMinimum ? a : b) : Value();
-  }
-
-  ScalarBuilder builder(toCopy.lookup(op));
-  Predicate predicate = test.getPredicate();
-  auto holdsFor = [&](uint64_t left, uint64_t right) {
-    return arith::applyCmpPredicate(predicate, APInt(8, left), APInt(8, right));
+  OrderTest copied = {toCopy.lookup(op), toCopy.lookup(test->a), toCopy.lookup(test->b),
+                      test->isUnsigned};
+  auto comparison = dyn_cast<arith::CmpIOp>(op);
+  auto isTest = [&](Predicate predicate, int64_t limit) {
+    return comparison && comparison.getPredicate() == predicate && getConstant(test->b) == limit;
   };
-  bool testsSign = (predicate == Predicate::sgt && getConstant(b) == -1) ||
-                   (predicate == Predicate::slt && getConstant(b) == 0);
-  if (testsSign && a.getDefiningOp<arith::OrIOp>())
-    return assumeNonNegative(a) ? builder.boolean(predicate == Predicate::sgt) : Value();
-  // Equal values may count as either side that gives the same answer.
-  std::optional<bool> isLess =
-      assumeOrder(a, b, holdsFor(0, 1) != holdsFor(0, 0), holdsFor(1, 0) != holdsFor(0, 0),
-                  predicate >= Predicate::ult);
-  return isLess ? builder.boolean(holdsFor(!*isLess, *isLess)) : Value();
+  if (test->a.getDefiningOp<arith::OrIOp>() &&
+      (isTest(Predicate::sgt, -1) || isTest(Predicate::slt, 0)))
+    return assumeNonNegative(test->a) ? copied.buildResult(/*isLess=*/false) : Value();
+  std::optional<bool> isLess = assumeOrder(*test);
+  return isLess ? copied.buildResult(*isLess) : Value();
 }
 
 Value Interior::buildTest(ScalarBuilder &builder, const Tiling &tiling, const Plan &plan) const {
@@ -156,7 +119,6 @@ Value Interior::buildTest(ScalarBuilder &builder, const Tiling &tiling, const Pl
     last[dim] = builder.add(first[dim], plan.getExtent(dim) - 1);
     holds = builder.logicalAnd(holds, tiling.isInGrid(builder, dim, last[dim]));
   }
-  IRMapping mapping;
   Type wide = builder.getI64Type();
   for (auto [index, margin] : llvm::enumerate(margins)) {
     auto isImpliedBy = [&](const auto &other) {
@@ -169,13 +131,11 @@ Value Interior::buildTest(ScalarBuilder &builder, const Tiling &tiling, const Pl
     LinearForm least = margin;
     for (LinearForm::Term &term : least.terms) {
       auto [id, scale] = getScaledId(term.atom);
-      auto recompute = [&](Value value) {
-        return getLaunchSlicer(kernel).recompute(builder, value, mapping);
-      };
-      term.atom = id ? (term.coefficient > 0 ? first : last)[id.getDim()] : recompute(term.atom);
+      term.atom =
+          id ? (term.coefficient > 0 ? first : last)[id.getDim()] : recompute(builder, term.atom);
       if (scale)
         term.atom = builder.mul(builder.signedCast(term.atom, wide),
-                                builder.signedCast(recompute(scale), wide));
+                                builder.signedCast(recompute(builder, scale), wide));
       // A larger number could overflow the sum.
       if (term.atom.getType().isInteger(64)) {
         constexpr int64_t reach = int64_t(1) << 44;

@@ -3,6 +3,8 @@
 
 #include "Tiling.h"
 
+#include "weft/Analysis/Conditions.h"
+
 namespace weft::opencl {
 
 class Interior {
@@ -17,8 +19,7 @@ public:
 
 private:
   Value decide(Operation *op, IRMapping &toCopy);
-  std::optional<bool> assumeOrder(Value a, Value b, int64_t lessBy, int64_t moreBy,
-                                  bool isUnsigned);
+  std::optional<bool> assumeOrder(const OrderTest &test);
   bool assumeNonNegative(Value value);
   std::optional<LinearForm> getLeast(LinearForm form);
 

@@ -13,7 +13,7 @@
 
 #include "../Guards.h"
 
-#include "weft/Analysis/Cost.h"
+#include "weft/Analysis/LoopNest.h"
 #include "weft/Transforms/Passes.h"
 
 namespace weft::opencl {

@@ -18,7 +18,7 @@
 
 #include "../Variance.h"
 
-#include "weft/Analysis/Cost.h"
+#include "weft/Analysis/LoopNest.h"
 #include "weft/Analysis/Spaces.h"
 
 namespace weft::opencl {

@@ -13,6 +13,7 @@
 #include "../Variance.h"
 
 #include "weft/Analysis/AliasAnalysis.h"
+#include "weft/Analysis/LoopNest.h"
 
 using llvm::formatv;
 

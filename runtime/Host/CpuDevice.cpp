@@ -5,11 +5,12 @@
 // a time.
 //
 //===----------------------------------------------------------------------===//
-#include "Cpu/CpuDevice.h"
+#include "Host/CpuDevice.h"
 
 #include "Core/Guest.h"
 #include "Core/Handles.h"
 #include "Core/Immortal.h"
+#include "Core/Sanitizing.h"
 #include "Core/Settings.h"
 #include "Cpu/CpuInterprocess.h"
 #include "Cpu/CpuProgram.h"
