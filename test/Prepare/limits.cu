@@ -63,6 +63,20 @@ struct Table { double values[4096]; };
 __global__ void parameters(Table) {}
 #endif
 
+// REDEFINE: %{case} = SCALARS
+// RUN: %{refuse}
+// SCALARS: error: {{.*}}the limit is 8192
+#if SCALARS
+struct Shorts { short values[8193]; };
+__global__ void scalars(Shorts) {}
+#endif
+
+// Clang recurses for each arm, further than the usual stack allows.
+// RUN: %{compile} -DARMS
+#ifdef ARMS
+int arms(int n) { TIMES_64(TIMES_64(TWICE(if (n) return 1; else))) return 0; }
+#endif
+
 // REDEFINE: %{case} = VALUE
 // RUN: %{refuse}
 // VALUE: limits.cu:[[@LINE+3]]:{{.*}} error: this value has 16384 scalar elements, but the limit is 8192
