@@ -10,6 +10,7 @@
 #include "Simplifier.h"
 
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/MemoryLocation.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
@@ -53,8 +54,8 @@ public:
     return any_of(exitInputs(loop), [&](Instruction *input) {
       Value *address = hasFence && isa<LoadInst>(input) ? getLoadStorePointerOperand(input)
                                                         : watchedAddress(*input);
-      return address && mayRepeat(address, loop) && !isTicketDraw(*input, loop) &&
-             !isPartOfRetry(*input);
+      return address && (mayRepeat(address, loop) || isGivenBack(*input, address, loop)) &&
+             !isTicketDraw(*input, loop) && !isPartOfRetry(*input, loop);
     });
   }
 
@@ -121,6 +122,24 @@ private:
     return originsOf(next).contains(&variable);
   }
 
+  /// Whether the loop claims one of several places that the kernel later marks as free, as in a
+  /// pool of locks. A hash table's slots stay taken.
+  bool isGivenBack(Instruction &claim, Value *address, const Loop &loop) const {
+    if (isa<LoadInst>(claim))
+      return false;
+    auto *swap = dyn_cast<AtomicCmpXchgInst>(&claim);
+    Value *vacant = swap ? swap->getCompareOperand() : Constant::getNullValue(claim.getType());
+    return any_of(instructions(*claim.getFunction()), [&](Instruction &later) {
+      auto *update = dyn_cast<AtomicRMWInst>(&later);
+      bool frees = update ? update->getOperation() == AtomicRMWInst::And ||
+                                (update->getOperation() == AtomicRMWInst::Xchg &&
+                                 update->getValOperand() == vacant)
+                          : isa<StoreInst>(later) && later.getOperand(0) == vacant;
+      return frees && dominators.dominates(loop.getHeader(), later.getParent()) &&
+             getUnderlyingObject(MemoryLocation::get(&later).Ptr) == getUnderlyingObject(address);
+    });
+  }
+
   /// A counter that the loop only ever moves one way reaches its limit without help.
   static bool isTicketDraw(Instruction &read, const Loop &loop) {
     auto *update = dyn_cast<AtomicRMWInst>(&read);
@@ -140,27 +159,60 @@ private:
     });
   }
 
-  /// A compare-and-swap that every trip attempts, expecting what it last saw, fails only when
-  /// another thread has made progress.
-  bool isRetry(AtomicCmpXchgInst &swap) const {
-    const Loop *loop = loops.getLoopFor(swap.getParent());
-    if (!loop || !dominators.dominates(swap.getParent(), loop->getLoopLatch()))
+  /// Whether the loop tests the swap's success, and may go on even so. A semaphore's swap succeeds
+  /// when it changes nothing.
+  static bool outlastsSuccess(AtomicCmpXchgInst &swap, const Loop &loop) {
+    using namespace PatternMatch;
+    auto mayRepeatIf = [&](Value *test, bool outcome) {
+      SetVector<BasicBlock *> reached;
+      reached.insert(swap.getParent());
+      for (size_t i = 0; i < reached.size(); ++i) {
+        auto *branch = cast<BranchInst>(reached[i]->getTerminator());
+        std::optional<bool> taken;
+        if (branch->isConditional())
+          taken = isImpliedCondition(test, branch->getCondition(), swap.getDataLayout(), outcome);
+        for (auto [index, next] : enumerate(successors(branch))) {
+          if (taken == (index == 1) || !loop.contains(next))
+            continue;
+          if (next == loop.getHeader())
+            return true;
+          reached.insert(next);
+        }
+      }
       return false;
-    return any_of(originsOf(swap.getCompareOperand()), [&](Value *origin) {
-      return origin == &swap || (getLoadStorePointerOperand(origin) == swap.getPointerOperand() &&
-                                 !loop->isLoopInvariant(origin));
+    };
+    return any_of(swap.users(), [&](User *part) {
+      if (match(part, m_ExtractValue<1>(m_Value())))
+        return mayRepeatIf(part, true);
+      return any_of(part->users(), [&](User *test) {
+        CmpPredicate kind;
+        return match(test,
+                     m_c_ICmp(kind, m_Specific(part), m_Specific(swap.getCompareOperand()))) &&
+               ICmpInst::isEquality(kind) && mayRepeatIf(test, kind == ICmpInst::ICMP_EQ);
+      });
     });
   }
 
-  bool isPartOfRetry(Instruction &read) const {
+  /// A compare-and-swap that every trip attempts, expecting what it last saw, fails only when
+  /// another thread has made progress.
+  bool isRetry(AtomicCmpXchgInst &swap, const Loop &loop) const {
+    auto isLastSeen = [&](Value *origin) {
+      return origin == &swap || (getLoadStorePointerOperand(origin) == swap.getPointerOperand() &&
+                                 !loop.isLoopInvariant(origin));
+    };
+    return loops.getLoopFor(swap.getParent()) == &loop &&
+           dominators.dominates(swap.getParent(), loop.getLoopLatch()) &&
+           any_of(originsOf(swap.getCompareOperand()), isLastSeen) && !outlastsSuccess(swap, loop);
+  }
+
+  bool isPartOfRetry(Instruction &read, const Loop &loop) const {
     if (auto *swap = dyn_cast<AtomicCmpXchgInst>(&read))
-      return isRetry(*swap);
+      return isRetry(*swap, loop);
     return isa<LoadInst>(read) &&
            any_of(getLoadStorePointerOperand(&read)->users(), [&](User *user) {
              auto *swap = dyn_cast<AtomicCmpXchgInst>(user);
-             return swap && swap->getFunction() == read.getFunction() && isRetry(*swap) &&
-                    originsOf(swap->getCompareOperand()).contains(&read) &&
-                    loops.getLoopDepth(swap->getParent()) >= loops.getLoopDepth(read.getParent());
+             return swap && isRetry(*swap, loop) &&
+                    originsOf(swap->getCompareOperand()).contains(&read);
            });
   }
 
