@@ -1,4 +1,8 @@
 // RUN: weft compile %s --kernel scopes --emit llvm | FileCheck %s
+// A block may be split among programs, which then run side by side.
+// RUN: weft compile %s --kernel scopes --target cpu -o - | FileCheck %s --check-prefix=TRITON
+// TRITON: tt.atomic_rmw add, relaxed, gpu
+// TRITON-NOT: cta
 
 // CHECK: atomicrmw add {{.*}} syncscope("block") monotonic
 // CHECK: atomicrmw add {{.*}} syncscope("device") monotonic

@@ -26,8 +26,9 @@ constexpr std::array atomicKinds = {
     tt::AtomicKind::UMin, tt::AtomicKind::UMax,    tt::AtomicKind::And, tt::AtomicKind::Or,
     tt::AtomicKind::Xor,  tt::AtomicKind::Exchange};
 
+/// A thread block may be split among programs, so its atomics on global memory span the device.
 tt::MemoryScope getScope(Scope scope, Value root = {}) {
-  if (scope == Scope::Block || (root && !isGlobalMemory(root)))
+  if (root ? !isGlobalMemory(root) : scope == Scope::Block)
     return tt::MemoryScope::Cta;
   return scope == Scope::System ? tt::MemoryScope::System : tt::MemoryScope::Gpu;
 }
