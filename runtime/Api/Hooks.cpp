@@ -3,6 +3,8 @@
 #include "Cpu/Precompiled.h"
 #include "weft/launch_hooks.h"
 
+#include <unistd.h>
+
 using namespace weft::runtime;
 
 namespace {
@@ -28,11 +30,23 @@ struct PendingLaunches {
 };
 constinit thread_local PendingLaunches pending;
 
+/// The main thread's own objects are destroyed before any of `atexit`'s functions run, however late
+/// a driver has added those.
+struct ExitNotice {
+  ~ExitNotice() {
+    if (isUsableInThisProcess())
+      for (const std::unique_ptr<Context> &context : Context::started())
+        context->device.prepareForExit();
+  }
+};
+
 Module &moduleOf(void **handle) { return *reinterpret_cast<Module *>(handle); }
 
 } // namespace
 
 void **__cudaAddModule(const void *wrapper) {
+  if (gettid() == getpid())
+    thread_local ExitNotice notice;
   const auto &fields = *static_cast<const FatBinaryWrapper *>(wrapper);
   Module &module = registry().addModule(fields.image);
   if (fields.precompiled)

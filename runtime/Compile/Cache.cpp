@@ -127,7 +127,7 @@ Sections Cache::buildWhereThereIsRoom(const Builder &build) const {
                                      "/dev/shm/weft-work-XXXXXX"};
   if (isPrivate(directory)) {
     places.insert(places.begin(), directory / "work-XXXXXX");
-    makeRoom(*this, workBytes);
+    makeRoom(*this, std::min(workBytes, limitBytes / 10));
   }
   int error = 0;
   for (std::string &work : places) {

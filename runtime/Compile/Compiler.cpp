@@ -20,6 +20,7 @@
 #include <cxxabi.h>
 
 namespace fs = std::filesystem;
+#include <unistd.h>
 
 namespace weft::runtime {
 namespace {
@@ -112,7 +113,8 @@ private:
       return awaitFailure(*child);
     };
     std::optional<Ending> ending = run();
-    if (ending && ending->wasInterrupted)
+    // A program that ignores `SIGCHLD` leaves only the missing output as a sign.
+    if (ending ? ending->wasInterrupted : access(output.c_str(), F_OK) != 0)
       ending = run();
     writeMessages(readFile(messages).value_or(""));
     std::optional<std::string> code = readFile(output);

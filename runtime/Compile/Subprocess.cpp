@@ -35,6 +35,8 @@ std::optional<pid_t> spawn(std::vector<std::string> command, std::optional<int> 
   if (!messagesFile.empty())
     posix_spawn_file_actions_addopen(&files, STDERR_FILENO, messagesFile.c_str(),
                                      O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  else if (fcntl(STDERR_FILENO, F_GETFD) != 0) // The program has closed it.
+    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
   posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
   posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
 

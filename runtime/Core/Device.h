@@ -121,6 +121,8 @@ public:
   /// Readies the device for the calls that this thread makes next.
   virtual void activate() = 0;
   virtual void synchronize() = 0;
+  /// Called as the process exits, before any static object is destroyed.
+  virtual void prepareForExit() {}
   /// Forgets a fault, where the device can.
   virtual void reset() = 0;
   /// Called in a forked child. Returns whether the device works there, which no driver's does.

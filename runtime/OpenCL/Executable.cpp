@@ -148,9 +148,14 @@ void Executable::enqueue(const Launch &launch) {
     global[axis] = local[axis] * groups.counts[axis];
   }
   cl_command_queue queue = session.streams.extend(launch.stream);
-  if (cl_int status = cl().clEnqueueNDRangeKernel(queue, function, 3, nullptr, global.data(),
-                                                  local.data(), 0, nullptr, nullptr))
+  Event first;
+  const bool isWatched = session.hardware.compilesAtLaunch && !std::exchange(wasLaunched, true);
+  if (cl_int status =
+          cl().clEnqueueNDRangeKernel(queue, function, 3, nullptr, global.data(), local.data(), 0,
+                                      nullptr, isWatched ? first.address() : nullptr))
     explainRefusal(status, local[0] * local[1] * local[2]);
+  if (isWatched)
+    session.firstLaunches.push_back(first);
   session.streams.start(queue);
 }
 

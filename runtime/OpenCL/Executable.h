@@ -45,6 +45,7 @@ private:
   /// Where the arenas start, for a kernel that follows pointers, and as of which generation.
   std::vector<uint64_t> arenaStarts;
   uint64_t generation = 0;
+  bool wasLaunched = false;
 };
 
 } // namespace weft::runtime::opencl

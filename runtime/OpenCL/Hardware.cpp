@@ -102,9 +102,10 @@ Hardware::Hardware(cl_platform_id platform, cl_device_id id)
   target.localBytes = std::min<cl_ulong>(get<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE), INT_MAX);
   target.windows = svm == Svm::None ? usualWindows : 0;
 
+  const bool isPocl = platformName == "Portable Computing Language";
   // PoCL's `pthread` device deals work-groups out evenly, to a thread for each compute unit.
-  runsGroupsTogether =
-      target.ptx || (platformName == "Portable Computing Language" && name.starts_with("pthread"));
+  runsGroupsTogether = target.ptx || (isPocl && name.starts_with("pthread"));
+  compilesAtLaunch = isPocl;
 }
 
 bool Hardware::hasExtension(const std::string &extension) const {

@@ -49,6 +49,8 @@ struct Hardware {
   /// Whether the driver is known to run one work-group on each compute unit at the same time.
   /// OpenCL does not promise that, and has no way to ask.
   bool runsGroupsTogether;
+  /// Whether a thread of the driver's compiles a kernel further once it has been launched.
+  bool compilesAtLaunch;
 };
 
 } // namespace weft::runtime::opencl

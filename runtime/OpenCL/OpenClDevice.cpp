@@ -37,6 +37,10 @@ public:
 
   void activate() override { check(session().streams.fault); }
   void synchronize() override { session().awaitAll(); }
+  void prepareForExit() override {
+    if (Session *ready = started.load())
+      ready->awaitCompilations();
+  }
   // Whether the context has survived a fault is for the driver to say, at the next call.
   void reset() override { session().streams.fault = cudaSuccess; }
   void setPeerAccess(Device &, bool) override { fail(cudaErrorInvalidDevice); }

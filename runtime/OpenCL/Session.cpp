@@ -5,6 +5,9 @@
 
 #include <algorithm>
 
+#include <chrono>
+#include <thread>
+
 namespace weft::runtime::opencl {
 namespace {
 
@@ -44,6 +47,19 @@ void Session::awaitAll() {
   std::vector<Event> events = streams.allEnds();
   lock.unlock();
   await(events);
+}
+
+void Session::awaitCompilations() {
+  using namespace std::chrono;
+  std::unique_lock lock(mutex);
+  const std::vector<Event> launches = std::move(firstLaunches);
+  lock.unlock();
+  const auto deadline = steady_clock::now() + 20s;
+  for (const Event &launch : launches)
+    while (info<cl_int>(cl().clGetEventInfo, launch, CL_EVENT_COMMAND_EXECUTION_STATUS) >
+               CL_RUNNING &&
+           steady_clock::now() < deadline)
+      std::this_thread::sleep_for(1ms);
 }
 
 bool Session::areDone(const std::vector<Event> &events) {

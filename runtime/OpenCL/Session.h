@@ -19,6 +19,9 @@ public:
   void await(const std::vector<Event> &events);
   void awaitStream(cudaStream_t stream);
   void awaitAll();
+  /// PoCL finishes compiling a kernel at its first launch, in a thread that crashes if the process
+  /// exits meanwhile. A launch may never start, so this gives up after a while.
+  void awaitCompilations();
   bool areDone(const std::vector<Event> &events);
 
   void *allocate(MemoryKind kind, size_t bytes);
@@ -35,6 +38,8 @@ public:
   Arenas arenas;
   Mirrors mirrors;
   Images images;
+  /// Of each kernel.
+  std::vector<Event> firstLaunches;
 
 private:
   /// Memory that is free once a stream reaches an event.
