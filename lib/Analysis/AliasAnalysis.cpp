@@ -9,24 +9,11 @@
 #include "weft/Analysis/LoopNest.h"
 
 #include "weft/Analysis/Spaces.h"
+#include "weft/Analysis/Waiting.h"
 
 using namespace mlir;
 
 namespace weft::simt {
-
-/// Whether the kernel may wait for the host or for another kernel, and then see what that wrote.
-static bool mayWaitForOthers(Kernel kernel) {
-  bool hasWhile = false, hasFence = false, polls = false;
-  kernel.getFunction().walk([&](Operation *op) {
-    hasWhile |= isa<scf::WhileOp>(op);
-    if (auto fence = dyn_cast<FenceOp>(op))
-      hasFence |= fence.getScope() == Scope::Device || fence.getScope() == Scope::System;
-    if (auto load = dyn_cast<LoadOp>(op))
-      polls |= load.getIsVolatile() && isGlobalMemory(load.getRoot()) &&
-               op->getParentOfType<scf::WhileOp>();
-  });
-  return polls || (hasWhile && hasFence);
-}
 
 AliasAnalysis::AliasAnalysis(Kernel kernel, IndexAnalysis &indices)
     : kernel(kernel), indices(indices) {

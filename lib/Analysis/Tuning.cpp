@@ -9,6 +9,7 @@
 #include "weft/Analysis/Tuning.h"
 
 #include "weft/Analysis/Spaces.h"
+#include "weft/Analysis/Waiting.h"
 #include "weft/Dialect/Simt/SimtDialect.h"
 
 using namespace mlir;
@@ -28,7 +29,7 @@ static StringRef findObstacle(Kernel kernel) {
       continue;
     if (takesAddress && access.getElementType().isInteger(64))
       return "it may compare its arguments with pointers in memory";
-    if (isSynchronizing(access) && access->getParentOfType<scf::WhileOp>())
+    if (mayPoll(access))
       return "it may wait for a change in memory";
   }
   return "";

@@ -1,6 +1,7 @@
 //===- Lowering.cpp - From a prepared kernel to Triton IR -----------------===//
 
 #include "weft/Driver/Lowering.h"
+#include "weft/Analysis/Waiting.h"
 
 #include "weft/Analysis/Tuning.h"
 #include "weft/Conversion/ImportLLVM.h"
@@ -74,6 +75,7 @@ FailureOr<LoweredKernel> lowerToTriton(OwningOpRef<ModuleOp> simt, const Lowerin
   }
   manifest->assumptions = options.assumptions;
   manifest->tuning = simt::describeTuning(kernel);
+  manifest->waitsForBlocks = simt::mayWaitForBlocks(kernel);
   manifest->summary = summarize(kernel, *manifest);
   kernel.explain(kernel.getLoc(), "this kernel runs as a " + manifest->summary);
   return LoweredKernel{std::move(ttir), std::move(*manifest)};

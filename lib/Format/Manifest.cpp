@@ -139,6 +139,8 @@ std::string weft::toJson(const Manifest &manifest) {
     json["work_group"] = *manifest.workGroup;
   if (manifest.followsPointers)
     json["follows_pointers"] = true;
+  if (manifest.waitsForBlocks)
+    json["waits_for_blocks"] = true;
   return print(json, 2);
 }
 
@@ -168,6 +170,7 @@ std::optional<Manifest> weft::parseManifest(std::string_view json, std::string &
     if (document.contains("work_group"))
       document.at("work_group").get_to(manifest.workGroup.emplace());
     manifest.followsPointers = document.value("follows_pointers", false);
+    manifest.waitsForBlocks = document.value("waits_for_blocks", false);
     return manifest;
   });
 }

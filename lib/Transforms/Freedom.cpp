@@ -8,6 +8,8 @@
 
 #include "TilePlan.h"
 
+#include "weft/Analysis/Waiting.h"
+
 using namespace mlir;
 
 namespace weft::simt {
@@ -23,10 +25,7 @@ Freedom findFreedom(Kernel kernel) {
         })
         .Case([&](BarrierOp) { freedom.keepsBlocks = true; })
         .Case([&](BufferOp buffer) { freedom.keepsBlocks |= buffer.getSpace() == Space::Shared; })
-        .Case([&](Access access) {
-          bool mayWait = op->getParentOfType<scf::WhileOp>() && !op->use_empty();
-          freedom.keepsBlocks |= mayWait && isSynchronizing(access);
-        })
+        .Case([&](Access access) { freedom.keepsBlocks |= mayPoll(access); })
         .Case([&](BlockIdOp position) { seesBlocks[position.getDim()] = true; });
   });
   // A reduction over bits of the rank needs the ranks in order.

@@ -40,7 +40,8 @@ struct CpuProgram::Run {
 
 CpuProgram::CpuProgram(const Manifest &manifest, CpuKernelEntry entry, uint64_t workspaceBytes,
                        CpuEngine &engine)
-    : Program(manifest), entry(entry), workspaceBytes(roundUp(workspaceBytes, 256)), engine(engine),
+    : Program(manifest), entry(entry), workspaceBytes(roundUp(workspaceBytes, 256)),
+      waitsForBlocks(manifest.waitsForBlocks), engine(engine),
       nanosecondsPerProgram(tinyNanoseconds) {}
 
 void CpuProgram::launch(const Launch &launch, void *globals) {
@@ -59,7 +60,7 @@ void CpuProgram::launch(const Launch &launch, void *globals) {
   if (count == 1 || engine.pool.size() == 1)
     return runPrograms(run, 0, count);
   // Blocks that wait for each other must all run at once.
-  const uint64_t done = launch.cooperative ? 0 : runWhileTiny(run, count);
+  const uint64_t done = launch.cooperative || waitsForBlocks ? 0 : runWhileTiny(run, count);
   engine.pool.run(count - done, [&](uint64_t begin, uint64_t end) {
     if (begin != 0)
       return runPrograms(run, done + begin, done + end);

@@ -35,6 +35,7 @@ private:
 
   CpuKernelEntry entry;
   uint64_t workspaceBytes;
+  bool waitsForBlocks;
   CpuEngine &engine;
   /// As measured in the latest launch.
   std::atomic<float> nanosecondsPerProgram;

@@ -124,6 +124,8 @@ struct Manifest {
   std::optional<std::array<uint32_t, 3>> workGroup;
   /// An OpenCL kernel may reach memory that none of its arguments points into.
   bool followsPointers = false;
+  /// Programs may wait for each other, so a launcher must not run them in turn if it has a choice.
+  bool waitsForBlocks = false;
   /// The initial contents of the data segment, if an argument is `Globals`.
   std::vector<uint8_t> globals;
   /// Offsets of the 64-bit words in `globals` to which the launcher adds the segment's address.

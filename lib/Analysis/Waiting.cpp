@@ -1,0 +1,34 @@
+//===- Waiting.cpp - Whether threads may wait for a change in memory ------===//
+
+#include "weft/Analysis/Waiting.h"
+
+#include "weft/Analysis/Spaces.h"
+
+using namespace mlir;
+
+namespace weft::simt {
+
+bool mayPoll(Access access) {
+  return isSynchronizing(access) && !access->use_empty() && access->getParentOfType<scf::WhileOp>();
+}
+
+bool mayWaitForOthers(Kernel kernel) {
+  bool hasWhile = false, hasFence = false, polls = false;
+  kernel.getFunction().walk([&](Operation *op) {
+    hasWhile |= isa<scf::WhileOp>(op);
+    if (auto fence = dyn_cast<FenceOp>(op))
+      hasFence |= fence.getScope() == Scope::Device || fence.getScope() == Scope::System;
+    if (auto load = dyn_cast<LoadOp>(op))
+      polls |= load.getIsVolatile() && isGlobalMemory(load.getRoot()) &&
+               op->getParentOfType<scf::WhileOp>();
+  });
+  return polls || (hasWhile && hasFence);
+}
+
+bool mayWaitForBlocks(Kernel kernel) {
+  return mayWaitForOthers(kernel) || llvm::any_of(collect<Access>(kernel), [](Access access) {
+           return mayPoll(access) && isGlobalMemory(access.getRoot());
+         });
+}
+
+} // namespace weft::simt
