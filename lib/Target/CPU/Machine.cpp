@@ -14,6 +14,8 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/SubtargetFeature.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+#include "llvm/Transforms/Utils/SSAUpdater.h"
 
 using namespace llvm;
 
@@ -72,7 +74,24 @@ void shareWithinProgram(GlobalValue &symbol, const Twine &name) {
   symbol.setVisibility(GlobalValue::HiddenVisibility);
 }
 
+/// Takes time in proportion to each variable's life. For each, mem2reg would visit the whole rest
+/// of the function, and every loop has several.
+static void promoteVariables(Function &function) {
+  for (Instruction &variable : function.getEntryBlock()) {
+    if (!isa<AllocaInst>(variable) || variable.use_empty() ||
+        !isAllocaPromotable(cast<AllocaInst>(&variable)) ||
+        !all_of(variable.users(), IsaPred<LoadInst, StoreInst>))
+      continue;
+    auto accesses = map_to_vector(variable.users(), CastTo<Instruction>);
+    SSAUpdater updater;
+    LoadAndStorePromoter(accesses, updater).run(accesses);
+  }
+}
+
 void optimize(Module &module, TargetMachine &machine) {
+  for (Function &function : module)
+    if (!function.isDeclaration())
+      promoteVariables(function);
   // Clean up before hoisting, so that only live code is moved, and again after it. A loop's empty
   // blocks go first, or its increments would be sunk into them and cost each trip a jump.
   std::string pipeline =

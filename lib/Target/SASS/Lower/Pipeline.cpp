@@ -125,8 +125,11 @@ void optimizeExpanded(Function &function, PassRunner &passes) {
   passes.run(function, InferAlignmentPass(), SeparateConstOffsetFromGEPPass(),
              SpeculativeExecutionPass());
   hoistIndicesFromArms(function);
-  passes.run(function, EarlyCSEPass(), StraightLineStrengthReducePass(),
-             EarlyCSEPass(/*UseMemorySSA=*/true), hoistInvariants(), tidyBranches());
+  // This pass takes time that grows with the square of the blocks, and saves a few additions.
+  constexpr size_t maxReducedBlocks = 1000;
+  if (function.size() <= maxReducedBlocks)
+    passes.run(function, EarlyCSEPass(), StraightLineStrengthReducePass());
+  passes.run(function, EarlyCSEPass(/*UseMemorySSA=*/true), hoistInvariants(), tidyBranches());
 }
 
 void expandArithmetic(Function &kernel) {
