@@ -23,6 +23,7 @@ __device__ __attribute__((nothrow)) unsigned __weft_mma(unsigned, unsigned, unsi
                                                         unsigned, unsigned, unsigned, unsigned,
                                                         unsigned, unsigned, unsigned, unsigned,
                                                         unsigned);
+__device__ __attribute__((nothrow)) void __weft_tile_barrier();
 __device__ __attribute__((nothrow)) void __weft_warp_barrier_among(unsigned);
 __device__ __attribute__((nothrow)) unsigned __weft_shuffle_among(unsigned, unsigned, unsigned);
 __device__ __attribute__((nothrow)) unsigned __weft_ballot_among(bool, unsigned);

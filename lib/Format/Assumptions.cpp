@@ -35,6 +35,8 @@ Json format::writeAssumptions(const Assumptions &assumptions) {
     Json entry = Json::object();
     if (slot.small)
       entry["small"] = true;
+    if (slot.isRepeated)
+      entry["repeated"] = true;
     if (slot.divisibility != 1)
       entry["divisibility"] = slot.divisibility;
     writeIfSet(entry, "value", slot.value);
@@ -55,6 +57,7 @@ Assumptions format::readAssumptions(const Json &json) {
   for (const Json &entry : json.value("slots", Json::array())) {
     SlotAssumptions &slot = assumptions.slots.emplace_back();
     slot.small = entry.value("small", false);
+    slot.isRepeated = entry.value("repeated", false);
     slot.divisibility = entry.value("divisibility", 1U);
     require(std::has_single_bit(slot.divisibility), "'divisibility' is not a power of two");
     readIfSet(entry, "value", slot.value);

@@ -1,5 +1,5 @@
 weft_library(WeftFrontend USES LLVM
-  SOURCES BlockShape.cpp ClangCommand.cpp CudaSource.cpp ExecutionSpaces.cpp
+  SOURCES BlockShape.cpp CastAlignment.cpp ClangCommand.cpp CudaSource.cpp ExecutionSpaces.cpp
     HiddenToolkit.cpp HostPasses.cpp Interface.cpp LaunchShapes.cpp LongDouble.cpp
     NvccSpelling.cpp NvccConventions.cpp SecondParse.cpp SharedObjects.cpp
   LINKS WeftSupport WeftUsesClang)

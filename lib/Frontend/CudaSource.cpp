@@ -7,6 +7,7 @@
 
 #include "weft/Frontend/CudaSource.h"
 
+#include "CastAlignment.h"
 #include "ClangCommand.h"
 #include "ExecutionSpaces.h"
 #include "HiddenToolkit.h"
@@ -113,6 +114,9 @@ public:
       consumers.push_back(warnOfLongDouble(compiler.getDiagnostics()));
     if (hasRemedy(compiler, deferSharedArgument))
       consumers.push_back(restoreSharedObjects(compiler.getDiagnostics()));
+    if (compiler.getLangOpts().CUDAIsDevice &&
+        is_contained(make_first_range(compiler.getPreprocessorOpts().Macros), "__WEFT_SANITIZE__"))
+      consumers.push_back(alignByCasts());
     if (!consumers.emplace_back(Action::CreateASTConsumer(compiler, file)))
       return nullptr;
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));

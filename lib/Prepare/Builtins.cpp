@@ -31,8 +31,8 @@ StringRef calleeName(const Instruction &instruction) {
 
 bool isBlockBarrier(const Instruction &instruction) {
   return is_contained<StringRef>(
-      {Intrinsic::getBaseName(Intrinsic::nvvm_barrier_cta_sync_aligned_all),
-       "__weft_barrier_count"},
+      {Intrinsic::getBaseName(Intrinsic::nvvm_barrier_cta_sync_aligned_all), "__weft_barrier_count",
+       tileBarrier},
       calleeName(instruction));
 }
 

@@ -7,6 +7,8 @@ namespace weft::prepare {
 
 /// Empty for anything but a direct call.
 llvm::StringRef calleeName(const llvm::Instruction &instruction);
+/// The barrier of a cooperative group of several warps, until `lowerTileBarriers`.
+constexpr llvm::StringLiteral tileBarrier = "__weft_tile_barrier";
 bool isBlockBarrier(const llvm::Instruction &instruction);
 bool isWarpOperation(const llvm::Instruction &instruction);
 /// The mask of an `_among` builtin, or null.

@@ -23,6 +23,7 @@ weft_library(WeftPrepare USES LLVM LINKS WeftFormat WeftSupport SOURCES
   KeepCalls.cpp
   Limits.cpp
   LowerIndirectCalls.cpp
+  LowerTileBarriers.cpp
   NormalizeControlFlow.cpp
   PassRunner.cpp
   PassWords.cpp
@@ -51,6 +52,7 @@ weft_library(WeftPrepare USES LLVM LINKS WeftFormat WeftSupport SOURCES
   SharedVariables.cpp
   Simplifier.cpp
   Slots.cpp
+  SpellOutBfloats.cpp
   SplitAggregates.cpp
   SplitVectors.cpp
   SplitWideIntegers.cpp

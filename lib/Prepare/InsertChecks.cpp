@@ -15,6 +15,7 @@
 #include "Passes.h"
 
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -64,6 +65,17 @@ void insertCheck(Instruction &access, Kind kind, Value *address, Value *bytes, M
   emitBuiltin(builder, "check_access", builder.getVoidTy(), arguments);
 }
 
+/// Clang sets a bit-field by loading its neighbours too, which need not have been written.
+bool keepsOtherBits(LoadInst &load) {
+  using namespace PatternMatch;
+  auto onlyUser = [](User *value) {
+    return value && value->hasOneUse() ? value->user_back() : nullptr;
+  };
+  User *store = onlyUser(onlyUser(onlyUser(&load)));
+  return store && match(store, m_Store(m_Or(m_And(m_Specific(&load), m_Constant()), m_Value()),
+                                       m_Specific(load.getPointerOperand())));
+}
+
 void insertAccessChecks(Instruction &instruction) {
   auto check = [&](Kind kind, auto *access, Type *type) {
     Value *bytes = ConstantInt::get(Type::getInt64Ty(type->getContext()),
@@ -71,7 +83,8 @@ void insertAccessChecks(Instruction &instruction) {
     insertCheck(instruction, kind, access->getPointerOperand(), bytes, access->getAlign());
   };
   if (auto *load = dyn_cast<LoadInst>(&instruction)) {
-    check(Kind::Load, load, load->getType());
+    if (!keepsOtherBits(*load))
+      check(Kind::Load, load, load->getType());
   } else if (auto *store = dyn_cast<StoreInst>(&instruction)) {
     check(Kind::Store, store, store->getValueOperand()->getType());
   } else if (auto *update = dyn_cast<AtomicRMWInst>(&instruction)) {

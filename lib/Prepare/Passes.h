@@ -80,6 +80,12 @@ inline bool isRecursive(llvm::Function &function) { return !callsToItself(functi
 // AtomicScopes.cpp
 void applyAtomicScopes(llvm::Module &module);
 
+// SpellOutBfloats.cpp
+void spellOutBfloats(llvm::Function &kernel);
+
+// LowerTileBarriers.cpp
+void lowerTileBarriers(llvm::Function &kernel);
+
 // ExpandSmallPowers.cpp
 void expandSmallPowers(llvm::Function &kernel);
 

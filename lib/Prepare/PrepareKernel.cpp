@@ -42,6 +42,7 @@ Error makeOneFunction(Function &kernel, ArrayRef<Function *> callees, Simplifier
   simplifier.run(kernel, PromotePass());
   expandShortMemoryIntrinsics(kernel);
   wrapHashes(kernel);
+  spellOutBfloats(kernel);
   // Before any pass that asks whether two addresses may alias.
   mergeDynamicSharedVariables(*kernel.getParent());
   return checkNesting(kernel);
@@ -104,6 +105,7 @@ Error prepareFunction(Function &function, ArrayRef<Function *> callees,
     return error;
   applyAssumptions(function, assumptions);
   optimize(function, simplifier);
+  lowerTileBarriers(function);
   reduceToScalars(function, simplifier);
   normalizeControlFlow(function, simplifier);
   // Late, since any simplification of branches could move code back out of its loops.
@@ -194,6 +196,9 @@ Expected<PreparedKernel> prepareKernel(const Module &module, const KernelSignatu
   simplifier.freshAnalyses();
   eraseUnusedGlobals(prepared);
   kernel.setAttributes(attributes);
+  for (auto [argument, slot] : zip(kernel.args(), assumptions.slots))
+    if (slot.isRepeated)
+      argument.removeAttr(Attribute::NoAlias);
 
   for (const Function &function : *prepared.module)
     if (!function.isDeclaration())

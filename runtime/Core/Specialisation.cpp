@@ -98,10 +98,15 @@ LaunchKey Specialiser::keyFor(const Launch &launch) {
   AliasClasses aliasClasses(allocations, launch.arrays);
   std::array<int64_t, LaunchKey::maxSlots> pinnable;
   size_t pinnableCount = 0;
+  std::array<uint64_t, LaunchKey::maxSlots> addresses;
   for (size_t index = 0; index < slots.size(); ++index) {
     const Slot &slot = slots[index];
     uint64_t word = launch.read(slot.parameter, slot.offsetBytes, slot.sizeBytes);
+    addresses[index] = slot.kind == Slot::Kind::Pointer ? word : 0;
     if (slot.kind == Slot::Kind::Pointer) {
+      for (size_t earlier = 0; word && earlier < index; ++earlier)
+        if (addresses[earlier] == word)
+          key.repeated[earlier] = key.repeated[index] = true;
       key.slots[index] = aliasClasses.of(reinterpret_cast<const void *>(word)) |
                          (word % 16 == 0 ? alignedPointer : 0);
     } else if (slot.kind == Slot::Kind::Integer) {
@@ -145,6 +150,7 @@ Assumptions Specialiser::assumptionsFor(const LaunchKey &key) const {
     uint8_t facts = key.slots[index];
     if (slots[index].kind == Slot::Kind::Pointer) {
       assumed.divisibility = facts & alignedPointer ? 16 : 1;
+      assumed.isRepeated = key.repeated[index];
       if (unsigned aliasClass = facts & ~alignedPointer)
         assumed.aliasClass = aliasClass - 1;
     } else if (slots[index].kind == Slot::Kind::Integer) {

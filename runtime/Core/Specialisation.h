@@ -10,6 +10,7 @@
 #include "weft/Format/Signature.h"
 
 #include <atomic>
+#include <bitset>
 #include <mutex>
 #include <span>
 
@@ -27,6 +28,8 @@ struct LaunchKey {
   /// Zero, or one more than the index of a set of pinned values.
   uint8_t pinnedSet = 0;
   std::array<uint8_t, maxSlots> slots = {};
+  /// The pointers that equal another, as in a call in place.
+  std::bitset<maxSlots> repeated = {};
 
   bool operator==(const LaunchKey &) const = default;
 

@@ -136,7 +136,7 @@ void BlockRunner::runThreads() {
     isRunning =
         isRunning ||
         std::ranges::any_of(warps, [&](Warp &warp) { return abandonWarpOperation(warp); }) ||
-        completeBarrier();
+        completeTileBarriers() || completeBarrier();
   }
 }
 
@@ -165,7 +165,7 @@ void BlockRunner::resume(Warp &warp, unsigned lane) {
   }
   warp.laps[lane] += before != SanitizedThread::start && thread.position <= before;
   const SanitizedSite &site = kernel.sites[thread.position];
-  if (site.kind == Kind::BlockBarrier)
+  if (site.kind == Kind::BlockBarrier || site.kind == Kind::TileBarrier)
     warp.atBarrier |= bit;
   else if (site.isStrong || thread.members == 0)
     warp.paused |= bit;
@@ -255,6 +255,22 @@ void BlockRunner::checkBarrier(const SanitizedThread &first) {
       finding.note(describeThread(other) + " has passed it by, and reached the kernel's end");
     return finding.report();
   }
+}
+
+bool BlockRunner::completeTileBarriers() {
+  bool found = false;
+  for (Warp &warp : warps) {
+    uint32_t lanes = Lanes{warp.atBarrier}.where([&](unsigned lane) {
+      return kernel.sites[at(warp, lane).position].kind == Kind::TileBarrier;
+    });
+    warp.atBarrier &= ~lanes;
+    warp.ready |= lanes;
+    found |= lanes != 0;
+  }
+  // This orders more than CUDA does, which can only hide a race.
+  if (found)
+    shadow.blockBarrier();
+  return found;
 }
 
 bool BlockRunner::completeBarrier() {

@@ -52,6 +52,7 @@ private:
   void exchange(Warp &warp, uint32_t lanes);
   /// These are for when no thread can run. They return whether any can afterwards.
   bool abandonWarpOperation(Warp &warp);
+  bool completeTileBarriers();
   bool completeBarrier();
   void checkBarrier(const SanitizedThread &first);
 

@@ -35,12 +35,13 @@ void Ordering::warpBarrier(unsigned firstThread, uint32_t lanes) {
   ++time;
 }
 
-void Ordering::strongAccess(unsigned thread, const char *address) {
+void Ordering::strongAccess(unsigned thread, const char *address, bool acquires) {
   std::span<Time> location =
       row(threads + 1 + reinterpret_cast<uintptr_t>(address) / 4 % addressRows);
   join(location, row(thread));
   location[thread] = time++;
-  std::ranges::copy(location, row(thread).begin());
+  if (acquires)
+    std::ranges::copy(location, row(thread).begin());
 }
 
 } // namespace weft::runtime

@@ -29,8 +29,8 @@ public:
   /// Among the threads `firstThread + lane`.
   void warpBarrier(unsigned firstThread, uint32_t lanes);
   /// Any volatile or atomic access may be half of a hand-over. Programs leave out the fences that
-  /// CUDA asks for and get away with it, so each is taken both to acquire and to release.
-  void strongAccess(unsigned thread, const char *address);
+  /// CUDA asks for and get away with it, so each releases, and may acquire.
+  void strongAccess(unsigned thread, const char *address, bool acquires);
 
 private:
   std::span<Time> row(unsigned index) { return {&known[index * threads], threads}; }

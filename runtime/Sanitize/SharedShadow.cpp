@@ -42,7 +42,7 @@ void SharedShadow::access(unsigned thread, uint32_t number, const char *address,
       write(access, address - shared.data(), bytes);
   }
   if (site.isStrong)
-    ordering.strongAccess(thread, address);
+    ordering.strongAccess(thread, address, /*acquires=*/!site.isBlind);
 }
 
 void SharedShadow::read(const Access &access, size_t firstByte, size_t bytes) {

@@ -126,6 +126,14 @@ TEST_F(Specialisation, PointersAreAlignedTo16OrNotAtAll) {
   EXPECT_EQ(assumed.slots[1].divisibility, 1U);
 }
 
+TEST_F(Specialisation, EqualPointersAreRepeated) {
+  declare(5, Slot::Kind::Pointer, 8);
+  std::vector<bool> repeated;
+  for (const SlotAssumptions &slot : assume({0x1000, 0, 0x1010, 0, 0x1000}).slots)
+    repeated.push_back(slot.isRepeated);
+  EXPECT_EQ(repeated, (std::vector{true, false, false, false, true}));
+}
+
 TEST_F(Specialisation, AliasClassesFollowAllocations) {
   declare(3, Slot::Kind::Pointer, 8);
   allocate(0x1000, 0x100);

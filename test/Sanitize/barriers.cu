@@ -35,12 +35,23 @@ __global__ void shuffles(int *out, int count) {
   __syncthreads();
 }
 
+#include <cooperative_groups.h>
+
+// A tile's barrier is for its own threads alone.
+__global__ void tiles() {
+  auto tile = cooperative_groups::tiled_partition<64>(cooperative_groups::this_thread_block());
+  if (tile.meta_group_rank() == 0)
+    tile.sync();
+  __syncthreads();
+}
+
 // FINE: done 7 39
 int main(int, char **argv) {
   int *out = nullptr;
   cudaMallocManaged(&out, 64 * sizeof(int));
   for (auto kernel : {leaves, skips, splits, shuffles})
     kernel<<<1, 64>>>(out, atoi(argv[1]));
+  tiles<<<1, 128>>>();
   cudaDeviceSynchronize();
   printf("done %d %d\n", out[0], out[63]);
 }

@@ -72,11 +72,31 @@ __global__ void locked(int *out, bool locks) {
   *out = total;
 }
 
+// A thread that ignores an atomic's result has learnt nothing of the others.
+__global__ void counted(int *out, bool synchronizes) {
+  __shared__ int cells[64];
+  cells[threadIdx.x] = 1;
+  atomicAdd(out, 1);
+  if (synchronizes)
+    __syncthreads();
+  // CHECK: error: data race: read {{.*}} 'cells'
+  if (threadIdx.x >= 32)
+    out[threadIdx.x] = cells[threadIdx.x - 32];
+}
+
+// To set a bit-field is not to read its neighbours.
+__global__ void fields(int *out) {
+  __shared__ struct { unsigned low : 3, high : 5; } packed[64];
+  packed[threadIdx.x].low = 0;
+  packed[threadIdx.x].high = threadIdx.x;
+  out[threadIdx.x] = packed[threadIdx.x].high;
+}
+
 // CHECK: done
-// CHECK: weft: the sanitizer found 6 errors
+// CHECK: weft: the sanitizer found 7 errors
 int main(int argc, char **) {
   int *out = nullptr;
-  cudaMallocManaged(&out, 64 * sizeof(int));
+  cudaMallocManaged(&out, 128 * sizeof(int));
   bool isRight = argc == 1;
   reverse<<<1, 64>>>(out, isRight);
   tiles<<<1, 64>>>(out, isRight);
@@ -84,6 +104,8 @@ int main(int argc, char **) {
   histogram<<<1, 64>>>(out, isRight);
   flag<<<1, 64>>>(out, isRight);
   locked<<<1, 64>>>(out, isRight);
+  counted<<<1, 64>>>(out + 64, isRight);
+  fields<<<1, 64>>>(out + 64);
   cudaDeviceSynchronize();
   printf("done %d\n", *out);
 }

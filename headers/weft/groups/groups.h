@@ -38,13 +38,13 @@ public:
   }
   __WEFT_DEVICE unsigned long long size() const { return num_threads(); }
 
-  /// A tile of several warps uses the block's barrier, at which Weft counts the threads that take
-  /// another path as arrived.
   __WEFT_DEVICE void sync() const {
     if (kind == Kind::Grid)
       __weft::waitInGrid(__weft::arriveInGrid());
-    else if (kind == Kind::Block || tileSize > 32)
+    else if (kind == Kind::Block)
       __syncthreads();
+    else if (tileSize > 32)
+      __weft_tile_barrier();
     else
       __syncwarp(members);
   }

@@ -28,6 +28,8 @@ struct SlotAssumptions {
   std::optional<uint32_t> aliasClass;
   /// An integer lies in [0, `smallLimit`].
   bool small = false;
+  /// A pointer may equal another, even if it is `__restrict__`.
+  bool isRepeated = false;
 
   bool operator==(const SlotAssumptions &) const = default;
 };

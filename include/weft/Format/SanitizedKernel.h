@@ -20,6 +20,8 @@ struct SanitizedSite {
     /// An atomic that reads and writes.
     Update,
     BlockBarrier,
+    /// Of a cooperative group of several warps.
+    TileBarrier,
     WarpBarrier,
     Shuffle,
     Ballot,
@@ -37,6 +39,8 @@ struct SanitizedSite {
   /// Offsets in `SanitizedKernel::text`: of `file:line:column`, of the source line with its caret,
   /// and of the notes about the calls that lead here.
   uint32_t place = 0, snippet = 0, calls = 0;
+  /// An atomic whose result is unused, from which the thread learns nothing.
+  uint32_t isBlind = 0;
 };
 
 struct SanitizedVariable {

@@ -240,6 +240,8 @@ Expected<CompileRequest> CompileFlags::read() const {
   if (Error error = readAssumptions(request.assumptions))
     return error;
 
+  if (sanitize)
+    request.frontend.deviceArguments.emplace_back("-D__WEFT_SANITIZE__");
   if (request.frontend.fastMath)
     request.fpOrder = FpOrder::Fast;
   if (fpOrder.getNumOccurrences() != 0) {

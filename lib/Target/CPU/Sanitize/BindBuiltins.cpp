@@ -35,6 +35,7 @@ struct Meeting {
 constexpr Meeting meetings[] = {
     {"llvm.nvvm.barrier.cta.sync.aligned.all", Kind::BlockBarrier},
     {"__weft_barrier_count", Kind::BlockBarrier, 0},
+    {"__weft_tile_barrier", Kind::TileBarrier},
     {"__weft_warp_barrier", Kind::WarpBarrier, -1, -1, -1, 0},
     {"__weft_warp_barrier_among", Kind::WarpBarrier, -1, -1, 0},
     {"__weft_shuffle", Kind::Shuffle, 0, 1},
@@ -92,6 +93,9 @@ private:
     Value *address = call.getArgOperand(0), *bytes = call.getArgOperand(1);
     SanitizedSite site = {static_cast<Kind>(field(2)), field(3), field(4), field(5),
                           variableBehind(address)};
+    auto rest = make_range(call.getIterator(), call.getParent()->end());
+    auto access = find_if(rest, IsaPred<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>);
+    site.isBlind = access != rest.end() && isa<AtomicRMWInst>(*access) && access->use_empty();
     uint32_t number = tables.addSite(site, call);
     auto *type = FunctionType::get(
         b.getVoidTy(), {b.getPtrTy(), b.getInt32Ty(), b.getPtrTy(), b.getInt64Ty()}, false);
