@@ -62,7 +62,9 @@ void dropMembers(CallInst &call) {
   StringRef name = calleeName(call).drop_back(amongSuffix.size());
   name.consume_front("__weft_");
   SmallVector<Value *> operands(drop_end(call.args()));
-  replaceInstruction(call, emitBuiltin(builder, name, call.getType(), operands));
+  auto *plain = cast<CallInst>(emitBuiltin(builder, name, call.getType(), operands));
+  plain->copyMetadata(call);
+  replaceInstruction(call, plain);
 }
 
 void dropMembers(Function &kernel) {

@@ -196,9 +196,8 @@ private:
         any_of(lists, [](auto &list) { return none_of(list, waitsForLanes); }))
       lists = {exchangesOf(side), exchangesOf(side.opposite())};
     auto isDirect = [&](Instruction *op, Side part) {
-      // A shuffle that only sends would be erased before it was paired.
-      bool receives = calleeName(*op).starts_with("__weft_shuffle") && !op->use_empty();
-      return (receives || op->getType()->isVoidTy()) && isa<CallInst>(op) &&
+      bool isShuffle = calleeName(*op).starts_with("__weft_shuffle");
+      return (isShuffle || op->getType()->isVoidTy()) && isa<CallInst>(op) &&
              postDominators.dominates(op->getParent(), part.first) &&
              loops.getLoopFor(op->getParent()) == loops.getLoopFor(part.branch);
     };

@@ -224,6 +224,9 @@ void synchronizeCommonWaits(Function &kernel, const Assumptions &assumptions,
 void scheduleLanes(Function &kernel, const Assumptions &assumptions, Simplifier &simplifier) {
   synchronizeCommonWaits(kernel, assumptions, simplifier);
   auto [hazards, paired] = findHazards(kernel, Among::Warp, assumptions, simplifier);
+  for (const Hazard &pair : paired)
+    for (Instruction *exchange : {pair.exchange, pair.other})
+      exchange->setMetadata(pairedMetadata, MDNode::get(kernel.getContext(), {}));
   SmallVector<BasicBlock *> backEdges;
   for (Loop *loop : findWaitingLoops(kernel, simplifier))
     backEdges.push_back(SplitEdge(loop->getLoopLatch(), loop->getHeader()));

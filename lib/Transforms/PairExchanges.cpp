@@ -52,7 +52,7 @@ template <typename Op>
 bool joinFirst(scf::IfOp branch) {
   Operation *first = findFirst<Op>(branch.thenBlock());
   Operation *second = findFirst<Op>(branch.elseBlock());
-  if (!first || !second || first->getAttrDictionary() != second->getAttrDictionary())
+  if (!first || !second || (isa<FenceOp>(first) && first->getAttrs() != second->getAttrs()))
     return false;
   ScalarBuilder builder(branch);
   Value condition = branch.getCondition();
@@ -110,6 +110,8 @@ void pairExchangesWhere(Kernel kernel, function_ref<bool(Value)> varies) {
            joinFirst<BarrierOp>(branch)) {
     }
   }
+  for (ShuffleOp shuffle : collect<ShuffleOp>(kernel))
+    shuffle.setPaired(false);
 }
 
 } // namespace weft::simt

@@ -21,6 +21,8 @@ constexpr unsigned sharedAddressSpace = 3;
 
 /// Metadata on a variable: its offset in the data segment, as one i64.
 constexpr llvm::StringLiteral dataOffsetMetadata = "weft.data_offset";
+/// Metadata on an exchange that must meet its like on the other side of a branch.
+constexpr llvm::StringLiteral pairedMetadata = "weft.paired";
 
 /// Takes Clang's unoptimised device code, simplifies it, lays out its data segment and describes
 /// its kernels. Errors are `SourceError`s.

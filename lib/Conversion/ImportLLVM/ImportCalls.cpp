@@ -107,6 +107,8 @@ Value InstructionImporter::translateCall(const llvm::CallInst &call) {
     return translateIntrinsic(*intrinsic, arguments);
   StringRef name = call.getCalledFunction()->getName();
   name.consume_front("__weft_");
+  if (name == "shuffle")
+    return ShuffleOp::create(builder, arguments[0], arguments[1], call.hasMetadata(pairedMetadata));
   return translateBuiltin(name, arguments);
 }
 
@@ -158,8 +160,6 @@ Value InstructionImporter::translateBuiltin(StringRef name, ValueRange arguments
     FenceOp::create(builder, Scope::Warp);
     return {};
   }
-  if (name == "shuffle")
-    return ShuffleOp::create(builder, arguments[0], arguments[1]);
   if (Value sum = name == "mma" ? buildWarpProduct(builder, arguments) : Value())
     return sum;
   if (name == "ballot") {

@@ -31,6 +31,12 @@ void LoadOp::getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &effects)
     effects.emplace_back(MemoryEffects::Write::get());
 }
 
+void ShuffleOp::getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
+  effects.emplace_back(MemoryEffects::Read::get());
+  if (getPaired())
+    effects.emplace_back(MemoryEffects::Write::get());
+}
+
 bool isIn(Value root, Space space) {
   auto buffer = root.getDefiningOp<BufferOp>();
   return buffer && buffer.getSpace() == space;

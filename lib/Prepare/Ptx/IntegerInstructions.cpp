@@ -36,7 +36,9 @@ void extreme(Emitter &e) {
   e.write(e.CreateBinaryIntrinsic(e.types[0].isSigned() ? ifSigned : ifUnsigned, a, e.read(2)));
 }
 
-/// `a + b` or `a - b`, with the carry in of `addc` and the carry out of `.cc`.
+/// `a + b` or `a - b`, with the carry in of `addc` and the carry out of `.cc`. Whatever PTX's
+/// manual says, a GPU's flag is the opposite of a borrow, which shows where sums and differences
+/// mix.
 Value *accumulate(Emitter &e, bool subtracts, Value *a, Value *b) {
   if (e.take("sat"))
     return e.CreateBinaryIntrinsic(subtracts ? Intrinsic::ssub_sat : Intrinsic::sadd_sat, a, b);
@@ -47,10 +49,11 @@ Value *accumulate(Emitter &e, bool subtracts, Value *a, Value *b) {
   Value *partial = e.CreateBinOp(opcode, a, b);
   Value *result = partial;
   if (e.opcode.ends_with("c"))
-    result = e.CreateBinOp(opcode, partial, e.CreateZExt(readCarry(e), a->getType()));
+    result = e.CreateBinOp(opcode, partial,
+                           e.CreateZExt(e.CreateXor(readCarry(e), subtracts), a->getType()));
   if (e.take("cc")) {
     Value *first = wrapped(a, partial);
-    writeCarry(e, e.CreateOr(first, wrapped(partial, result)));
+    writeCarry(e, e.CreateXor(e.CreateOr(first, wrapped(partial, result)), subtracts));
   }
   return result;
 }

@@ -35,7 +35,23 @@ struct Limbs {
   }
 };
 
+// A GPU's flag is the opposite of a borrow.
+struct Mixed {
+  BOTH uint64_t operator()(uint64_t a, uint64_t b) const {
+    uint32_t x = a, y = b;
+#ifdef __CUDA_ARCH__
+    subtractFirst(x, y);
+    uint32_t afterDifference = addNext(0, 0);
+    addFirst(x, y);
+    return mix(afterDifference, subtractNext(10, 0));
+#else
+    return mix(x >= y, x + y < x ? 10 : 9);
+#endif
+  }
+};
+
 int main() {
+  expectSameAsHost<Mixed>("mixed");
   expectSameAsHost<Limbs<false>>("sums");
   expectSameAsHost<Limbs<true>>("differences");
   return pass();

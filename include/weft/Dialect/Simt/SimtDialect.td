@@ -206,15 +206,19 @@ def FenceOp : SimtOp<"fence", [MemoryEffects<[MemRead, MemWrite]>]> {
 // Exchanges between lanes
 //===----------------------------------------------------------------------===//
 
-// These depend on which lanes execute them. The read effect keeps them in their own block.
-class Convergent<string mnemonic> : SimtOp<mnemonic, [MemoryEffects<[MemRead]>,
-                                                      AllTypesMatch<["value", "result"]>]>;
+// These depend on which lanes execute them. A read effect keeps them in their own block.
+class Convergent<string mnemonic, Trait effects = MemoryEffects<[MemRead]>>
+    : SimtOp<mnemonic, [effects, AllTypesMatch<["value", "result"]>]>;
 
-def ShuffleOp : Convergent<"shuffle"> {
+def ShuffleOp : Convergent<"shuffle", DeclareOpInterfaceMethods<MemoryEffectsOpInterface>> {
   let summary = "the value that another lane of the warp holds";
-  let arguments = (ins Number:$value, I32:$lane);
+  let description = [{
+    One that is `paired` also sends to the other side of a branch, so it stays even if its result
+    is unused, until `pair-exchanges` has joined the two.
+  }];
+  let arguments = (ins Number:$value, I32:$lane, UnitAttr:$paired);
   let results = (outs Number:$result);
-  let assemblyFormat = "$value `from` $lane attr-dict `:` type($value)";
+  let assemblyFormat = "$value `from` $lane (`paired` $paired^)? attr-dict `:` type($value)";
 }
 
 def ReduceOp : Convergent<"reduce"> {
