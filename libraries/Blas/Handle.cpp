@@ -69,8 +69,7 @@ cublasStatus_t cublasCreate(cublasHandle_t *handle) {
   if (!handle)
     return CUBLAS_STATUS_INVALID_VALUE;
   cublasContext context;
-  constexpr size_t sums = cublasContext::firstPartialSums + cublasContext::secondPartialSums + 1;
-  if (cudaError_t error = cudaMalloc(&context.partialSums, sums * cublasContext::partialSumBytes))
+  if (cudaError_t error = cudaMalloc(&context.partialSums, cublasContext::allSumsBytes))
     return error == cudaErrorMemoryAllocation ? CUBLAS_STATUS_ALLOC_FAILED
                                               : CUBLAS_STATUS_NOT_INITIALIZED;
   *handle = new cublasContext(context);

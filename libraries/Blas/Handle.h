@@ -5,16 +5,22 @@
 #include "cuda_runtime.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): cuBLAS names this type.
+#include <optional>
+
 struct cublasContext {
   /// A long sum is first cut into this many partial sums, and those into that many.
   static constexpr int firstPartialSums = 16384, secondPartialSums = 128;
   static constexpr size_t partialSumBytes = 24;
+  static constexpr size_t allSumsBytes =
+      (firstPartialSums + secondPartialSums + 1) * partialSumBytes;
 
   cudaStream_t stream = nullptr;
   cublasMath_t mathMode = CUBLAS_DEFAULT_MATH;
   cublasPointerMode_t pointerMode = CUBLAS_POINTER_MODE_HOST;
   /// Device memory for both sets of partial sums, and then the result.
   void *partialSums = nullptr;
+  /// The stream of the first sum, which alone uses that memory.
+  std::optional<cudaStream_t> summingStream;
 };
 
 namespace weft::blas {

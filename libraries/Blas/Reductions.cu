@@ -40,7 +40,13 @@ cublasStatus_t sum(cublasHandle_t handle, Result *result, int count, Term term) 
     return CUBLAS_STATUS_INVALID_VALUE;
   constexpr int firstCount = cublasContext::firstPartialSums,
                 secondCount = cublasContext::secondPartialSums;
-  Partial *first = static_cast<Partial *>(handle->partialSums), *second = first + firstCount;
+  if (!handle->summingStream)
+    handle->summingStream = handle->stream;
+  void *memory = handle->partialSums;
+  if (handle->summingStream != handle->stream)
+    if (cudaError_t error = cudaMallocAsync(&memory, cublasContext::allSumsBytes, handle->stream))
+      return statusOf(error);
+  Partial *first = static_cast<Partial *>(memory), *second = first + firstCount;
   bool toHost = handle->pointerMode == CUBLAS_POINTER_MODE_HOST;
   Result *total = toHost ? reinterpret_cast<Result *>(second + secondCount) : result;
   cublasStatus_t status = sumSlices(handle, firstCount, first, count, term);
@@ -56,6 +62,8 @@ cublasStatus_t sum(cublasHandle_t handle, Result *result, int count, Term term) 
   if (!status && toHost)
     status = statusOf(
         cudaMemcpyAsync(result, total, sizeof(Result), cudaMemcpyDeviceToHost, handle->stream));
+  if (memory != handle->partialSums)
+    cudaFreeAsync(memory, handle->stream);
   return !status && toHost ? statusOf(cudaStreamSynchronize(handle->stream)) : status;
 }
 
