@@ -67,8 +67,10 @@ void addBodies(Conditional &conditional, cudaConditionalNodeParams &parameters) 
   conditional.type = parameters.type;
   conditional.value = reinterpret_cast<const void *>(parameters.handle);
   conditional.bodies.resize(parameters.size);
-  for (Graph &body : conditional.bodies)
+  for (Graph &body : conditional.bodies) {
+    body.isBody = true;
     conditional.handles.push_back(handleOf(&body));
+  }
   parameters.phGraph_out = conditional.handles.data();
 }
 
@@ -90,10 +92,16 @@ cudaError_t setNode(std::optional<cudaGraphExec_t> executable, cudaGraphNode_t h
                     cudaGraphNodeType type, const Parameters *parameters) {
   return apiCall([&] {
     const GraphNode &node = nodeOf(handle);
+    if (executable && node.owner->isBody)
+      fail(cudaErrorNotSupported, "a node inside a conditional node cannot be set in an executable "
+                                  "graph; set it in its own graph and call cudaGraphExecUpdate");
     std::deque<GraphNode> &nodes =
         executable ? executableOf(*executable).graph.nodes : node.owner->nodes;
     require(node.index < nodes.size() && nodes[node.index].type == type);
-    nodes[node.index].work = record(checked(parameters));
+    Work &work = nodes[node.index].work;
+    Work earlier = std::exchange(work, record(checked(parameters)));
+    if (const auto *launch = earlier.target<RecordedLaunch>())
+      work.target<RecordedLaunch>()->inherit(*launch);
   });
 }
 

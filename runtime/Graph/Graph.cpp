@@ -103,7 +103,8 @@ RecordedLaunch::RecordedLaunch(const void *stub, Kernel &kernel, const Launch &o
 }
 
 void RecordedLaunch::operator()(cudaStream_t stream) const {
-  require(&kernel.context == &Context::selected(), cudaErrorInvalidDevice);
+  if (&kernel.context != &Context::selected())
+    fail(cudaErrorInvalidDevice, "a graph's device must be current when the graph is launched");
   Launch replay = launch;
   replay.stream = stream;
   launchWithChildren(kernel, replay);

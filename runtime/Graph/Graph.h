@@ -51,6 +51,8 @@ public:
   std::deque<GraphNode> nodes;
   /// What each launch does first, which is to give conditions their values. It owns their memory.
   std::vector<Work> preparations;
+  /// Whether it is the body of a conditional node.
+  bool isBody = false;
 };
 
 class ExecutableGraph {
@@ -88,6 +90,8 @@ public:
 
   void operator()(cudaStream_t stream) const;
   cudaKernelNodeParams parameters() const;
+  /// Takes what a node keeps when its parameters are set.
+  void inherit(const RecordedLaunch &earlier) { launch.cooperative = earlier.launch.cooperative; }
 
 private:
   struct Arguments {
