@@ -44,14 +44,19 @@ std::string conversionsIn(StringRef format) {
   return letters;
 }
 
+bool isLiteral(const Value *pointer) {
+  const auto *variable = dyn_cast<GlobalVariable>(getUnderlyingObject(pointer));
+  return variable && variable->isConstant() && variable->hasPrivateLinkage();
+}
+
 /// The host formats the text later, when a string may have changed or ended with its thread.
 void keepStrings(StringRef format, AllocaInst &packed) {
   std::string letters = conversionsIn(format);
   for (User *user : packed.users()) {
     auto *field = dyn_cast<GetElementPtrInst>(user);
     auto *store = field && field->hasOneUse() ? dyn_cast<StoreInst>(field->user_back()) : nullptr;
-    if (!store || isa<Constant>(store->getValueOperand()) ||
-        !store->getValueOperand()->getType()->isPointerTy())
+    if (!store || !store->getValueOperand()->getType()->isPointerTy() ||
+        isLiteral(store->getValueOperand()))
       continue;
     uint64_t index = cast<ConstantInt>(field->getOperand(2))->getZExtValue();
     IRBuilder<> builder(store);

@@ -55,7 +55,8 @@ cudaError_t cudaThreadSetCacheConfig(cudaFuncCache preference) {
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   return apiCall([&] {
     require(value <= Context::current().device.totalMemoryBytes(), cudaErrorMemoryAllocation);
-    resourceLimit(limit) = value;
+    if (resourceLimit(limit) != value)
+      Context::current().setLimit(limit, value);
   });
 }
 

@@ -7,6 +7,8 @@
 
 namespace weft::runtime {
 
+constexpr size_t heapHeaderBytes = roundUp(sizeof(__weft_heap_state), 256);
+
 LaunchLimits::LaunchLimits(Device &device) {
   auto get = [&](cudaDeviceAttr attribute) {
     return static_cast<uint32_t>(device.attribute(attribute));
@@ -159,6 +161,27 @@ DataSegment &Context::segment(Module &module) {
   return segments.try_emplace(&module, *this, module).first->second;
 }
 
+void Context::setLimit(cudaLimit limit, size_t value) {
+  const bool sizesBuffer = limit == cudaLimitMallocHeapSize || limit == cudaLimitPrintfFifoSize ||
+                           limit == cudaLimitDevRuntimePendingLaunchCount;
+  if (!sizesBuffer) {
+    resourceLimits[limit] = value;
+    return;
+  }
+  synchronize();
+  std::lock_guard lock(loading);
+  if (limit == cudaLimitMallocHeapSize && heapStart) {
+    __weft_heap_state state = {};
+    download(&state, heapStart, sizeof state);
+    if (state.usedBytes != heapHeaderBytes)
+      fail(cudaErrorInvalidValue, "the device heap cannot be resized once a kernel has used it");
+    releaseOwn(std::exchange(heapStart, nullptr));
+  }
+  resourceLimits[limit] = value;
+  for (auto &[module, segment] : segments)
+    segment.applyLimits();
+}
+
 void *Context::heap() {
   std::lock_guard lock(loading);
   if (heapStart)
@@ -167,7 +190,7 @@ void *Context::heap() {
   // than it would under CUDA. Free lists can address 2^36 bytes.
   constexpr size_t slack = 4, addressableBytes = size_t{1} << 36;
   __weft_heap_state state = {};
-  state.usedBytes = roundUp(sizeof state, 256);
+  state.usedBytes = heapHeaderBytes;
   state.capacityBytes = std::min<size_t>(
       state.usedBytes + slack * resourceLimits[cudaLimitMallocHeapSize], addressableBytes);
   heapStart = allocate(MemoryKind::Device, state.capacityBytes, Allocation::Owner::Runtime);

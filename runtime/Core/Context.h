@@ -73,6 +73,8 @@ public:
 
   /// Loads the module's variables on first use.
   DataSegment &segment(Module &module);
+  /// Fails if it would resize a heap that kernels have used.
+  void setLimit(cudaLimit limit, size_t value);
   /// The heap behind device `malloc`, created on first use.
   void *heap();
 

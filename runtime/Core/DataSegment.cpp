@@ -23,22 +23,8 @@ DataSegment::DataSegment(Context &context, Module &module) : context(context), m
   memory = static_cast<char *>(context.allocate(kind, sizeBytes, Allocation::Owner::Runtime));
   gridLaunch = addressOf("__weft_grid_launch");
   launchQueue = addressOf("__weft_launch_queue");
-  if (launchQueue) {
-    constexpr size_t leastBytes = 8 << 20, typicalLaunchBytes = 512;
-    queueBufferBytes =
-        std::max(leastBytes, typicalLaunchBytes *
-                                 context.resourceLimits[cudaLimitDevRuntimePendingLaunchCount]);
-    queueBuffer =
-        context.allocate(MemoryKind::Device, queueBufferBytes, Allocation::Owner::Runtime);
-  }
   output = addressOf("__weft_output");
   failure = addressOf("__weft_failure");
-  if (output) {
-    outputBufferBytes =
-        roundUp(context.resourceLimits[cudaLimitPrintfFifoSize], sizeof(__weft_output_record));
-    outputBuffer =
-        context.allocate(MemoryKind::Device, outputBufferBytes, Allocation::Owner::Runtime);
-  }
   initialise();
 }
 
@@ -63,14 +49,30 @@ void DataSegment::initialise() {
     context.upload(memory, data.data(), data.size());
   if (data.size() < image.dataSizeBytes)
     context.clear(memory + data.size(), image.dataSizeBytes - data.size());
+  applyLimits();
+}
 
+void DataSegment::resize(Buffer &buffer, size_t bytes) {
+  if (buffer.bytes == bytes)
+    return;
+  void *start = context.allocate(MemoryKind::Device, bytes, Allocation::Owner::Runtime);
+  if (buffer.start)
+    context.releaseOwn(buffer.start);
+  buffer = {static_cast<unsigned char *>(start), bytes};
+}
+
+void DataSegment::applyLimits() {
   if (output) {
-    __weft_output_state state = {static_cast<unsigned char *>(outputBuffer), outputBufferBytes, 0};
+    resize(outputBuffer,
+           roundUp(context.resourceLimits[cudaLimitPrintfFifoSize], sizeof(__weft_output_record)));
+    __weft_output_state state = {outputBuffer.start, outputBuffer.bytes, 0};
     context.upload(output, &state, sizeof state);
   }
   if (launchQueue) {
-    __weft_launch_queue_state state = {static_cast<unsigned char *>(queueBuffer), queueBufferBytes,
-                                       0};
+    constexpr size_t leastBytes = 8 << 20, typicalLaunchBytes = 512;
+    size_t launches = context.resourceLimits[cudaLimitDevRuntimePendingLaunchCount];
+    resize(queueBuffer, std::max(leastBytes, typicalLaunchBytes * launches));
+    __weft_launch_queue_state state = {queueBuffer.start, queueBuffer.bytes, 0};
     context.upload(launchQueue, &state, sizeof state);
   }
   if (char *heapPointer = addressOf("__weft_heap")) {

@@ -13,6 +13,8 @@ public:
 
   /// Gives every variable its initial value, and connects those of weft/runtime_state.h.
   void initialise();
+  /// Connects empty buffers of the sizes that the context now asks for. No kernel may be running.
+  void applyLimits();
 
   /// Null if the module has no variables.
   char *start() const { return memory; }
@@ -25,14 +27,19 @@ public:
   bool canReport() const { return output || failure; }
 
 private:
+  struct Buffer {
+    unsigned char *start = nullptr;
+    size_t bytes = 0;
+  };
+
+  void resize(Buffer &buffer, size_t bytes);
   char *addressOf(std::string_view symbol) const;
 
   Context &context;
   Module &module;
   char *memory = nullptr, *output = nullptr, *failure = nullptr;
   char *gridLaunch = nullptr, *launchQueue = nullptr;
-  void *outputBuffer = nullptr, *queueBuffer = nullptr;
-  size_t outputBufferBytes = 0, queueBufferBytes = 0;
+  Buffer outputBuffer, queueBuffer;
 };
 
 } // namespace weft::runtime

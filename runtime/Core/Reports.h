@@ -1,6 +1,6 @@
 //===- Reports.h - Delivering device printf, assert and traps -------------===//
 //
-// Kernels leave these in their module's data segment (weft/runtime_support.h). Reading it costs a
+// Kernels leave these in their module's data segment (weft/runtime_state.h). Reading it costs a
 // copy from the device, so only segments whose kernels have run since the last look are read.
 //
 //===----------------------------------------------------------------------===//

@@ -12,6 +12,15 @@ __global__ void spell(char first) {
     printf("100%% %*s\n", 4, word);
 }
 
+__device__ char everywhere[2];
+
+__global__ void spellVariables(char letter) {
+  __shared__ char inBlock[2];
+  inBlock[0] = everywhere[0] = letter;
+  inBlock[1] = 0;
+  printf("%s%s\n", inBlock, everywhere);
+}
+
 int main() {
   // Each call takes 64 bytes, so there is room for three and a header.
   cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 200);
@@ -37,6 +46,15 @@ int main() {
   // CHECK-NEXT: 100% bat
   // CHECK-NEXT: 100% cat
   spell<<<1, 1>>>('b');
+  cudaDeviceSynchronize();
+
+  // The buffer can still grow.
+  // CHECK-NEXT: xx
+  // CHECK-NEXT: yy
+  // CHECK-NEXT: zz
+  cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 1000);
+  for (char letter : {'x', 'y', 'z'})
+    spellVariables<<<1, 1>>>(letter);
   cudaDeviceSynchronize();
 
   // What is left at the exit is not lost.
