@@ -19,11 +19,12 @@ __WEFT_PURE_BUILTIN unsigned __weft_dynamic_shared_bytes();
 __device__ __attribute__((nothrow, noconvergent)) long long __weft_clock();
 __device__ __attribute__((nothrow)) int __weft_barrier_count(bool);
 __device__ __attribute__((nothrow)) unsigned __weft_ballot(bool);
+__device__ __attribute__((nothrow)) unsigned __weft_shuffle(unsigned, unsigned);
 __device__ __attribute__((nothrow)) unsigned __weft_mma(unsigned, unsigned, unsigned, unsigned,
                                                         unsigned, unsigned, unsigned, unsigned,
                                                         unsigned, unsigned, unsigned, unsigned,
                                                         unsigned);
-__device__ __attribute__((nothrow)) void __weft_tile_barrier();
+__device__ __attribute__((nothrow)) void __weft_tile_barrier(unsigned);
 __device__ __attribute__((nothrow)) void __weft_warp_barrier_among(unsigned);
 __device__ __attribute__((nothrow)) unsigned __weft_shuffle_among(unsigned, unsigned, unsigned);
 __device__ __attribute__((nothrow)) unsigned __weft_ballot_among(bool, unsigned);

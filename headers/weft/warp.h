@@ -10,26 +10,39 @@
 
 namespace __weft {
 
+/// Stands for the lanes that happen to run a call together, as on GPUs before Volta.
+struct NoMask {};
+
+__WEFT_DEVICE unsigned shuffleWord(unsigned members, unsigned word, unsigned source) {
+  return __weft_shuffle_among(word, source, members);
+}
+__WEFT_DEVICE unsigned shuffleWord(NoMask, unsigned word, unsigned source) {
+  return __weft_shuffle(word, source);
+}
+
 /// The value that lane `source` holds, for any trivially copyable type.
-template <class Value>
-__WEFT_DEVICE Value shuffle(unsigned members, Value value, unsigned source) {
+template <class Members, class Value>
+__WEFT_DEVICE Value shuffle(Members members, Value value, unsigned source) {
   unsigned words[(sizeof(Value) + 3) / 4] = {};
   __builtin_memcpy(words, &value, sizeof value);
 #pragma unroll
   for (unsigned &word : words)
-    word = __weft_shuffle_among(word, source, members);
+    word = shuffleWord(members, word, source);
   __builtin_memcpy(static_cast<void *>(&value), words, sizeof value);
   return value;
 }
 // The common types move with no loop to unroll.
-__WEFT_DEVICE int shuffle(unsigned members, int value, unsigned source) {
-  return __weft_shuffle_among(value, source, members);
+template <class Members>
+__WEFT_DEVICE int shuffle(Members members, int value, unsigned source) {
+  return shuffleWord(members, value, source);
 }
-__WEFT_DEVICE unsigned shuffle(unsigned members, unsigned value, unsigned source) {
-  return __weft_shuffle_among(value, source, members);
+template <class Members>
+__WEFT_DEVICE unsigned shuffle(Members members, unsigned value, unsigned source) {
+  return shuffleWord(members, value, source);
 }
-__WEFT_DEVICE float shuffle(unsigned members, float value, unsigned source) {
-  return bitCast<float>(__weft_shuffle_among(bitCast<unsigned>(value), source, members));
+template <class Members>
+__WEFT_DEVICE float shuffle(Members members, float value, unsigned source) {
+  return bitCast<float>(shuffleWord(members, bitCast<unsigned>(value), source));
 }
 
 // The lane that each kind of shuffle reads. A warp is cut into segments of `width` lanes, and a
@@ -109,7 +122,7 @@ __WEFT_DEVICE int __all(int predicate) { return __ballot(!predicate) == 0; }
   /* A template, so that a program's own overload wins. */                                         \
   template <class = void>                                                                          \
   __WEFT_DEVICE Value name(Value value, Operand operand, int width = 32) {                         \
-    return name##_sync(~0u, value, operand, width);                                                \
+    return __weft::shuffle(__weft::NoMask(), value, __weft::sourceLane(operand, width));           \
   }
 
 /// Defines the four shuffles for one type.

@@ -11,25 +11,11 @@
 
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/IntrinsicsNVPTX.h"
 
 using namespace llvm;
 
 namespace weft::prepare {
 namespace {
-
-struct Axis {
-  Intrinsic::ID threadIdx, blockDim, blockIdx, gridDim;
-};
-
-constexpr std::array<Axis, 3> axes = {{
-    {Intrinsic::nvvm_read_ptx_sreg_tid_x, Intrinsic::nvvm_read_ptx_sreg_ntid_x,
-     Intrinsic::nvvm_read_ptx_sreg_ctaid_x, Intrinsic::nvvm_read_ptx_sreg_nctaid_x},
-    {Intrinsic::nvvm_read_ptx_sreg_tid_y, Intrinsic::nvvm_read_ptx_sreg_ntid_y,
-     Intrinsic::nvvm_read_ptx_sreg_ctaid_y, Intrinsic::nvvm_read_ptx_sreg_nctaid_y},
-    {Intrinsic::nvvm_read_ptx_sreg_tid_z, Intrinsic::nvvm_read_ptx_sreg_ntid_z,
-     Intrinsic::nvvm_read_ptx_sreg_ctaid_z, Intrinsic::nvvm_read_ptx_sreg_nctaid_z},
-}};
 
 void boundResult(CallInst &call, uint32_t least, uint32_t most) {
   if (least == most)
@@ -40,7 +26,7 @@ void boundResult(CallInst &call, uint32_t least, uint32_t most) {
 
 void boundThreadId(CallInst &call, const Assumptions &assumptions) {
   Intrinsic::ID id = call.getIntrinsicID();
-  for (auto [index, axis] : enumerate(axes)) {
+  for (auto [index, axis] : enumerate(threadAxes)) {
     uint32_t minBlockDim = assumptions.block ? (*assumptions.block)[index] : 1;
     uint32_t maxBlockDim = assumptions.block ? minBlockDim : maxBlockShape[index];
     uint32_t maxGridDim = assumptions.smallGrid

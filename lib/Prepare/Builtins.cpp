@@ -10,7 +10,6 @@
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/DebugInfoMetadata.h"
-#include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -81,6 +80,10 @@ Value *emitBuiltin(IRBuilder<> &builder, const Twine &name, Type *result,
   if (isWarpOperation(*call) || isBlockBarrier(*call))
     call->setConvergent();
   return call;
+}
+
+void emitBlockBarrier(IRBuilder<> &builder) {
+  builder.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_aligned_all, builder.getInt32(0));
 }
 
 Value *emitLaneId(IRBuilder<> &builder) {

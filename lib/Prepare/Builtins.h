@@ -2,8 +2,22 @@
 #pragma once
 
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
 
 namespace weft::prepare {
+
+struct ThreadAxis {
+  llvm::Intrinsic::ID threadIdx, blockDim, blockIdx, gridDim;
+};
+
+constexpr std::array<ThreadAxis, 3> threadAxes = {{
+    {llvm::Intrinsic::nvvm_read_ptx_sreg_tid_x, llvm::Intrinsic::nvvm_read_ptx_sreg_ntid_x,
+     llvm::Intrinsic::nvvm_read_ptx_sreg_ctaid_x, llvm::Intrinsic::nvvm_read_ptx_sreg_nctaid_x},
+    {llvm::Intrinsic::nvvm_read_ptx_sreg_tid_y, llvm::Intrinsic::nvvm_read_ptx_sreg_ntid_y,
+     llvm::Intrinsic::nvvm_read_ptx_sreg_ctaid_y, llvm::Intrinsic::nvvm_read_ptx_sreg_nctaid_y},
+    {llvm::Intrinsic::nvvm_read_ptx_sreg_tid_z, llvm::Intrinsic::nvvm_read_ptx_sreg_ntid_z,
+     llvm::Intrinsic::nvvm_read_ptx_sreg_ctaid_z, llvm::Intrinsic::nvvm_read_ptx_sreg_nctaid_z},
+}};
 
 /// Empty for anything but a direct call.
 llvm::StringRef calleeName(const llvm::Instruction &instruction);
@@ -22,6 +36,7 @@ void dropMembers(llvm::Function &kernel);
 /// Calls `__weft_<name>`, and declares it if the module has not.
 llvm::Value *emitBuiltin(llvm::IRBuilder<> &builder, const llvm::Twine &name, llvm::Type *result,
                          llvm::ArrayRef<llvm::Value *> arguments = {});
+void emitBlockBarrier(llvm::IRBuilder<> &builder);
 llvm::Value *emitLaneId(llvm::IRBuilder<> &builder);
 /// Given `members`, these call the `_among` builtins.
 llvm::Value *emitShuffle(llvm::IRBuilder<> &builder, llvm::Value *word, llvm::Value *lane,

@@ -31,15 +31,39 @@ Value *watchedAddress(Instruction &instruction) {
   return load && !load->isSimple() ? load->getPointerOperand() : nullptr;
 }
 
-/// Everything that `value` may be a copy of, through phis, selects and casts.
-SetVector<Value *> originsOf(Value *value) {
+bool isCopy(const Value *value) {
+  return isa<PHINode, SelectInst, BitCastInst, ExtractValueInst>(value);
+}
+
+/// Everything that `value` may be a copy of. Given a loop, that is after its first trip.
+SetVector<Value *> originsOf(Value *value, const Loop *loop = nullptr) {
   SetVector<Value *> origins;
   origins.insert(value);
-  for (size_t i = 0; i < origins.size(); ++i)
-    if (isa<PHINode, SelectInst, BitCastInst, ExtractValueInst>(origins[i]))
+  for (size_t i = 0; i < origins.size(); ++i) {
+    auto *phi = dyn_cast<PHINode>(origins[i]);
+    if (phi && loop && phi->getParent() == loop->getHeader())
+      origins.insert(phi->getIncomingValueForBlock(loop->getLoopLatch()));
+    else if (isCopy(origins[i]))
       origins.insert_range(
           drop_begin(cast<User>(origins[i])->operand_values(), isa<SelectInst>(origins[i])));
+  }
   return origins;
+}
+
+/// Whether a write may be meant to bring its location back to `value`.
+bool mayGive(Instruction &write, Value *value) {
+  using namespace PatternMatch;
+  if (auto *swap = dyn_cast<AtomicCmpXchgInst>(&write))
+    return swap->getNewValOperand() == value;
+  auto *update = dyn_cast<AtomicRMWInst>(&write);
+  if (!update)
+    return write.getOperand(0) == value;
+  if (update->getOperation() == AtomicRMWInst::Xchg)
+    return update->getValOperand() == value;
+  if (update->getOperation() == AtomicRMWInst::Add)
+    return match(update->getValOperand(), m_Negative());
+  return is_contained({AtomicRMWInst::Sub, AtomicRMWInst::And, AtomicRMWInst::Xor},
+                      update->getOperation());
 }
 
 class WaitDetector {
@@ -54,7 +78,7 @@ public:
     return any_of(exitInputs(loop), [&](Instruction *input) {
       Value *address = hasFence && isa<LoadInst>(input) ? getLoadStorePointerOperand(input)
                                                         : watchedAddress(*input);
-      return address && (mayRepeat(address, loop) || isGivenBack(*input, address, loop)) &&
+      return address && (mayRepeat(address, loop) || mayComeRound(*input, loop)) &&
              !isTicketDraw(*input, loop) && !isPartOfRetry(*input, loop);
     });
   }
@@ -122,21 +146,23 @@ private:
     return originsOf(next).contains(&variable);
   }
 
-  /// Whether the loop claims one of several places that the kernel later marks as free, as in a
-  /// pool of locks. A hash table's slots stay taken.
-  bool isGivenBack(Instruction &claim, Value *address, const Loop &loop) const {
-    if (isa<LoadInst>(claim))
+  /// Whether the loop goes round places that the kernel changes elsewhere: a ring of flags, or a
+  /// pool of locks that are given back. A hash table's slots stay taken.
+  bool mayComeRound(Instruction &read, const Loop &loop) const {
+    if (!watchedAddress(read))
       return false;
-    auto *swap = dyn_cast<AtomicCmpXchgInst>(&claim);
-    Value *vacant = swap ? swap->getCompareOperand() : Constant::getNullValue(claim.getType());
-    return any_of(instructions(*claim.getFunction()), [&](Instruction &later) {
-      auto *update = dyn_cast<AtomicRMWInst>(&later);
-      bool frees = update ? update->getOperation() == AtomicRMWInst::And ||
-                                (update->getOperation() == AtomicRMWInst::Xchg &&
-                                 update->getValOperand() == vacant)
-                          : isa<StoreInst>(later) && later.getOperand(0) == vacant;
-      return frees && dominators.dominates(loop.getHeader(), later.getParent()) &&
-             getUnderlyingObject(MemoryLocation::get(&later).Ptr) == getUnderlyingObject(address);
+    const Value *object = getUnderlyingObject(watchedAddress(read));
+    auto writes = make_filter_range(instructions(*read.getFunction()), [&](Instruction &each) {
+      return isa<StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(each) &&
+             getUnderlyingObject(MemoryLocation::get(&each).Ptr) == object;
+    });
+    if (isa<LoadInst>(read))
+      return !writes.empty() &&
+             none_of(writes, [&](Instruction &each) { return loop.contains(&each); });
+    auto *swap = dyn_cast<AtomicCmpXchgInst>(&read);
+    Value *vacant = swap ? swap->getCompareOperand() : Constant::getNullValue(read.getType());
+    return any_of(writes, [&](Instruction &later) {
+      return mayGive(later, vacant) && dominators.dominates(loop.getHeader(), later.getParent());
     });
   }
 
@@ -197,12 +223,14 @@ private:
   /// another thread has made progress.
   bool isRetry(AtomicCmpXchgInst &swap, const Loop &loop) const {
     auto isLastSeen = [&](Value *origin) {
-      return origin == &swap || (getLoadStorePointerOperand(origin) == swap.getPointerOperand() &&
-                                 !loop.isLoopInvariant(origin));
+      return !loop.isLoopInvariant(origin) &&
+             (isCopy(origin) || origin == &swap ||
+              getLoadStorePointerOperand(origin) == swap.getPointerOperand());
     };
     return loops.getLoopFor(swap.getParent()) == &loop &&
            dominators.dominates(swap.getParent(), loop.getLoopLatch()) &&
-           any_of(originsOf(swap.getCompareOperand()), isLastSeen) && !outlastsSuccess(swap, loop);
+           all_of(originsOf(swap.getCompareOperand(), &loop), isLastSeen) &&
+           !outlastsSuccess(swap, loop);
   }
 
   bool isPartOfRetry(Instruction &read, const Loop &loop) const {

@@ -84,7 +84,9 @@ void applyAtomicScopes(llvm::Module &module);
 void spellOutBfloats(llvm::Function &kernel);
 
 // LowerTileBarriers.cpp
-void lowerTileBarriers(llvm::Function &kernel);
+/// Assumes normal control flow, and returns whether it has added blocks.
+bool lowerTileBarriers(llvm::Function &kernel, const Assumptions &assumptions,
+                       Simplifier &simplifier);
 
 // ExpandSmallPowers.cpp
 void expandSmallPowers(llvm::Function &kernel);

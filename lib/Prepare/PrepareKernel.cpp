@@ -105,9 +105,10 @@ Error prepareFunction(Function &function, ArrayRef<Function *> callees,
     return error;
   applyAssumptions(function, assumptions);
   optimize(function, simplifier);
-  lowerTileBarriers(function);
   reduceToScalars(function, simplifier);
   normalizeControlFlow(function, simplifier);
+  if (lowerTileBarriers(function, assumptions, simplifier))
+    normalizeControlFlow(function, simplifier);
   // Late, since any simplification of branches could move code back out of its loops.
   if (model == ThreadModel::Independent) {
     awaitLanes(function, assumptions, simplifier);

@@ -19,7 +19,6 @@
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/PostDominators.h"
-#include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Mem2Reg.h"
 
@@ -179,15 +178,9 @@ private:
 /// the same trip. None of them can then be needed elsewhere.
 bool waitsAsOneBlock(const Loop &loop, const Variance &variance,
                      const PostDominatorTree &postDominators) {
-  for (BasicBlock &block : *loop.getHeader()->getParent()) {
-    if (!variance.splits(&block))
-      continue;
-    BasicBlock *join = postDominators[&block]->getIDom()->getBlock();
-    if (loop.contains(&block) || reachableFrom(&block, [&](BasicBlock *next) {
-                                   return next != join;
-                                 }).contains(loop.getHeader()))
-      return false;
-  }
+  if (variance.mayBeSkipped(*loop.getHeader(), postDominators) ||
+      any_of(loop.blocks(), [&](BasicBlock *block) { return variance.splits(block); }))
+    return false;
   return all_of(loop.blocks(), [](BasicBlock *block) {
     return all_of(*block, [](Instruction &instruction) {
       auto *load = dyn_cast<LoadInst>(&instruction);
@@ -214,7 +207,7 @@ void synchronizeCommonWaits(Function &kernel, const Assumptions &assumptions,
     loop->getUniqueExitBlocks(blocks);
     for (BasicBlock *block : blocks) {
       IRBuilder<> builder(block, block->getFirstInsertionPt());
-      builder.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_aligned_all, {builder.getInt32(0)});
+      emitBlockBarrier(builder);
     }
   }
 }

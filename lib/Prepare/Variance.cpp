@@ -8,10 +8,12 @@
 #include "Variance.h"
 
 #include "Builtins.h"
+#include "ResumableRegion.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
@@ -186,6 +188,16 @@ uint64_t Variance::computeInteger(Instruction &instruction, uint64_t ofOperands)
   default:
     return allBits;
   }
+}
+
+bool Variance::mayBeSkipped(BasicBlock &block, const PostDominatorTree &postDominators) const {
+  return any_of(*block.getParent(), [&](BasicBlock &branch) {
+    if (!splits(&branch))
+      return false;
+    BasicBlock *join = postDominators[&branch]->getIDom()->getBlock();
+    auto isApart = [&](BasicBlock *next) { return next != join; };
+    return reachableFrom(filter_to_vector(successors(&branch), isApart), isApart).contains(&block);
+  });
 }
 
 } // namespace weft::prepare

@@ -8,6 +8,7 @@
 namespace llvm {
 class DominatorTree;
 class LoopInfo;
+class PostDominatorTree;
 } // namespace llvm
 
 namespace weft::prepare {
@@ -29,6 +30,8 @@ public:
 
   /// Whether threads that run `block` together may leave it by different edges.
   bool splits(const llvm::BasicBlock *block) const { return of(block->getTerminator()) != 0; }
+  /// Whether some threads may run `block` while others are on another path.
+  bool mayBeSkipped(llvm::BasicBlock &block, const llvm::PostDominatorTree &postDominators) const;
 
 private:
   /// The bits in which the threads that compute a value together may differ.

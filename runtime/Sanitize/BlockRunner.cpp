@@ -134,9 +134,9 @@ void BlockRunner::runThreads() {
     for (Warp &warp : warps)
       isRunning |= advance(warp);
     isRunning =
-        isRunning ||
+        completeTileBarriers() || isRunning ||
         std::ranges::any_of(warps, [&](Warp &warp) { return abandonWarpOperation(warp); }) ||
-        completeTileBarriers() || completeBarrier();
+        completeBarrier();
   }
 }
 
@@ -259,13 +259,25 @@ void BlockRunner::checkBarrier(const SanitizedThread &first) {
 
 bool BlockRunner::completeTileBarriers() {
   bool found = false;
-  for (Warp &warp : warps) {
-    uint32_t lanes = Lanes{warp.atBarrier}.where([&](unsigned lane) {
-      return kernel.sites[at(warp, lane).position].kind == Kind::TileBarrier;
-    });
-    warp.atBarrier &= ~lanes;
-    warp.ready |= lanes;
-    found |= lanes != 0;
+  for (Warp &first : warps) {
+    if (!first.atBarrier)
+      continue;
+    const uint32_t size = at(first, *Lanes{first.atBarrier}).value;
+    auto hasArrived = [&](Warp &warp) {
+      return warp.live() == Lanes{warp.atBarrier}.where([&](unsigned lane) {
+        const SanitizedThread &thread = at(warp, lane);
+        return kernel.sites[thread.position].kind == Kind::TileBarrier && thread.value == size;
+      });
+    };
+    if (!hasArrived(first))
+      continue;
+    std::span<Warp> tile = std::span(warps).subspan((first.firstThread & -size) / 32);
+    tile = tile.first(std::min<size_t>(tile.size(), size / 32));
+    if (!std::ranges::all_of(tile, hasArrived))
+      continue;
+    for (Warp &warp : tile)
+      warp.ready = std::exchange(warp.atBarrier, 0);
+    found = true;
   }
   // This orders more than CUDA does, which can only hide a race.
   if (found)

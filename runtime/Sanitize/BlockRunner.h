@@ -50,9 +50,10 @@ private:
   void completeWarpOperations(Warp &warp);
   void releaseEarliest(Warp &warp);
   void exchange(Warp &warp, uint32_t lanes);
+  /// Returns whether any tile has met.
+  bool completeTileBarriers();
   /// These are for when no thread can run. They return whether any can afterwards.
   bool abandonWarpOperation(Warp &warp);
-  bool completeTileBarriers();
   bool completeBarrier();
   void checkBarrier(const SanitizedThread &first);
 

@@ -44,7 +44,7 @@ public:
     else if (kind == Kind::Block)
       __syncthreads();
     else if (tileSize > 32)
-      __weft_tile_barrier();
+      __weft_tile_barrier(tileSize);
     else
       __syncwarp(members);
   }

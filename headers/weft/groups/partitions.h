@@ -25,10 +25,10 @@ __WEFT_DEVICE Value *warpSlots() {
 template <class Value>
 __WEFT_DEVICE const Value *shareAcrossWarps(unsigned tileSize, bool publishes, Value value) {
   // The slots may still be read from the last exchange.
-  __weft_tile_barrier();
+  __weft_tile_barrier(tileSize);
   if (publishes)
     warpSlots<Value>()[rankInBlock() / 32] = value;
-  __weft_tile_barrier();
+  __weft_tile_barrier(tileSize);
   return warpSlots<Value>() + (rankInBlock() & -tileSize) / 32;
 }
 

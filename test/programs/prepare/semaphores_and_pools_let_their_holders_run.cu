@@ -38,12 +38,40 @@ __global__ void lockBit(int *word, int *done) {
   atomicAnd(word, ~1);
 }
 
+__global__ void boundedCount(int *holders, int *done) {
+  int expected = 0;
+  for (int seen; (seen = atomicCAS(holders, expected, expected + 1)) != expected;)
+    expected = seen < 4 ? seen : 0;
+  atomicAdd(done, 1);
+  atomicSub(holders, 1);
+}
+
+__global__ void ring(int *flags, int *done) {
+  volatile int *shared = flags;
+  if (threadIdx.x < 32)
+    for (int slot = 0; !shared[slot];)
+      slot = (slot + 1) % 8;
+  else
+    shared[5] = 1;
+  __syncthreads();
+  shared[5] = 0;
+  atomicAdd(done, 1);
+}
+
+enum class Release { Exchange, Swap, Subtract };
+
+template <Release release>
 __global__ void pool(int *locks, int *done) {
   int slot = threadIdx.x % 8;
   while (atomicCAS(&locks[slot], 0, 1) != 0)
     slot = (slot + 1) % 8;
   atomicAdd(done, 1);
-  atomicExch(&locks[slot], 0);
+  if (release == Release::Exchange)
+    atomicExch(&locks[slot], 0);
+  else if (release == Release::Swap)
+    atomicCAS(&locks[slot], 1, 0);
+  else
+    atomicSub(&locks[slot], 1);
 }
 
 void check(const char *name, void (*kernel)(int *, int *), const std::vector<int> &initial) {
@@ -57,6 +85,9 @@ int main() {
   check("semaphore", semaphore, {4});
   check("nested semaphore", nestedSemaphore, {4});
   check("lock bit", lockBit, {4});
-  check("pool", pool, std::vector<int>(8, 0));
+  check("bounded count", boundedCount, {0});
+  check("ring", ring, std::vector<int>(8, 0));
+  for (auto kernel : {pool<Release::Exchange>, pool<Release::Swap>, pool<Release::Subtract>})
+    check("pool", kernel, std::vector<int>(8, 0));
   return pass();
 }

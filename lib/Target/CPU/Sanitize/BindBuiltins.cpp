@@ -35,10 +35,10 @@ struct Meeting {
 constexpr Meeting meetings[] = {
     {"llvm.nvvm.barrier.cta.sync.aligned.all", Kind::BlockBarrier},
     {"__weft_barrier_count", Kind::BlockBarrier, 0},
-    {"__weft_tile_barrier", Kind::TileBarrier},
+    {"__weft_tile_barrier", Kind::TileBarrier, 0},
     {"__weft_warp_barrier", Kind::WarpBarrier, -1, -1, -1, 0},
     {"__weft_warp_barrier_among", Kind::WarpBarrier, -1, -1, 0},
-    {"__weft_shuffle", Kind::Shuffle, 0, 1},
+    {"__weft_shuffle", Kind::Shuffle, 0, 1, -1, 0},
     {"__weft_shuffle_among", Kind::Shuffle, 0, 1, 2},
     {"__weft_ballot", Kind::Ballot, 0, -1, -1, 0},
     {"__weft_ballot_among", Kind::Ballot, 0, -1, 1},
