@@ -19,6 +19,16 @@ constexpr uint32_t sharedRegion = 1, localRegion = 2, variablesRegion = 4;
 constexpr unsigned firstArgumentRegion = 3, regionCount = 32;
 constexpr uint32_t globalRegions = ~(sharedRegion | localRegion);
 
+/// Whether the thread may learn here that someone else has written memory.
+bool mayReceive(const llvm::Instruction &instruction) {
+  if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction))
+    return isAcquireOrStronger(update->getOrdering());
+  // That call marks a loop that waits, if only on a relaxed update.
+  if (const auto *call = dyn_cast<CallInst>(&instruction))
+    return call->getCalledOperand()->getName() == "__weft_yield";
+  return instruction.isVolatile() || instruction.isAtomic();
+}
+
 } // namespace
 
 void Regions::placeArguments(Function &kernel, const Assumptions &assumptions) {
@@ -68,7 +78,7 @@ Regions::Regions(ArrayRef<Function *> functions, const Assumptions &assumptions)
   changing = sharedRegion | localRegion;
   for (const Function *function : functions)
     for (const llvm::Instruction &instruction : instructions(*function)) {
-      if (instruction.isVolatile() || (instruction.isAtomic() && !isa<AtomicRMWInst>(instruction)))
+      if (mayReceive(instruction))
         changing = everywhere;
       else if (isa<StoreInst, AtomicRMWInst>(instruction))
         changing |= reachedBy(MemoryLocation::get(&instruction).Ptr);
