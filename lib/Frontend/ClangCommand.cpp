@@ -75,7 +75,12 @@ Expected<Arguments> findWrapperFolders(const std::string &hostCompiler) {
 /// Names of static variables and kernels get this suffix when device code is linked, so it must
 /// differ between files and agree between the two sides.
 std::string compilationUnitId(StringRef absolutePath, const FrontendOptions &options) {
-  return utohexstr(xxh3_64bits((absolutePath + " " + join(options.arguments, " ")).str()));
+  std::string identity = (absolutePath + " " + join(options.arguments, " ")).str();
+  // A build may generate one source after another at the same path.
+  if (options.relocatable && sys::fs::is_regular_file(absolutePath))
+    if (ErrorOr<MD5::MD5Result> contents = sys::fs::md5_contents(absolutePath))
+      identity += contents->digest();
+  return utohexstr(xxh3_64bits(identity));
 }
 
 Arguments commonArguments(StringRef absolutePath, const FrontendOptions &options,

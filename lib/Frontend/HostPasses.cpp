@@ -8,10 +8,12 @@
 
 #include "HostPasses.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/ReplaceConstant.h"
+#include "llvm/Support/xxhash.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
@@ -25,6 +27,27 @@ void hideImageWrapper(Module &module) {
   for (GlobalAlias &alias : module.aliases())
     if (alias.getName().starts_with("__fatbinwrap"))
       alias.setLinkage(GlobalValue::InternalLinkage);
+}
+
+/// The function through which such an object registers has that id too.
+void nameRegistrationByImage(Module &module) {
+  const GlobalVariable *wrapper = module.getNamedGlobal("__cuda_fatbin_wrapper");
+  StringRef image;
+  if (!wrapper ||
+      !getConstantStringInfo(wrapper->getInitializer()->getOperand(2), image, /*TrimAtNul=*/false))
+    return;
+  for (Function &function : module)
+    if (function.getName().starts_with("__cudaRegisterLinkedBinary"))
+      function.setName(function.getName() + "_" + utohexstr(xxh3_64bits(image)));
+}
+
+/// Clang lists other files' variables here, which would pass for the program's own initializer.
+void dropListOfExternals(Module &module) {
+  if (GlobalVariable *list = module.getNamedGlobal("__clang_gpu_used_external")) {
+    removeFromUsedLists(module, [&](Constant *entry) { return entry == list; });
+    list->removeDeadConstantUsers();
+    list->eraseFromParent();
+  }
 }
 
 /// Clang registers a file's kernels after its static objects are constructed, but nvcc lets those
@@ -53,6 +76,7 @@ void redirectToManaged(GlobalVariable &shadow) {
   auto *known = new GlobalVariable(module, pointer, /*isConstant=*/false,
                                    GlobalValue::PrivateLinkage, Constant::getNullValue(pointer));
   shadow.setSection("");
+  shadow.removeDeadConstantUsers();
   convertUsersOfConstantsToInstructions({&shadow});
   for (Use &use : make_early_inc_range(shadow.uses())) {
     auto *user = dyn_cast<Instruction>(use.getUser());
@@ -88,6 +112,8 @@ StringMap<Function *> findStubs(Module &host) {
 
 void adaptHostCode(Module &host, ArrayRef<std::string> omittedKernels) {
   hideImageWrapper(host);
+  nameRegistrationByImage(host);
+  dropListOfExternals(host);
   registerKernelsFirst(host);
   for (GlobalVariable *variable : to_vector(make_pointer_range(host.globals())))
     if (variable->getSection() == "weft.managed")
