@@ -82,16 +82,15 @@ public:
 
   template <class Value>
   __WEFT_DEVICE Value shfl(Value value, unsigned rank) const {
-    return __weft::shuffle(this->members, value,
-                           rank < size() ? __fns(members, 0, rank + 1) : __weft_lane_id());
+    return readRank(value, rank % 32);
   }
   template <class Value>
   __WEFT_DEVICE Value shfl_up(Value value, unsigned delta) const {
-    return shfl(value, thread_rank() - delta);
+    return readRank(value, thread_rank() - delta);
   }
   template <class Value>
   __WEFT_DEVICE Value shfl_down(Value value, unsigned delta) const {
-    return shfl(value, thread_rank() + delta);
+    return readRank(value, thread_rank() + delta);
   }
 
   /// Renumbers a set of lanes by their ranks in this group.
@@ -100,6 +99,14 @@ public:
     for (unsigned lane = 0; lane < 32; ++lane)
       ranks |= (lanes >> lane & 1) << __popc(members & ((1u << lane) - 1));
     return ranks;
+  }
+
+private:
+  /// A thread that names no member reads its own value.
+  template <class Value>
+  __WEFT_DEVICE Value readRank(Value value, unsigned rank) const {
+    return __weft::shuffle(this->members, value,
+                           rank < size() ? __fns(members, 0, rank + 1) : __weft_lane_id());
   }
 };
 

@@ -39,7 +39,8 @@ __global__ void combine(const int *in, int *out) {
   *result++ = cg::reduce(peers, value, cg::plus<int>());
   *result++ = cg::exclusive_scan(peers, value);
   *result++ = peers.ballot(value % 2);
-  *result++ = describe(peers);
+  // A rank past the warp's end wraps round.
+  *result++ = describe(peers) + peers.shfl(value, 32) - peers.shfl(value, 0);
   *result++ = describe(cg::tiled_partition(block, 16)) + describe(block);
   *result++ = padded[rank].x + padded[rank].y;
 }
