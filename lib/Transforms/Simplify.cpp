@@ -26,6 +26,24 @@ using namespace mlir;
 namespace weft::simt {
 namespace {
 
+/// MLIR 22 looks for an op's duplicate results by comparing every pair, each time that anything in
+/// the op changes. This keeps that pattern from the ops that have hundreds.
+class UnlessWide : public RewritePattern {
+public:
+  explicit UnlessWide(std::unique_ptr<RewritePattern> pattern)
+      : RewritePattern(pattern->getRootKind()->getStringRef(), pattern->getBenefit(),
+                       pattern->getContext()),
+        pattern(std::move(pattern)) {}
+
+  LogicalResult matchAndRewrite(Operation *op, PatternRewriter &rewriter) const override {
+    constexpr unsigned maxResults = 64;
+    return op->getNumResults() > maxResults ? failure() : pattern->matchAndRewrite(op, rewriter);
+  }
+
+private:
+  std::unique_ptr<RewritePattern> pattern;
+};
+
 class IndexSimplifier {
 public:
   explicit IndexSimplifier(Kernel kernel) : indices(kernel) {}
@@ -230,6 +248,9 @@ void simplify(Kernel kernel) {
   scf::IfOp::getCanonicalizationPatterns(patterns, context);
   scf::ForOp::getCanonicalizationPatterns(patterns, context);
   scf::WhileOp::getCanonicalizationPatterns(patterns, context);
+  for (std::unique_ptr<RewritePattern> &pattern : patterns.getNativePatterns())
+    if (pattern->getDebugName().ends_with("RemoveDuplicateSuccessorInputUses"))
+      pattern = std::make_unique<UnlessWide>(std::move(pattern));
   FrozenRewritePatternSet frozen(std::move(patterns));
   auto config = GreedyRewriteConfig().setUseTopDownTraversal().setRegionSimplificationLevel(
       GreedySimplifyRegionLevel::Normal);
