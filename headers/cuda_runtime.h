@@ -53,7 +53,8 @@ extern "C++" {
 #include <sys/types.h>
 #include <time.h>
 
-#ifdef __WEFT_RELAX_SPACES /* The file has failed to compile without this. */
+#if defined(__WEFT_RELAX_SPACES) ||                                                                \
+    defined(__WEFT_HOST_TWINS) /* The file has failed to compile without this. */
 #pragma clang attribute push(__attribute__((weft_relax_spaces)), apply_to = function)
 #endif
 #endif

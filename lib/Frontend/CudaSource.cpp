@@ -102,7 +102,7 @@ public:
   bool BeginSourceFileAction(clang::CompilerInstance &compiler) override {
     clang::Preprocessor &preprocessor = compiler.getPreprocessor();
     preprocessor.addPPCallbacks(std::make_unique<HideNvccMacro>(preprocessor));
-    if (hasRemedy(compiler, relaxSpacesArgument))
+    if (hasRemedy(compiler, relaxSpacesArgument) || hasRemedy(compiler, hostTwinsArgument))
       prepareToRelaxSpaces(compiler);
     return Action::BeginSourceFileAction(compiler);
   }
@@ -222,6 +222,13 @@ Expected<CudaSource> CudaSource::open(StringRef path, const FrontendOptions &opt
   return source;
 }
 
+void CudaSource::apply(Remedy &remedy) {
+  for (auto &[path, text] : remedy.correctedFiles)
+    correctedFiles[path] = std::move(text);
+  if (!remedy.argument.empty())
+    hostCommand.push_back(remedy.argument.str());
+}
+
 Expected<std::unique_ptr<Module>> CudaSource::compileDevice(LLVMContext &context,
                                                             std::string *interface) {
   Expected<Compiler> compiler = createCompiler(deviceCommand, correctedFiles);
@@ -240,12 +247,9 @@ Expected<std::unique_ptr<Module>> CudaSource::compileDevice(LLVMContext &context
     return module ? refuseComputedGoto(std::move(*module)) : module.takeError();
 
   consumeError(module.takeError());
-  for (auto &[path, text] : remedy.correctedFiles)
-    correctedFiles[path] = std::move(text);
-  if (!remedy.argument.empty()) {
+  apply(remedy);
+  if (!remedy.argument.empty())
     deviceCommand.push_back(remedy.argument.str());
-    hostCommand.push_back(remedy.argument.str());
-  }
   return compileDevice(context, interface);
 }
 
@@ -255,7 +259,14 @@ Expected<std::unique_ptr<Module>> CudaSource::compileHost(LLVMContext &context) 
   Expected<Compiler> compiler = createCompiler(command, correctedFiles);
   if (!compiler)
     return compiler.takeError();
-  return emitModule(**compiler, context);
+  Remedy remedy;
+  watchForRemedies(**compiler, remedy);
+  auto module = emitModule(**compiler, context);
+  if (remedy.empty())
+    return module;
+  consumeError(module.takeError());
+  apply(remedy);
+  return compileHost(context);
 }
 
 Expected<std::string> CudaSource::emitHostObject(StringRef image,
@@ -278,9 +289,16 @@ Expected<std::string> CudaSource::emitHostObject(StringRef image,
   SmallString<0> object;
   (*compiler)->setOutputStream(std::make_unique<raw_svector_ostream>(object));
   AsNvcc<clang::EmitObjAction> action;
-  if (Error error = run(**compiler, action))
+  Remedy remedy;
+  watchForRemedies(**compiler, remedy);
+  Error error = run(**compiler, action);
+  if (!error)
+    return std::string(object);
+  if (remedy.empty())
     return error;
-  return std::string(object);
+  consumeError(std::move(error));
+  apply(remedy);
+  return emitHostObject(image, omittedKernels, precompiledTable);
 }
 
 Expected<std::string> CudaSource::preprocess() {

@@ -5,7 +5,8 @@
 //
 // To Clang the execution space is part of a function's identity. To nvcc these are one function,
 // which runs wherever any of its declarations says. nvcc also lets a `__host__ __device__` function
-// call the host's, so long as no kernel reaches it.
+// call the host's, so long as no kernel reaches it. On the host's side it does not check the calls
+// in device code at all, and libraries give their classes `__host__` twins there.
 //
 // With `relaxSpacesArgument`, cuda_runtime.h ends with a pragma that puts the attribute defined
 // here on every function. Clang applies it just before it looks for an earlier declaration.
@@ -80,6 +81,11 @@ public:
                                                           isUsers(*earlier) &&
                                                           isRedeclaration(*earlier, *function))
         mergeSpaces(*earlier, *function);
+    if (sema.getPreprocessor().isMacroDefined(hostTwinsArgument.drop_front(2)) &&
+        !function->hasAttr<CUDADeviceAttr>() && !function->isMain()) {
+      addSpace<CUDAHostAttr>(*function);
+      addSpace<CUDADeviceAttr>(*function);
+    }
     // Clang checks the calls in an inline function only once a kernel reaches it.
     const LangOptions &language = sema.getLangOpts();
     if (language.CUDAIsDevice && !language.GPURelocatableDeviceCode &&

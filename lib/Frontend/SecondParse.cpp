@@ -13,6 +13,7 @@
 
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Sema/Sema.h"
 
 #include <set>
 
@@ -21,7 +22,23 @@ using namespace clang;
 namespace weft {
 namespace {
 
-StringRef findArgument(const Diagnostic &diagnostic) {
+/// nvcc does not look into a template until it is instantiated.
+constexpr llvm::StringLiteral delayTemplatesArgument = "-fdelayed-template-parsing";
+
+StringRef findArgument(const Diagnostic &diagnostic, CompilerInstance &compiler) {
+  if (!compiler.getLangOpts().CUDAIsDevice)
+    return llvm::is_contained<unsigned>(
+               {diag::err_ovl_no_viable_function_in_call, diag::err_ovl_no_viable_function_in_init,
+                diag::err_ovl_no_viable_conversion_in_cast,
+                diag::err_ovl_no_viable_member_function_in_call, diag::err_ref_bad_target},
+               diagnostic.getID())
+               ? StringRef(hostTwinsArgument)
+               : StringRef();
+  if (llvm::is_contained<unsigned>(
+          {diag::err_undeclared_var_use, diag::err_undeclared_var_use_suggest},
+          diagnostic.getID()) &&
+      compiler.getSema().CurContext->isDependentContext())
+    return delayTemplatesArgument;
   if (diagnostic.getID() == diag::err_shared_var_init)
     return deferSharedArgument;
   if (llvm::is_contained<unsigned>({diag::err_cuda_ovl_target, diag::err_member_decl_does_not_match,
@@ -91,7 +108,7 @@ private:
       StringRef path = sources.getFileEntryRefForID(place->first)->getName();
       remedy.correctedFiles.try_emplace(path, sources.getBufferData(place->first));
       missingKeywords[path].insert(place->second);
-    } else if (StringRef argument = findArgument(diagnostic);
+    } else if (StringRef argument = findArgument(diagnostic, compiler);
                remedy.empty() && !argument.empty() && !hasRemedy(compiler, argument)) {
       remedy.argument = argument;
     }
@@ -110,6 +127,8 @@ void watchForRemedies(CompilerInstance &compiler, Remedy &remedy) {
 }
 
 bool hasRemedy(CompilerInstance &compiler, StringRef argument) {
+  if (argument == delayTemplatesArgument)
+    return compiler.getLangOpts().DelayedTemplateParsing;
   return llvm::is_contained(llvm::make_first_range(compiler.getPreprocessorOpts().Macros),
                             argument.drop_front(2));
 }

@@ -17,7 +17,7 @@ struct Remedy {
 /// If the first error is one that can be cured, fills in `remedy` and prints nothing more.
 void watchForRemedies(clang::CompilerInstance &compiler, Remedy &remedy);
 
-/// Whether this parse was given `argument`, which defines a macro.
+/// Whether this parse was given the `argument` of a remedy.
 bool hasRemedy(clang::CompilerInstance &compiler, llvm::StringRef argument);
 
 } // namespace weft

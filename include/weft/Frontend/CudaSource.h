@@ -41,6 +41,8 @@ struct FrontendOptions {
   bool relocatable = false;
 };
 
+struct Remedy;
+
 class CudaSource {
 public:
   /// Fails if the file cannot be read or the host has no C++ library.
@@ -67,6 +69,9 @@ public:
   llvm::Expected<std::string> preprocess();
 
 private:
+  /// To the files and to the host's command.
+  void apply(Remedy &remedy);
+
   CudaSource() = default;
 
   std::vector<std::string> deviceCommand;
