@@ -17,7 +17,7 @@ add_library(WeftRuntime OBJECT
   Core/NominalAttributes.cpp Core/Settings.cpp Core/Specialisation.cpp Core/Timeline.cpp
   Cpu/CpuInterprocess.cpp Cpu/KernelLibrary.cpp
   Cpu/CpuProgram.cpp Cpu/Faults.cpp Cpu/Pages.cpp Cpu/Processor.cpp
-  Cpu/Precompiled.cpp Cpu/ThreadPool.cpp
+  Cpu/Precompiled.cpp Cpu/SideBySide.cpp Cpu/ThreadPool.cpp
   Graph/Capture.cpp Graph/Graph.cpp Graph/Memory.cpp
   Host/CpuDevice.cpp
   Nvidia/Driver.cpp Nvidia/GpuFunction.cpp Nvidia/NvidiaDevice.cpp Nvidia/NvidiaProgram.cpp

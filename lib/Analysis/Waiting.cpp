@@ -1,6 +1,7 @@
 //===- Waiting.cpp - Whether threads may wait for a change in memory ------===//
 
 #include "weft/Analysis/Waiting.h"
+#include "weft/Analysis/LoopNest.h"
 
 #include "weft/Analysis/Spaces.h"
 
@@ -27,7 +28,11 @@ bool mayWaitForOthers(Kernel kernel) {
 
 bool mayWaitForBlocks(Kernel kernel) {
   return mayWaitForOthers(kernel) || llvm::any_of(collect<Access>(kernel), [](Access access) {
-           return mayPoll(access) && isGlobalMemory(access.getRoot());
+           // A swap that expects something else on each trip is a retry.
+           auto swap = dyn_cast<CompareSwapOp>(*access);
+           return mayPoll(access) &&
+                  (!swap || isInvariantIn(swap.getExpected(), getEnclosingLoop(swap))) &&
+                  isGlobalMemory(access.getRoot());
          });
 }
 

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 #include "Cpu/CpuProgram.h"
+#include "Cpu/SideBySide.h"
 
 #include "Cpu/Faults.h"
 #include "Cpu/FloatMode.h"
@@ -23,6 +24,11 @@ constexpr float tinyNanoseconds = 4000;
 
 /// More than one, so that checking covers a persistent kernel's stride and its use of scratch.
 constexpr uint64_t checkedPersistentPrograms = 3;
+
+/// On one multiprocessor. Programs work this out from the device's properties, and count on it.
+uint64_t residentBlocksOnGpu(const Launch &launch) {
+  return std::min<uint64_t>(2048 / launch.blockThreads(), 32);
+}
 
 float nanosecondsSince(Clock::time_point start) {
   return std::chrono::duration<float, std::nano>(Clock::now() - start).count();
@@ -46,7 +52,12 @@ CpuProgram::CpuProgram(const Manifest &manifest, CpuKernelEntry entry, uint64_t 
 
 void CpuProgram::launch(const Launch &launch, void *globals) {
   ProgramGrid programs = plan.programs(launch.grid);
-  if (plan.persistent()) {
+  const bool mayStall = waitsForBlocks && !engine.checking &&
+                        programs.total() > engine.pool.size() &&
+                        programs.total() <= engine.pool.size() * residentBlocksOnGpu(launch);
+  if (plan.persistent() && mayStall) {
+    programs = {{programs.total(), 1, 1}};
+  } else if (plan.persistent()) {
     uint64_t resident = engine.checking ? checkedPersistentPrograms : engine.pool.size();
     programs = {{std::min(programs.total(), resident), 1, 1}};
   }
@@ -57,6 +68,9 @@ void CpuProgram::launch(const Launch &launch, void *globals) {
   if (plan.uses(Argument::Kind::Scratch))
     run.scratchBytes = plan.scratchStride(launch) * (plan.persistent() ? count : 1);
 
+  if (mayStall)
+    return runSideBySide(engine.pool, count,
+                         [&](uint64_t program) { runPrograms(run, program, program + 1); });
   if (count == 1 || engine.pool.size() == 1)
     return runPrograms(run, 0, count);
   // Blocks that wait for each other must all run at once.
