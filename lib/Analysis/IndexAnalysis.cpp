@@ -245,7 +245,8 @@ LinearForm IndexAnalysis::getForm(Value value, bool exact) {
     return LinearForm::of(value);
   llvm::SaveAndRestore deeper(depth, depth + 1);
   LinearForm form = computeForm(value, exact);
-  if (form.terms.size() > maxTerms)
+  // Callers add and subtract exact forms, which must not wrap their constants.
+  if (form.terms.size() > maxTerms || (exact && !llvm::isInt<61>(form.constant)))
     form = LinearForm::of(value);
   return forms[exact][value] = form;
 }

@@ -16,6 +16,9 @@ __host__ __device__ void walkAll(unsigned *out, unsigned t, unsigned long long l
   // This one crosses the sign bit.
   out[3] =
       walk<unsigned long long>((1ull << 63) - 9 + (t >> 24) % 8, (1ull << 63) + (limit >> 59), 3);
+  // So does this, whose ends are too far apart as signed numbers to be subtracted.
+  for (unsigned long long i = (1ull << 63) - 3; i != (1ull << 63) + 40; ++i)
+    out[i % 4] += t + 1;
 }
 
 __global__ void kernel(unsigned *out, unsigned long long limit) {
