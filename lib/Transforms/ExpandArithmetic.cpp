@@ -48,8 +48,9 @@ public:
         .Case([&](math::FmaOp) { return getType().isBF16() ? multiplyAddInFloat() : Value(); })
         .Case<arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::CmpFOp>(
             [&](auto) { return in(0).getType().isBF16() ? computeInFloat() : Value(); })
-        .Case<arith::DivFOp, arith::MinNumFOp, arith::MaxNumFOp, math::SqrtOp, math::FloorOp,
-              math::CeilOp, MathOp>(
+        .Case<arith::MinNumFOp, arith::MaxNumFOp>(
+            [&](auto) { return isNarrowFloat(in(0)) ? computeInFloat() : regroupExtremes(); })
+        .Case<arith::DivFOp, math::SqrtOp, math::FloorOp, math::CeilOp, MathOp>(
             [&](auto) { return isNarrowFloat(in(0)) ? computeInFloat() : Value(); })
         .Default([](Operation *) { return Value(); });
   }
@@ -57,6 +58,18 @@ public:
 private:
   Value in(unsigned operand) { return op->getOperand(operand); }
   Type getType() { return op->getResult(0).getType(); }
+  /// The LLVM in Triton 3.6 crashes on `max(max(a, b), fma(a, b, c))`.
+  Value regroupExtremes() {
+    for (unsigned side : {0, 1}) {
+      Operation *inner = in(side).getDefiningOp();
+      auto product = in(1 - side).getDefiningOp<math::FmaOp>();
+      if (inner && product && inner->getName() == op->getName() &&
+          std::ranges::is_permutation(std::array{inner->getOperand(0), inner->getOperand(1)},
+                                      std::array<Value, 2>{product.getA(), product.getB()}))
+        return redo({product.getA(), redo({product.getB(), product}, getType())}, getType());
+    }
+    return {};
+  }
   /// The same op on other operands.
   Value redo(ValueRange operands, Type type) {
     Operation *copy = builder.clone(*op);

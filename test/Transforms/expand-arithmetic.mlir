@@ -49,3 +49,14 @@ func.func @bfloat16_adds_in_float_but_half_does_not(%a: bf16, %b: f16) -> (bf16,
   %second = arith.addf %b, %b : f16
   return %first, %second : bf16, f16
 }
+
+// CHECK-LABEL: @maximum_of_factors_is_regrouped
+// CHECK: %[[FUSED:.+]] = math.fma
+// CHECK: %[[INNER:.+]] = arith.maxnumf %arg1, %[[FUSED]]
+// CHECK: arith.maxnumf %arg0, %[[INNER]]
+func.func @maximum_of_factors_is_regrouped(%a: f32, %b: f32, %c: f32) -> f32 {
+  %fused = math.fma %a, %b, %c : f32
+  %larger = arith.maxnumf %b, %a : f32
+  %largest = arith.maxnumf %fused, %larger : f32
+  return %largest : f32
+}
