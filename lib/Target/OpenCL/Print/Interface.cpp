@@ -98,6 +98,19 @@ std::string Interface::addArgument(Argument argument, const std::string &type, S
   return name.str();
 }
 
+/// Once some pointers are `restrict`, NVIDIA's compiler may reorder accesses through two others.
+bool Interface::mayRestrictAny() const {
+  auto roots = llvm::make_first_range(accesses);
+  auto isOverlapped = [&](Value root) {
+    return isa<BlockArgument>(root) && !aliases.isReadOnly(root) &&
+           llvm::any_of(roots, [&](Value other) {
+             return other != root && isa<BlockArgument>(other) &&
+                    aliases.mayShareMemory(root, other);
+           });
+  };
+  return !device.ptx || llvm::none_of(roots, isOverlapped);
+}
+
 void Interface::addParameter(BlockArgument value) {
   Kernel::Parameter parameter = kernel.getParameter(value.getArgNumber());
   Argument argument{Kind::Parameter, "", "", parameter.index, parameter.offsetBytes, 8};
@@ -129,7 +142,7 @@ void Interface::addParameter(BlockArgument value) {
     return other.first == value || !aliases.mayShareMemory(value, other.first);
   });
   bool isSteady = aliases.isReadOnly(value) && llvm::none_of(accesses[value], isSynchronizing);
-  addPointer(argument, place, isSteady || (isAlone && !synchronizes(kernel)));
+  addPointer(argument, place, (isSteady || (isAlone && !synchronizes(kernel))) && mayRestrictAny());
   if (isAddressTaken(value))
     addresses[value] = addAddress(argument, place.name);
 }

@@ -53,6 +53,7 @@ private:
   Place describe(Value root, StringRef space, StringRef name);
   std::string spellPointer(const Place &place);
   std::string addArgument(Argument argument, const std::string &type, StringRef name);
+  bool mayRestrictAny() const;
   void addParameter(BlockArgument argument);
   void addPointer(const Argument &argument, const Place &place, bool isRestrict);
   Expression addAddress(Argument argument, const std::string &pointer);
